@@ -1,0 +1,57 @@
+package dev.memwake.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What the packaged analyzer says of a recording. */
+public record JsonReport(int status, JsonObject json) {
+  public static JsonReport of(Path recording, String... options) {
+    List<Object> command = new ArrayList<>(List.of(Product.ANALYZER, "--format", "json"));
+    command.addAll(List.of(options));
+    command.add(recording);
+    Outcome outcome = Outcome.of(recording.getParent(), Map.of(), command);
+    assertThat(outcome.out()).as(outcome.toString()).startsWith("{");
+    return new JsonReport(
+        outcome.status(), JsonParser.parseString(outcome.out()).getAsJsonObject());
+  }
+
+  public List<JsonObject> rows(String array) {
+    return json.getAsJsonArray(array).asList().stream().map(JsonElement::getAsJsonObject).toList();
+  }
+
+  /** These fields of each row, joined by spaces, so that a test can compare whole tables. */
+  public List<String> table(String array, String... fields) {
+    return rows(array).stream()
+        .map(
+            row ->
+                Arrays.stream(fields)
+                    .map(row::get)
+                    .map(value -> value == null || value.isJsonNull() ? "-" : value.getAsString())
+                    .collect(Collectors.joining(" ")))
+        .toList();
+  }
+
+  /** Each finding as {@code kind source site blocks bytes}. */
+  public List<String> findings() {
+    return table("findings", "kind", "source", "site", "blocks", "bytes");
+  }
+
+  /** Each live row as {@code state source site blocks bytes}. */
+  public List<String> live() {
+    return table("live", "state", "source", "site", "blocks", "bytes");
+  }
+
+  public void assertClean() {
+    assertThat(findings()).isEmpty();
+    assertThat(status).as(json.get("gaps").toString()).isZero();
+  }
+}

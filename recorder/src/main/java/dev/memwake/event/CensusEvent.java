@@ -1,0 +1,37 @@
+package dev.memwake.event;
+
+import jdk.jfr.Description;
+import jdk.jfr.Label;
+import jdk.jfr.Name;
+import jdk.jfr.Period;
+
+/** Closes each chunk, after the rows that it counts. */
+@Name("memwake.Census")
+@Label("Census")
+@Description("Counts what the recorder wrote, so that a reader can tell what was lost")
+@Period("endChunk")
+public final class CensusEvent extends MemwakeEvent {
+  @Label("Format Version")
+  public int format;
+
+  @Label("Census")
+  @Description("Counts from 1")
+  public long census;
+
+  @Label("Exiting")
+  @Description("Whether the JVM was exiting in order, with its shutdown hooks done")
+  public boolean exiting;
+
+  @Label("Live Site Rows")
+  public int liveSites;
+
+  @Label("Finding Rows")
+  public int findings;
+
+  @Label("Gap Rows")
+  public int gaps;
+
+  @Label("Block Events Written")
+  @Description("Allocate, Free and Reclassify events written before this census began")
+  public long blockEvents;
+}

@@ -1,0 +1,115 @@
+package dev.memwake.event;
+
+import jdk.jfr.DataAmount;
+import jdk.jfr.Description;
+import jdk.jfr.Label;
+import jdk.jfr.MemoryAddress;
+import org.jspecify.annotations.Nullable;
+
+/** Describes one block's fault, and the running totals of the finding that it belongs to. */
+public abstract class FaultFields extends MemwakeEvent {
+  @Label("Finding")
+  @Description("Shared by the blocks that have the same fault at the same stacks")
+  public int finding;
+
+  @Label("Kind")
+  public String kind = "";
+
+  @Label("Cause")
+  @Description("How the fault came about or came to light")
+  public String cause = "";
+
+  @Label("Message")
+  @Description("What happened to this block")
+  public String message = "";
+
+  @Label("Site")
+  @Description("Where the block was allocated")
+  public String site = "";
+
+  @Label("Detected Site")
+  public @Nullable String detectedSite;
+
+  @Label("Source")
+  public String source = "";
+
+  @Label("Original Class")
+  public @Nullable String type;
+
+  @Label("Method")
+  @Description("The method that was called on a zombie")
+  public @Nullable String method;
+
+  @Label("Instance")
+  @Description("The class and identity hash code of the zombie")
+  public @Nullable String instance;
+
+  @Label("Test")
+  public @Nullable String test;
+
+  @Label("Block")
+  @Description("Zero if no block is known")
+  public long block;
+
+  @Label("Address")
+  @MemoryAddress
+  public long address;
+
+  @Label("Size")
+  @DataAmount
+  public long size;
+
+  @Label("Offset")
+  @Description("Of the first bad byte, from the start of the block")
+  public long offset;
+
+  @Label("Length")
+  @Description("Of the bad bytes")
+  @DataAmount
+  public long length;
+
+  @Label("Memory")
+  @Description("The bytes round damage that was found, in hexadecimal")
+  public @Nullable String memory;
+
+  @Label("Memory Offset")
+  @Description("Of the first of those bytes, from the start of the block")
+  public long memoryOffset;
+
+  @Label("Allocated By")
+  public @Nullable String allocatedBy;
+
+  @Label("Allocated At")
+  public @Nullable String allocatedAt;
+
+  @Label("Freed By")
+  public @Nullable String freedBy;
+
+  @Label("Freed At")
+  public @Nullable String freedAt;
+
+  @Label("Detected By")
+  public @Nullable String detectedBy;
+
+  @Label("Detected At")
+  public @Nullable String detectedAt;
+
+  @Label("History")
+  @Description("Retains, releases and touches of the block, one a line, oldest first")
+  public @Nullable String history;
+
+  @Label("Blocks So Far")
+  public long blocks;
+
+  @Label("Bytes So Far")
+  @DataAmount
+  public long bytes;
+
+  @Label("Occurrences So Far")
+  @Description("Includes repeats on the same block, which get no event")
+  public long occurrences;
+
+  @Label("Estimated")
+  @Description("Whether the totals come from samples")
+  public boolean estimated;
+}
