@@ -119,8 +119,11 @@
               <arg>-Xlint:all</arg>
               <arg>-Werror</arg>
               <arg>-XDcompilePolicy=simple</arg>
+              <!-- Linking each concatenation at run time would slow the start of every program. -->
+              <arg>-XDstringConcat=inline</arg>
               <arg>--should-stop=ifError=FLOW</arg>
-              <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
+              <!-- A memory debugger compares identities, and the formatter cannot read unnamed variables. -->
+              <arg>-Xplugin:ErrorProne -Xep:ReferenceEquality:OFF -Xep:UnnamedVariable:OFF -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
               <arg>-J-XX:TieredStopAtLevel=1</arg>
               <arg>-J--add-exports=${javac.internals}.api=ALL-UNNAMED</arg>
               <arg>-J--add-exports=${javac.internals}.file=ALL-UNNAMED</arg>

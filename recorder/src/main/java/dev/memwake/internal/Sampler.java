@@ -1,0 +1,50 @@
+package dev.memwake.internal;
+
+import dev.memwake.internal.ledger.Entry;
+import java.util.function.DoubleSupplier;
+
+/**
+ * Picks one thread's blocks by bytes. The gaps between picked bytes are exponential, so no pattern
+ * of allocation can fall into step with them, and a new thread starts without bias.
+ */
+public final class Sampler {
+  /** A handle of unknown size counts as this share of the interval, so 1 in 64 is picked. */
+  private static final int HANDLES_PER_INTERVAL = 64;
+
+  private final long interval;
+  private final DoubleSupplier uniform;
+  private double bytesToNextPick;
+
+  /**
+   * Makes a sampler for one thread.
+   *
+   * @param interval the mean bytes between picks, or zero to pick every block
+   * @param uniform gives random numbers from 0, inclusive, to 1
+   */
+  public Sampler(long interval, DoubleSupplier uniform) {
+    this.interval = interval;
+    this.uniform = uniform;
+    this.bytesToNextPick = nextGap();
+  }
+
+  /** Returns the number of blocks that this one stands for, or zero if it is not picked. */
+  public float weigh(long size) {
+    if (interval == 0) {
+      return 1;
+    }
+    double bytes =
+        size == Entry.UNKNOWN_SIZE ? (double) interval / HANDLES_PER_INTERVAL : Math.max(size, 1);
+    bytesToNextPick -= bytes;
+    return bytesToNextPick > 0 ? 0 : pick(bytes);
+  }
+
+  private float pick(double bytes) {
+    bytesToNextPick = nextGap();
+    double chance = -Math.expm1(-bytes / interval);
+    return (float) (1 / chance);
+  }
+
+  private double nextGap() {
+    return -Math.log1p(-uniform.getAsDouble()) * interval;
+  }
+}

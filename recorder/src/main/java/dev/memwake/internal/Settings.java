@@ -1,0 +1,112 @@
+package dev.memwake.internal;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The user's options, from the agent's argument and from {@code memwake.*} system properties.
+ *
+ * @param onError null if not given, since the library and the agent have different defaults
+ * @param sample mean bytes between samples, or zero for every block
+ * @param blocks the most live blocks that the agent tracks
+ */
+public record Settings(
+    List<String> zombies,
+    @Nullable OnError onError,
+    long sample,
+    long quarantine,
+    int guard,
+    long blocks) {
+
+  private static final List<String> NAMES =
+      List.of("zombies", "onError", "sample", "quarantine", "guard", "blocks");
+  private static final String VALID =
+      "The options are zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
+          + " quarantine=SIZE, guard=SIZE and blocks=COUNT.";
+  private static final Pattern AMOUNT = Pattern.compile("(\\d{1,12})\\s*(?:([kmg])i?)?b?");
+
+  /** About what the ledger keeps on the Java heap for one block. */
+  private static final int HEAP_PER_BLOCK = 128;
+
+  /**
+   * Reads {@code name=value,...}, which takes precedence over the system properties.
+   *
+   * @throws IllegalArgumentException with a message for the user
+   */
+  public static Settings parse(String agentOptions) {
+    Map<String, String> given = new HashMap<>();
+    for (String name : NAMES) {
+      String property = System.getProperty("memwake." + name);
+      if (property != null) {
+        given.put(name, property.strip());
+      }
+    }
+    for (String option : agentOptions.split(",", -1)) {
+      String[] parts = option.split("=", 2);
+      if (parts.length == 2 && NAMES.contains(parts[0].strip())) {
+        given.put(parts[0].strip(), parts[1].strip());
+      } else if (!option.isBlank()) {
+        throw new IllegalArgumentException("'" + option + "' is not an option. " + VALID);
+      }
+    }
+    String zombies = given.getOrDefault("zombies", "");
+    return new Settings(
+        zombies.isEmpty() ? List.of() : List.of(zombies.split("\\s*:\\s*", 0)),
+        onError(given.get("onError")),
+        amount(given, "sample", 0, 0, 1L << 40),
+        amount(given, "quarantine", 64 << 20, 0, 1L << 40),
+        (int) amount(given, "guard", 16, 16, 1 << 20),
+        amount(given, "blocks", blocksInHeapShare(4), 1, 1L << 40));
+  }
+
+  /** The most blocks that wait in the quarantine. */
+  long quarantinedBlocks() {
+    return blocksInHeapShare(32);
+  }
+
+  /** The most distinct stacks that are kept whole. Each costs about four blocks. */
+  int stacks() {
+    return (int) Math.min(50_000, blocksInHeapShare(32) / 4);
+  }
+
+  private static long blocksInHeapShare(int divisor) {
+    return Math.max(1, Runtime.getRuntime().maxMemory() / divisor / HEAP_PER_BLOCK);
+  }
+
+  private static @Nullable OnError onError(@Nullable String text) {
+    if (text == null) {
+      return null;
+    }
+    for (OnError choice : OnError.values()) {
+      if (choice.name().equalsIgnoreCase(text)) {
+        return choice;
+      }
+    }
+    throw new IllegalArgumentException("onError cannot be '" + text + "'. " + VALID);
+  }
+
+  private static long amount(
+      Map<String, String> given, String name, long absent, long least, long most) {
+    String text = given.get(name);
+    if (text == null) {
+      return absent;
+    }
+    Matcher amount = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
+    if (amount.matches()) {
+      String unit = amount.group(2);
+      int shift = unit == null ? 0 : 10 * ("kmg".indexOf(unit) + 1);
+      long number = Long.parseLong(amount.group(1));
+      if (number <= most >> shift && number << shift >= least) {
+        return number << shift;
+      }
+    }
+    throw new IllegalArgumentException(
+        "%s cannot be '%s': give a whole number from %d to %d, which may end in k, m or g. %s"
+            .formatted(name, text, least, most, VALID));
+  }
+}

@@ -1,0 +1,10 @@
+package dev.memwake.internal.heap;
+
+import dev.memwake.internal.ledger.Fault;
+import java.util.List;
+
+/** Whoever allocated a guarded block. Only the same keeper may free it. */
+public interface Keeper {
+  /** The block's memory has gone back to the system. Any faults are already in the ledger. */
+  void evicted(GuardedBlock block, List<Fault> faults);
+}

@@ -1,0 +1,43 @@
+package dev.memwake.internal.heap;
+
+import java.nio.ByteBuffer;
+
+/** A run of native memory, as the system gave it. Addresses are absolute and are not checked. */
+public interface Span {
+  /** The alignment of every span's start. */
+  int ALIGNMENT = 16;
+
+  long start();
+
+  long length();
+
+  byte get(long address);
+
+  long getLong(long address);
+
+  void fill(long address, long length, byte value);
+
+  /** Whether every byte in the range has this value. */
+  default boolean isFilled(long address, long length, byte value) {
+    long word = (value & 0xFFL) * 0x0101010101010101L;
+    long end = address + length;
+    long at = address;
+    while (at + Long.BYTES <= end && getLong(at) == word) {
+      at += Long.BYTES;
+    }
+    while (at < end && get(at) == value) {
+      at++;
+    }
+    return at == end;
+  }
+
+  /** Copies from a span of the same {@link NativeMemory} into this one. */
+  void copyFrom(Span source, long from, long to, long length);
+
+  ByteBuffer view(long address, int length);
+
+  /** Gives back all but the first bytes. Returns false if that freed the whole span instead. */
+  boolean shrinkOrFree(long length);
+
+  void free();
+}

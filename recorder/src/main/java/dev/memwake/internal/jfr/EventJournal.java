@@ -1,0 +1,134 @@
+package dev.memwake.internal.jfr;
+
+import dev.memwake.event.AllocateEvent;
+import dev.memwake.event.BadFreeEvent;
+import dev.memwake.event.BlockEvent;
+import dev.memwake.event.FaultFields;
+import dev.memwake.event.FreeEvent;
+import dev.memwake.event.GapEvent;
+import dev.memwake.event.GuardViolationEvent;
+import dev.memwake.event.LeakEvent;
+import dev.memwake.event.OriginEvent;
+import dev.memwake.event.ReclassifyEvent;
+import dev.memwake.event.ZombieCallEvent;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Finding;
+import dev.memwake.internal.ledger.Gap;
+import dev.memwake.internal.ledger.Journal;
+import dev.memwake.internal.ledger.Origin;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Writes an event for each change in the ledger, on the thread that made it. */
+final class EventJournal implements Journal {
+  /** Later blocks of a finding repeat the same stacks, at kilobytes an event. */
+  private static final int BLOCKS_WITH_STACKS = 16;
+
+  private final long run;
+  private final LongAdder blockEvents = new LongAdder();
+  private final AtomicLong chunk = new AtomicLong();
+
+  EventJournal(long run) {
+    this.run = run;
+  }
+
+  long run() {
+    return run;
+  }
+
+  long blockEvents() {
+    return blockEvents.sum();
+  }
+
+  /** Older chunks may roll away, so each origin is described anew. */
+  void chunkBegan() {
+    chunk.incrementAndGet();
+  }
+
+  @Override
+  public void born(Entry entry, Origin origin, long census) {
+    AllocateEvent event = new AllocateEvent();
+    if (event.isEnabled()) {
+      describe(event, entry, origin, census);
+      event.address = entry.address();
+      event.source = origin.nature().source();
+      event.commit();
+      blockEvents.increment();
+    }
+  }
+
+  @Override
+  public void released(Entry entry, Origin origin, long census) {
+    FreeEvent event = new FreeEvent();
+    if (event.isEnabled()) {
+      describe(event, entry, origin, census);
+      event.commit();
+      blockEvents.increment();
+    }
+  }
+
+  @Override
+  public void moved(Entry entry, Origin from, Origin to, long census) {
+    ReclassifyEvent event = new ReclassifyEvent();
+    if (event.isEnabled()) {
+      announce(from, entry);
+      describe(event, entry, to, census);
+      event.previousOrigin = from.id();
+      event.commit();
+      blockEvents.increment();
+    }
+  }
+
+  @Override
+  public void faulted(Fault fault, Finding finding, Finding.Totals totals) {
+    FaultFields event =
+        switch (fault.kind()) {
+          case LEAK -> new LeakEvent();
+          case OVERFLOW, UNDERFLOW, USE_AFTER_FREE -> new GuardViolationEvent();
+          case DOUBLE_FREE, INVALID_FREE -> new BadFreeEvent();
+          case ZOMBIE_CALL -> new ZombieCallEvent();
+        };
+    if (event.isEnabled()) {
+      event.run = run;
+      Descriptions.fault(event, fault, finding, totals);
+      if (totals.entries() <= BLOCKS_WITH_STACKS) {
+        Descriptions.stacks(event, fault);
+      }
+      event.commit();
+    }
+  }
+
+  @Override
+  public void gapOpened(Gap gap) {
+    writeGap(gap, 0);
+  }
+
+  void writeGap(Gap gap, long census) {
+    GapEvent event = new GapEvent();
+    event.run = run;
+    event.census = census;
+    event.code = gap.code();
+    event.message = gap.message();
+    event.commit();
+  }
+
+  private void describe(BlockEvent event, Entry entry, Origin origin, long census) {
+    announce(origin, entry);
+    event.run = run;
+    event.block = entry.id();
+    event.origin = origin.id();
+    event.census = census;
+    event.size = entry.size();
+    event.weight = entry.weight();
+  }
+
+  private void announce(Origin origin, Entry entry) {
+    if (origin.needsAnnouncing(chunk.get())) {
+      OriginEvent event = new OriginEvent();
+      event.run = run;
+      Descriptions.origin(event, origin, entry.allocated().thread());
+      event.commit();
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.memwake.internal.ledger;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger's record of one block: memory, a buffer, a handle or an object. A source may extend it
+ * with what it needs, but must hold no strong reference to the block's owner.
+ *
+ * <p>An entry's monitor guards its changes of state, and is taken before its origin's.
+ */
+public class Entry {
+  /** The size of a handle or an object whose native memory cannot be measured. */
+  public static final long UNKNOWN_SIZE = Long.MIN_VALUE;
+
+  private final long id;
+  private final long size;
+  private final long address;
+  private final float weight;
+  private final String thread;
+
+  volatile Origin origin;
+  volatile @Nullable Sighting released;
+  Owners.@Nullable Watch watch;
+
+  /** The finding that this block counts in, for each kind of fault that it has had. */
+  @Nullable Map<Kind, Finding> findings;
+
+  // The origin's list of live entries, guarded by the origin.
+  @Nullable Entry older;
+  @Nullable Entry newer;
+
+  /** The address is zero for a block that has none. */
+  public Entry(Birth birth, long address) {
+    this.id = birth.id();
+    this.size = birth.size();
+    this.address = address;
+    this.weight = birth.weight();
+    this.thread = birth.thread();
+    this.origin = birth.origin();
+  }
+
+  /** Rises with each birth, so it also serves as a checkpoint. */
+  public final long id() {
+    return id;
+  }
+
+  public final long size() {
+    return size;
+  }
+
+  public final long address() {
+    return address;
+  }
+
+  /** The number of blocks that this one stands for. */
+  public final float weight() {
+    return weight;
+  }
+
+  public final Origin origin() {
+    return origin;
+  }
+
+  public final Sighting allocated() {
+    return new Sighting(thread, origin.stack());
+  }
+
+  public final @Nullable Sighting released() {
+    return released;
+  }
+
+  public final boolean isLive() {
+    return released == null;
+  }
+
+  /** What happened to the block in its life, one step a line, if its source keeps that. */
+  public @Nullable String history() {
+    return null;
+  }
+
+  final String thread() {
+    return thread;
+  }
+
+  final double weightedBytes() {
+    return size == UNKNOWN_SIZE ? 0 : (double) weight * size;
+  }
+}

@@ -1,0 +1,104 @@
+package dev.memwake.internal.ledger;
+
+import java.lang.ref.WeakReference;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Judges the blocks that are still live when the JVM exits in order. */
+public final class ExitVerdicts {
+  private static final long CLEANER_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final int MOST_CLEANER_PAUSES = 40;
+
+  private final Ledger ledger;
+
+  public ExitVerdicts(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /** Whether any live block would be a leak if the JVM exited now. */
+  public boolean anyUnreleased() {
+    for (Origin origin : ledger.origins().all()) {
+      if (origin.standing().needsRelease() && origin.hasLiveEntries()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Gives each origin its last state and reports the leaks. Only the first call does anything. */
+  public void settle() {
+    ledger.reportOrphans();
+    if (!ledger.beginExit()) {
+      return;
+    }
+    boolean collected = anyUndecided() && collectGarbage();
+    List<Origin> origins = ledger.origins().all();
+    Set<String> releasingSites = new HashSet<>();
+    Set<String> cleanedSites = new HashSet<>();
+    for (Origin origin : origins) {
+      if (origin.sawRelease()) {
+        releasingSites.add(origin.stack().site());
+      }
+      if (origin.standing().needsRelease() && origin.isCollected()) {
+        cleanedSites.add(origin.stack().siteFrame());
+      }
+    }
+    for (Origin origin : origins) {
+      Standing standing = origin.standing();
+      boolean cleaned =
+          origin.nature().isRawMemory() && cleanedSites.contains(origin.stack().siteFrame());
+      if (standing == Standing.COLLECTED || (standing.needsRelease() && cleaned)) {
+        if (collected) {
+          separateGarbage(origin);
+        }
+      } else if (standing == Standing.FOREIGN && !releasingSites.contains(origin.stack().site())) {
+        origin.settleAs("possibly-leaked");
+      } else if (standing.needsRelease()) {
+        origin.liveEntries().forEach(ledger::countLeakAtExit);
+        origin.settleAs("leaked");
+      }
+    }
+  }
+
+  private boolean anyUndecided() {
+    for (Origin origin : ledger.origins().all()) {
+      if (origin.standing() == Standing.COLLECTED && origin.hasLiveEntries()) {
+        return true;
+      }
+    }
+    return anyUnreleased();
+  }
+
+  /**
+   * Collects, then lets cleaners and finalizers run, since a program may rely on its own to free
+   * memory. Returns false if the JVM ignores requests for a collection.
+   */
+  private boolean collectGarbage() {
+    WeakReference<Object> canary = new WeakReference<>(new Object());
+    System.gc();
+    if (!canary.refersTo(null)) {
+      return false;
+    }
+    for (int pause = 0; pause < MOST_CLEANER_PAUSES; pause++) {
+      long before = ledger.cleanerReleases();
+      LockSupport.parkNanos(CLEANER_PAUSE);
+      if (ledger.cleanerReleases() == before) {
+        break;
+      }
+    }
+    return true;
+  }
+
+  private void separateGarbage(Origin origin) {
+    for (Entry entry : origin.liveEntries()) {
+      Owners.Watch watch = entry.watch;
+      if (watch != null && watch.isCollected()) {
+        ledger.move(entry, Standing.GARBAGE);
+      }
+    }
+    origin.settleAs("reachable");
+  }
+}

@@ -1,0 +1,50 @@
+package dev.memwake.internal.ledger;
+
+/** The blocks that have one fault at the same stacks, with the first of them as the example. */
+public final class Finding {
+  private final int id;
+  private final Fault first;
+  private long entries;
+  private double blocks;
+  private double bytes;
+  private long occurrences;
+
+  /**
+   * The totals at one instant.
+   *
+   * @param entries the blocks that were really seen, before any weighting
+   */
+  public record Totals(long entries, long blocks, long bytes, long occurrences) {}
+
+  Finding(int id, Fault first) {
+    this.id = id;
+    this.first = first;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public Fault first() {
+    return first;
+  }
+
+  public synchronized Totals totals() {
+    Entry example = first.entry();
+    long size = example == null ? Entry.UNKNOWN_SIZE : example.origin().roundBytes(bytes);
+    return new Totals(entries, Math.round(blocks), size, occurrences);
+  }
+
+  synchronized Totals addBlock(Fault fault) {
+    Entry entry = fault.entry();
+    entries++;
+    occurrences++;
+    blocks += entry == null ? 1 : entry.weight();
+    bytes += entry == null ? 0 : entry.weightedBytes();
+    return totals();
+  }
+
+  synchronized void addRepeat() {
+    occurrences++;
+  }
+}

@@ -1,0 +1,70 @@
+package dev.memwake.internal.ledger;
+
+import dev.memwake.internal.stack.Stack;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Groups faults so that one bug is one finding: a block counts once for each kind. */
+final class Findings {
+  /** Past this many, faults that differ only in where they were detected share a finding. */
+  private static final int DETAILED_FINDINGS = 10_000;
+
+  private final Map<Key, Finding> byKey = new ConcurrentHashMap<>();
+  private final AtomicInteger lastId = new AtomicInteger();
+
+  private record Key(Kind kind, Cause cause, @Nullable Origin origin, @Nullable Stack detected) {}
+
+  List<Finding> all() {
+    return new ArrayList<>(byKey.values());
+  }
+
+  /** Counts a repeat, if the block has had this kind of fault before. */
+  boolean addRepeat(Entry entry, Kind kind) {
+    Finding earlier;
+    synchronized (entry) {
+      earlier = entry.findings == null ? null : entry.findings.get(kind);
+    }
+    if (earlier != null) {
+      earlier.addRepeat();
+    }
+    return earlier != null;
+  }
+
+  /** Gives the fault's block to its finding. Returns null if it is there already. */
+  @Nullable Finding claim(Fault fault) {
+    Entry entry = fault.entry();
+    if (entry == null) {
+      return findingFor(fault);
+    }
+    synchronized (entry) {
+      if (entry.findings == null) {
+        entry.findings = new EnumMap<>(Kind.class);
+      }
+      if (entry.findings.containsKey(fault.kind())) {
+        return null;
+      }
+      Finding finding = findingFor(fault);
+      entry.findings.put(fault.kind(), finding);
+      return finding;
+    }
+  }
+
+  private Finding findingFor(Fault fault) {
+    Entry entry = fault.entry();
+    Sighting detected = fault.detected();
+    // Where damage comes to light says nothing of what did it.
+    boolean telling = fault.cause() != Cause.DAMAGE && byKey.size() < DETAILED_FINDINGS;
+    Key key =
+        new Key(
+            fault.kind(),
+            fault.cause(),
+            entry == null ? null : entry.origin(),
+            detected != null && telling ? detected.stack() : null);
+    return byKey.computeIfAbsent(key, unused -> new Finding(lastId.incrementAndGet(), fault));
+  }
+}

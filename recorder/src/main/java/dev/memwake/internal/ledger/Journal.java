@@ -1,0 +1,17 @@
+package dev.memwake.internal.ledger;
+
+/** Hears of each change in a ledger, outside its locks. A census number says when it counts. */
+public interface Journal {
+  /** For as long as Flight Recorder is not up. */
+  Journal SILENT = new Journal() {};
+
+  default void born(Entry entry, Origin origin, long census) {}
+
+  default void released(Entry entry, Origin origin, long census) {}
+
+  default void moved(Entry entry, Origin from, Origin to, long census) {}
+
+  default void faulted(Fault fault, Finding finding, Finding.Totals totals) {}
+
+  default void gapOpened(Gap gap) {}
+}

@@ -1,0 +1,32 @@
+package dev.memwake.internal.ledger;
+
+import dev.memwake.internal.stack.Stack;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a source says of a new block.
+ *
+ * @param source the source's name in reports
+ * @param type the class of the object that the block is, or null for raw memory
+ * @param standing who is to release it
+ */
+public record Nature(String source, @Nullable String type, Standing standing) {
+  public static Nature memory(String source, Standing standing) {
+    return new Nature(source, null, standing);
+  }
+
+  public static Nature object(String source, Class<?> type, Standing standing) {
+    return new Nature(source, type.getName(), standing);
+  }
+
+  boolean isRawMemory() {
+    return type == null;
+  }
+
+  Standing standingAt(Stack stack) {
+    if (standing == Standing.POOL || (isRawMemory() && stack.traits().pool())) {
+      return Standing.POOL;
+    }
+    return stack.traits().initializer() ? Standing.PERMANENT : standing;
+  }
+}

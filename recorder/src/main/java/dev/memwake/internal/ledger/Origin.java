@@ -1,0 +1,176 @@
+package dev.memwake.internal.ledger;
+
+import dev.memwake.internal.stack.Stack;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The live blocks that were born alike. It keeps their totals as they come and go, so that a census
+ * costs in proportion to origins and not to blocks.
+ */
+public final class Origin {
+  private final int id;
+  private final Key key;
+  private final Standing standing;
+
+  private @Nullable Entry newest;
+  private double blocks;
+  private double bytes;
+  private long nextCensus;
+
+  private volatile boolean sawRelease;
+  private volatile boolean sawCleanerRelease;
+  private volatile String state;
+  private volatile long announcedIn = -1;
+
+  /** Blocks that have moved from the origin of their birth name the standing that they moved to. */
+  record Key(
+      Stack stack, Nature nature, boolean sized, boolean estimated, @Nullable Standing movedTo) {
+    // Spelled out, since the generated methods are slow to link and this is on every birth's path.
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Key that
+          && (stack == that.stack || stack.equals(that.stack))
+          && (nature == that.nature || nature.equals(that.nature))
+          && sized == that.sized
+          && estimated == that.estimated
+          && movedTo == that.movedTo;
+    }
+
+    @Override
+    public int hashCode() {
+      return stack.hashCode() * 31 + nature.source().hashCode();
+    }
+  }
+
+  /** The totals at one instant, and the thread that allocated the newest block. */
+  public record Tally(Origin origin, long blocks, long bytes, String thread) {}
+
+  Origin(int id, Key key, long nextCensus) {
+    Standing movedTo = key.movedTo();
+    this.id = id;
+    this.key = key;
+    this.standing = movedTo != null ? movedTo : key.nature().standingAt(key.stack());
+    this.state = standing.state();
+    this.nextCensus = nextCensus;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public Stack stack() {
+    return key.stack();
+  }
+
+  public Nature nature() {
+    return key.nature();
+  }
+
+  public Standing standing() {
+    return standing;
+  }
+
+  public boolean isEstimated() {
+    return key.estimated();
+  }
+
+  /** The state of its live blocks, which is the verdict once the JVM is exiting. */
+  public String state() {
+    return state;
+  }
+
+  /** Whether the GC releases these blocks, by their source's word or through a user's cleaner. */
+  public boolean isCollected() {
+    return nature().standing() == Standing.COLLECTED
+        || (nature().isRawMemory() && sawCleanerRelease);
+  }
+
+  /** True once for each chunk, give or take a race that only repeats the announcement. */
+  public boolean needsAnnouncing(long chunk) {
+    if (announcedIn == chunk) {
+      return false;
+    }
+    announcedIn = chunk;
+    return true;
+  }
+
+  public synchronized List<Entry> liveEntries() {
+    List<Entry> entries = new ArrayList<>();
+    for (Entry entry = newest; entry != null; entry = entry.older) {
+      entries.add(entry);
+    }
+    return entries;
+  }
+
+  public synchronized boolean hasLiveEntries() {
+    return newest != null;
+  }
+
+  Key keyFor(Standing movedTo) {
+    return new Key(key.stack(), key.nature(), key.sized(), key.estimated(), movedTo);
+  }
+
+  boolean holdsMovedBlocks() {
+    return key.movedTo() != null;
+  }
+
+  boolean sawRelease() {
+    return sawRelease;
+  }
+
+  void noteRelease(Stack at) {
+    if (!sawRelease) {
+      sawRelease = true;
+    }
+    if (at.traits().cleaner()) {
+      sawCleanerRelease = true;
+    }
+  }
+
+  void settleAs(String verdict) {
+    state = verdict;
+  }
+
+  long roundBytes(double total) {
+    return key.sized() ? Math.round(total) : Entry.UNKNOWN_SIZE;
+  }
+
+  /** Returns the first census that will include the change. */
+  synchronized long add(Entry entry) {
+    entry.older = newest;
+    if (newest != null) {
+      newest.newer = entry;
+    }
+    newest = entry;
+    blocks += entry.weight();
+    bytes += entry.weightedBytes();
+    return nextCensus;
+  }
+
+  /** Returns the first census that will include the change. */
+  synchronized long remove(Entry entry) {
+    if (entry.older != null) {
+      entry.older.newer = entry.newer;
+    }
+    if (entry.newer != null) {
+      entry.newer.older = entry.older;
+    } else {
+      newest = entry.older;
+    }
+    entry.older = null;
+    entry.newer = null;
+    // Starting again from zero keeps the rounding errors of weights from piling up.
+    blocks = newest == null ? 0 : blocks - entry.weight();
+    bytes = newest == null ? 0 : bytes - entry.weightedBytes();
+    return nextCensus;
+  }
+
+  synchronized @Nullable Tally count(long census) {
+    nextCensus = census + 1;
+    return newest == null
+        ? null
+        : new Tally(this, Math.round(blocks), roundBytes(bytes), newest.thread());
+  }
+}

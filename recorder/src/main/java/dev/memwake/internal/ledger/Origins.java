@@ -1,0 +1,60 @@
+package dev.memwake.internal.ledger;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Every origin of a ledger. Finding one takes no lock. */
+public final class Origins {
+  private final Map<Origin.Key, Origin> byKey = new ConcurrentHashMap<>();
+  private int lastId;
+  private long lastCensus;
+
+  /** The origins that had live blocks. */
+  public record Census(long number, List<Origin.Tally> tallies) {}
+
+  Origins() {}
+
+  public List<Origin> all() {
+    return new ArrayList<>(byKey.values());
+  }
+
+  public synchronized long lastCensus() {
+    return lastCensus;
+  }
+
+  /** Counts each origin in turn, while other threads go on allocating and releasing. */
+  public synchronized Census takeCensus() {
+    long number = ++lastCensus;
+    List<Origin.Tally> tallies = new ArrayList<>();
+    for (Origin origin : byKey.values()) {
+      Origin.Tally tally = origin.count(number);
+      if (tally != null) {
+        tallies.add(tally);
+      }
+    }
+    return new Census(number, tallies);
+  }
+
+  Origin get(Origin.Key key) {
+    Origin origin = byKey.get(key);
+    return origin != null ? origin : create(key);
+  }
+
+  /** Moves an entry with no census in between, which would count it twice or not at all. */
+  synchronized long transfer(Entry entry, Origin from, Origin to) {
+    from.remove(entry);
+    return to.add(entry);
+  }
+
+  /** Under the lock, an origin is either in a census or born knowing that it missed it. */
+  private synchronized Origin create(Origin.Key key) {
+    Origin origin = byKey.get(key);
+    if (origin == null) {
+      origin = new Origin(++lastId, key, lastCensus + 1);
+      byKey.put(key, origin);
+    }
+    return origin;
+  }
+}

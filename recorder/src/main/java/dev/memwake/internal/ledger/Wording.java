@@ -1,0 +1,99 @@
+package dev.memwake.internal.ledger;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Puts faults into words, for events and for the errors that the library throws. */
+public final class Wording {
+  private static final int STACKS_SHOWN = 10;
+
+  private Wording() {}
+
+  /** Describes leaked blocks, with one stack for each group that was allocated alike. */
+  public static String leaks(List<? extends Entry> entries, Cause cause) {
+    Map<Origin, List<Entry>> groups = new LinkedHashMap<>();
+    for (Entry entry : entries) {
+      groups.computeIfAbsent(entry.origin(), origin -> new ArrayList<>()).add(entry);
+    }
+    StringBuilder text = new StringBuilder("leak: " + amount(entries) + " " + cause.phrase());
+    for (List<Entry> group : groups.values().stream().limit(STACKS_SHOWN).toList()) {
+      if (groups.size() > 1) {
+        text.append("\n  ").append(amount(group)).append(':');
+      }
+      text.append(lifeOf(group.get(0)));
+    }
+    if (groups.size() > STACKS_SHOWN) {
+      text.append("\n  and blocks from ").append(count(groups.size() - STACKS_SHOWN, "more stack"));
+    }
+    return text.toString();
+  }
+
+  static String lifeOf(Entry entry) {
+    String history = entry.history();
+    return entry.allocated().describe("allocated")
+        + (history == null ? "" : "\n  history\n" + history.indent(4).stripTrailing());
+  }
+
+  static String headline(Fault fault) {
+    Entry entry = fault.entry();
+    Evidence evidence = fault.evidence();
+    String phrase = fault.cause().phrase();
+    if (evidence instanceof Evidence.Call call) {
+      return call.method() + "() called on released " + call.instance();
+    }
+    if (evidence instanceof Evidence.Pointer pointer && fault.cause() != Cause.NOT_OWNED) {
+      return entry == null
+          ? "address 0x" + Long.toHexString(pointer.address()) + " was " + phrase
+          : "offset "
+              + (pointer.address() - entry.address())
+              + " of "
+              + name(entry)
+              + " was freed, not its start";
+    }
+    if (entry == null) {
+      return phrase;
+    }
+    if (evidence instanceof Evidence.Access access) {
+      return badBytes(fault, entry, access.offset(), access.length());
+    }
+    if (evidence instanceof Evidence.Damage damage) {
+      return badBytes(fault, entry, damage.offset(), damage.length());
+    }
+    return name(entry) + " was " + phrase;
+  }
+
+  private static String badBytes(Fault fault, Entry entry, long offset, long length) {
+    String place =
+        switch (fault.kind()) {
+          case OVERFLOW -> count(offset - entry.size(), "byte") + " past the end of " + name(entry);
+          case UNDERFLOW -> count(-offset, "byte") + " before the start of " + name(entry);
+          default -> "at offset " + offset + " of " + name(entry) + " after it was freed";
+        };
+    return count(length, "byte") + " " + fault.cause().phrase() + " " + place;
+  }
+
+  private static String name(Entry entry) {
+    String type = entry.origin().nature().type();
+    if (entry.size() == Entry.UNKNOWN_SIZE) {
+      return type == null ? "a block" : "an instance of " + type;
+    }
+    String size = Long.toString(entry.size());
+    // "An 8-byte block", "an 11-byte block", "an 18432-byte block".
+    boolean vowel = size.startsWith("8") || (size.length() % 3 == 2 && size.matches("1[18].*"));
+    return (vowel ? "an " : "a ") + size + "-byte " + (type == null ? "block" : type);
+  }
+
+  private static String amount(List<? extends Entry> entries) {
+    String blocks = count(entries.size(), "block");
+    if (entries.stream().anyMatch(entry -> entry.size() == Entry.UNKNOWN_SIZE)) {
+      return blocks;
+    }
+    return blocks + " (" + count(entries.stream().mapToLong(Entry::size).sum(), "byte") + ")";
+  }
+
+  private static String count(long number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,92 @@
+package dev.memwake.internal.stack;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Captures stacks and interns them, so that a block pays one reference for each of its stacks. */
+public final class Stacks {
+  private static final int RECENT_SLOTS = 1 << 15;
+
+  private final Probe prototype = new Probe();
+  private final FrameRules rules = new FrameRules();
+  private final Map<Stack, Stack> stacks = new ConcurrentHashMap<>();
+  private final Map<StackTraceElement, StackTraceElement> frames = new ConcurrentHashMap<>();
+  private final int limit;
+
+  /** A lossy cache. Races on it are harmless, since its entries are immutable. */
+  private final @Nullable Recent[] recent = new Recent[RECENT_SLOTS];
+
+  private volatile @Nullable ToLongFunction<Throwable> fingerprinter;
+
+  private record Recent(long fingerprint, Stack stack) {}
+
+  /** Past {@code limit} distinct stacks, a new one keeps its site but not the site's callers. */
+  public Stacks(int limit) {
+    this.limit = limit;
+  }
+
+  public FrameRules rules() {
+    return rules;
+  }
+
+  /**
+   * Decoding a stack costs five times as much as walking it. Given a way to tell undecoded stacks
+   * apart, each is decoded only once.
+   */
+  public void recognizeBy(ToLongFunction<Throwable> fingerprinter) {
+    this.fingerprinter = fingerprinter;
+  }
+
+  /** The calling thread's stack. */
+  public Stack capture() {
+    Throwable probe = prototype.copy().fillInStackTrace();
+    ToLongFunction<Throwable> recognizer = fingerprinter;
+    if (recognizer == null) {
+      return decode(probe);
+    }
+    long fingerprint = recognizer.applyAsLong(probe);
+    int slot = Long.hashCode(fingerprint) & (RECENT_SLOTS - 1);
+    Recent known = recent[slot];
+    if (known == null || known.fingerprint() != fingerprint) {
+      known = new Recent(fingerprint, decode(probe));
+      recent[slot] = known;
+    }
+    return known.stack();
+  }
+
+  private Stack decode(Throwable probe) {
+    Stack stack = rules.read(probe.getStackTrace());
+    Stack known = stacks.get(stack);
+    if (known != null) {
+      return known;
+    }
+    if (stacks.size() >= limit) {
+      stack = stack.endingAtSite();
+    }
+    StackTraceElement[] own = stack.frames();
+    for (int i = 0; i < own.length; i++) {
+      own[i] = intern(frames, own[i]);
+    }
+    return intern(stacks, stack);
+  }
+
+  private static <T> T intern(Map<T, T> table, T value) {
+    T earlier = table.putIfAbsent(value, value);
+    return earlier == null ? value : earlier;
+  }
+
+  /** Copied and never constructed, since JFR counts each constructed one as the program's. */
+  private static final class Probe extends RuntimeException implements Cloneable {
+    private static final long serialVersionUID = 1;
+
+    Probe copy() {
+      try {
+        return (Probe) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+}
