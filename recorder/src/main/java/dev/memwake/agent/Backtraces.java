@@ -1,0 +1,84 @@
+package dev.memwake.agent;
+
+import dev.memwake.agent.weave.Privileges;
+import dev.memwake.internal.heap.UnsafeAccess;
+import java.lang.invoke.MethodHandle;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fingerprints the stack in a throwable without decoding it. HotSpot keeps it as a chain of chunks,
+ * each an array that starts with the frames' method numbers, bytecode indexes and classes.
+ */
+final class Backtraces implements ToLongFunction<Throwable> {
+  private static final int METHODS = 0;
+  private static final int POSITIONS = 1;
+  private static final int CLASSES = 2;
+
+  /** Longer than one chunk. */
+  private static final int TEST_DEPTH = 40;
+
+  private final MethodHandle backtrace;
+
+  private Backtraces(MethodHandle backtrace) {
+    this.backtrace = backtrace;
+  }
+
+  /** Empty if this JVM keeps stacks in another way. Then each is decoded, which is only slower. */
+  static Optional<ToLongFunction<Throwable>> fingerprinter(Privileges privileges) {
+    try {
+      Backtraces backtraces =
+          new Backtraces(
+              privileges.lookup().findGetter(Throwable.class, "backtrace", Object.class));
+      long here = backtraces.fingerprintBelow(TEST_DEPTH);
+      long there = backtraces.fingerprintBelow(TEST_DEPTH);
+      return here == there ? Optional.empty() : Optional.of(backtraces);
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public long applyAsLong(Throwable throwable) {
+    long hash = 0;
+    for (Object[] chunk = firstChunk(throwable); chunk != null; chunk = next(chunk)) {
+      short[] methods = (short[]) chunk[METHODS];
+      int[] positions = (int[]) chunk[POSITIONS];
+      Object[] classes = (Object[]) chunk[CLASSES];
+      for (int i = 0; i < classes.length && classes[i] != null; i++) {
+        long frame =
+            (long) System.identityHashCode(classes[i]) << 32 | Integer.toUnsignedLong(positions[i]);
+        hash = mix(mix(hash + frame) + methods[i]);
+      }
+    }
+    return hash;
+  }
+
+  private long fingerprintBelow(int frames) {
+    return frames == 0 ? applyAsLong(new Throwable()) : fingerprintBelow(frames - 1);
+  }
+
+  private Object @Nullable [] firstChunk(Throwable throwable) {
+    try {
+      return (Object[]) (Object) backtrace.invokeExact(throwable);
+    } catch (Throwable e) {
+      throw UnsafeAccess.unchecked(e);
+    }
+  }
+
+  /** The link's place differs between JDKs, but no other later element is an array of objects. */
+  private static Object @Nullable [] next(Object[] chunk) {
+    for (int i = CLASSES + 1; i < chunk.length; i++) {
+      if (chunk[i] instanceof Object[] link) {
+        return link;
+      }
+    }
+    return null;
+  }
+
+  private static long mix(long value) {
+    long product = value * 0x9E3779B97F4A7C15L;
+    return product ^ product >>> 32;
+  }
+}

@@ -1,0 +1,19 @@
+package dev.memwake.agent.source;
+
+import dev.memwake.agent.track.Source;
+import java.util.List;
+
+/** Every source that the agent installs. */
+public final class Sources {
+  private Sources() {}
+
+  public static List<Source> all() {
+    return List.of(
+        new UnsafeSource(),
+        new UnsafeAccessSource(),
+        new DirectBufferSource(),
+        new ArenaSource(),
+        new MappingSource(),
+        new DowncallSource());
+  }
+}

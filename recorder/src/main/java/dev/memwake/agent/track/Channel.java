@@ -1,0 +1,165 @@
+package dev.memwake.agent.track;
+
+import dev.memwake.MemoryError;
+import dev.memwake.agent.weave.Advice;
+import dev.memwake.agent.weave.BridgeFields;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Target;
+import dev.memwake.agent.weave.Weaver;
+import dev.memwake.internal.OnError;
+import dev.memwake.internal.Recorder;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Gap;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.stack.FrameRules;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One source's way to the rest of the agent. It also keeps the source's failures from the program:
+ * a source that fails is switched off, and the recording shows the gap.
+ */
+public final class Channel implements Weaver.Client {
+  private static final Gap EXHAUSTED =
+      new Gap(
+          "exhausted",
+          "The heap or a thread's stack ran out inside the recorder, so it may have missed a step.");
+
+  private final String source;
+  private final Tracking tracking;
+  private volatile boolean switchedOff;
+
+  Channel(String source, Tracking tracking) {
+    this.source = source;
+    this.tracking = tracking;
+  }
+
+  /** Asks for hooks in the class with this name. */
+  public void hook(String className, Consumer<Target> hooks) {
+    hookEach(className::equals, hooks);
+  }
+
+  /** Asks for hooks in each class whose name is wanted. Neither function may load a class. */
+  public void hookEach(Predicate<String> className, Consumer<Target> hooks) {
+    tracking.weaver.plan(this, className, hooks);
+  }
+
+  public Recorder recorder() {
+    return tracking.recorder;
+  }
+
+  public Ledger ledger() {
+    return tracking.recorder.ledger();
+  }
+
+  public FrameRules frameRules() {
+    return ledger().stacks().rules();
+  }
+
+  /** Reaches every member of every class. It must never be handed to the application. */
+  public MethodHandles.Lookup lookup() {
+    return tracking.privileges.lookup();
+  }
+
+  public BridgeFields bridge() {
+    return tracking.weaver.bridge();
+  }
+
+  public GuardedAllocations allocations() {
+    return tracking.allocations;
+  }
+
+  public ForeignHeap foreignHeap() {
+    return tracking.foreignHeap;
+  }
+
+  public ThreadState thread() {
+    return tracking.thread();
+  }
+
+  /** Whether new blocks are wanted. Releases must be followed even when they are not. */
+  public boolean isTracking() {
+    return tracking.isArmed() && !switchedOff;
+  }
+
+  /** Runs the watcher each time a recording arms or disarms the agent. */
+  public void watchArming(Runnable watcher) {
+    tracking.watchArming(watcher);
+  }
+
+  /**
+   * Notes the birth of a block, from inside an advice. Returns null if it is not to be tracked: the
+   * agent is idle or full, the sampler passed it over, or it is the agent's own.
+   */
+  public @Nullable Birth birth(Nature nature, long size) {
+    if (!isTracking()) {
+      return null;
+    }
+    ThreadState thread = tracking.thread();
+    float weight = thread.isReentered() ? 0 : thread.sampler.weigh(size);
+    return weight == 0 ? null : tracking.birth(nature, size, weight);
+  }
+
+  @Nullable Birth birth(ThreadState thread, Nature nature, long size, float weight) {
+    return switchedOff || thread.isReentered() ? null : tracking.birth(nature, size, weight);
+  }
+
+  /** Records a fault of the calling program's, then does what {@code onError} asks. */
+  public void report(Fault fault) {
+    ledger().report(fault);
+    recorder().react(List.of(fault), OnError.RECORD);
+  }
+
+  /** Stops tracking new blocks from this source, and says so once. */
+  public void switchOff(String reason) {
+    switchedOff = true;
+    String message = "The source '" + source + "' is switched off: " + reason;
+    if (ledger().openGap(new Gap("source-off:" + source, message))) {
+      System.err.println("memwake: " + message);
+    }
+  }
+
+  /** Deals with a failure of the agent's own. It throws only what {@code onError} asked for. */
+  public void contain(Throwable failure) {
+    if (failure instanceof MemoryError askedFor) {
+      throw askedFor;
+    }
+    try {
+      if (failure instanceof VirtualMachineError) {
+        ledger().openGap(EXHAUSTED);
+      } else {
+        switchOff("it failed with " + failure);
+      }
+    } catch (VirtualMachineError stillExhausted) {
+      // There is no room even to note it, and the program must not hear of that either.
+    }
+  }
+
+  @Override
+  public void run(Advice advice, Call call) {
+    try {
+      ThreadState thread = tracking.thread();
+      thread.enter();
+      try {
+        advice.run(call);
+      } finally {
+        thread.leave();
+      }
+    } catch (Throwable failure) {
+      contain(failure);
+    }
+  }
+
+  @Override
+  public void hookFailed(String className, Throwable cause) {
+    switchOff(
+        cause instanceof Target.Mismatch
+            ? "this version is not one that Memwake knows (" + cause.getMessage() + ")"
+            : className + " cannot be hooked (" + cause + ")");
+  }
+}

@@ -1,0 +1,94 @@
+package dev.memwake.agent.track;
+
+import dev.memwake.internal.Recorder;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.ledger.Quarantine;
+import dev.memwake.internal.ledger.Sighting;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Blocks from C's allocator. C may free them unseen, so they are never moved, guarded or poisoned.
+ *
+ * <p>A freed one still waits in the quarantine. While it does, nothing else can have its address,
+ * so a second free of that address is surely a double free.
+ */
+public final class ForeignHeap {
+  private final Ledger ledger;
+  private final Quarantine quarantine;
+  private final Map<Long, Entry> blocks = new ConcurrentHashMap<>();
+  private volatile boolean inUse;
+
+  ForeignHeap(Recorder recorder) {
+    this.ledger = recorder.ledger();
+    this.quarantine = recorder.quarantine();
+  }
+
+  /** Whether any block has ever been here. */
+  public boolean isInUse() {
+    return inUse;
+  }
+
+  /** Notes what C's allocator has just returned. Call it from inside an advice. */
+  public void allocated(Channel channel, Nature nature, long address, long size) {
+    if (address == 0) {
+      return;
+    }
+    Birth birth = channel.birth(nature, size);
+    Entry entry = birth == null ? null : new Entry(birth, address);
+    if (entry != null) {
+      inUse = true;
+      ledger.admit(entry);
+    }
+    Entry stale = entry == null ? blocks.remove(address) : blocks.put(address, entry);
+    if (stale != null) {
+      // The address has come round again, so C freed the block that had it.
+      ledger.writeOff(stale);
+    }
+  }
+
+  /**
+   * Notes a free that is about to happen. Returns true if the caller must skip it, since it is
+   * refused or will be done later.
+   *
+   * @param freeLater frees an address on any thread, or is null if the free cannot be put off
+   */
+  public boolean free(Channel channel, long address, @Nullable LongConsumer freeLater) {
+    Entry entry = blocks.get(address);
+    if (entry == null) {
+      return false;
+    }
+    Sighting at = ledger.here();
+    if (!ledger.release(entry, at)) {
+      channel.report(Fault.doubleFree(entry, at));
+      return true;
+    }
+    if (freeLater == null || entry.size() > quarantine.budget()) {
+      blocks.remove(address, entry);
+      return false;
+    }
+    quarantine.admit(
+        () -> {
+          // If the address has another block by now, C freed this one a second time.
+          if (blocks.remove(address, entry)) {
+            freeLater.accept(address);
+          }
+        },
+        entry.size());
+    return true;
+  }
+
+  /**
+   * Notes a {@code realloc} that is about to happen. The old block ends first, since its address
+   * may go to another thread at once. Returns true if it had been freed, and must not be passed on.
+   */
+  public boolean beginRealloc(Channel channel, long address) {
+    return free(channel, address, null);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.memwake.agent.track;
+
+import dev.memwake.internal.heap.GuardedBlock;
+import dev.memwake.internal.ledger.Nature;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the program asked a JDK class for. The class pads and rounds the size on its way to {@code
+ * Unsafe}, and the guard must sit at the size that was asked for.
+ */
+final class Request {
+  final Channel channel;
+  final Nature nature;
+  final long size;
+
+  boolean reachedUnsafe;
+  @Nullable GuardedBlock block;
+
+  Request(Channel channel, Nature nature, long size) {
+    this.channel = channel;
+    this.nature = nature;
+    this.size = size;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.memwake.agent.weave;
+
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one class that rewritten code calls. It is never used under this name: {@link BridgeFields}
+ * defines a copy as {@code java.lang.MemwakeBridge}, where every class loader and module can see
+ * it. So it may refer only to {@code java.base}. A field is null while its hook is idle.
+ */
+public final class Bridge {
+  /** What {@link #reallocate} returns to let the JDK do the work. */
+  public static final long NOT_HANDLED = -1;
+
+  static volatile @Nullable LongUnaryOperator allocate;
+  static volatile @Nullable LongBinaryOperator reallocate;
+  static volatile @Nullable LongPredicate free;
+  static volatile @Nullable ObjIntConsumer<@Nullable Object[]> advice;
+
+  // Not volatile, which would keep the JIT from moving the program's own loads across each check.
+  static @Nullable LongBinaryOperator read;
+  static @Nullable LongBinaryOperator write;
+
+  private Bridge() {}
+
+  /** Returns zero to let the JDK allocate. */
+  public static long allocate(long bytes) {
+    LongUnaryOperator hook = allocate;
+    return hook == null ? 0 : hook.applyAsLong(bytes);
+  }
+
+  public static long reallocate(long address, long bytes) {
+    LongBinaryOperator hook = reallocate;
+    return hook == null ? NOT_HANDLED : hook.applyAsLong(address, bytes);
+  }
+
+  /** Returns false to let the JDK free. */
+  public static boolean free(long address) {
+    LongPredicate hook = free;
+    return hook != null && hook.test(address);
+  }
+
+  public static void read(@Nullable Object base, long address, long bytes) {
+    LongBinaryOperator hook = read;
+    if (base == null && hook != null) {
+      long unused = hook.applyAsLong(address, bytes);
+    }
+  }
+
+  public static void write(@Nullable Object base, long address, long bytes) {
+    LongBinaryOperator hook = write;
+    if (base == null && hook != null) {
+      long unused = hook.applyAsLong(address, bytes);
+    }
+  }
+
+  /** Runs an advice on the slots of a {@link Call}, and returns them. */
+  public static @Nullable Object[] advise(@Nullable Object[] slots, int id) {
+    ObjIntConsumer<@Nullable Object[]> hook = advice;
+    if (hook != null) {
+      hook.accept(slots, id);
+    }
+    return slots;
+  }
+}

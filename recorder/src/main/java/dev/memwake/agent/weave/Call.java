@@ -1,0 +1,43 @@
+package dev.memwake.agent.weave;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a hooked method, as its advice sees it. Primitives are boxed. */
+public final class Call {
+  static final int SELF = 0;
+  static final int RESULT = 1;
+  static final int SKIP = 2;
+  static final int FIRST_ARGUMENT = 3;
+
+  private final @Nullable Object[] slots;
+
+  Call(@Nullable Object[] slots) {
+    this.slots = slots;
+  }
+
+  /** The receiver. A static method has none, nor has a constructor before it runs. */
+  public Object self() {
+    return Objects.requireNonNull(slots[SELF]);
+  }
+
+  /** The parameter's value now, which the method may have changed. */
+  public @Nullable Object argument(int index) {
+    return slots[FIRST_ARGUMENT + index];
+  }
+
+  public long longArgument(int index) {
+    return ((Number) Objects.requireNonNull(argument(index))).longValue();
+  }
+
+  /** What the method is returning. */
+  public @Nullable Object result() {
+    return slots[RESULT];
+  }
+
+  /** Before the method, this skips it. After the method, this replaces its result. */
+  public void returnInstead(@Nullable Object result) {
+    slots[RESULT] = result;
+    slots[SKIP] = true;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.memwake.agent.source;
+
+import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.track.ForeignHeap;
+import dev.memwake.agent.track.ThreadState;
+import dev.memwake.internal.heap.GuardedBlock;
+import dev.memwake.internal.heap.UnsafeMemory;
+import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.ledger.Standing;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.NullMarked;
+import org.jspecify.annotations.Nullable;
+
+/** One of the program's handles for a function of C's allocator. */
+@NullMarked
+final class TrackedDowncall {
+  private static final Nature MALLOC = Nature.memory("malloc", Standing.FOREIGN);
+
+  private final Channel channel;
+  private final ForeignHeap heap;
+  private final LibcFunction function;
+  private final MethodType type;
+  private final MethodHandle real;
+
+  /** A handle that captures {@code errno} takes a segment for it before C's own arguments. */
+  private final int first;
+
+  TrackedDowncall(Channel channel, LibcFunction function, MethodHandle real) {
+    this.channel = channel;
+    this.heap = channel.foreignHeap();
+    this.function = function;
+    this.type = real.type();
+    this.real = real.asType(type.generic()).asSpreader(Object[].class, type.parameterCount());
+    this.first = type.parameterCount() - function.arity();
+  }
+
+  /** Blocks from an earlier recording must be followed to their end. */
+  boolean isWatched() {
+    return channel.isTracking() || channel.ledger().lastId() > 0;
+  }
+
+  @Nullable Object call(Object[] arguments) throws Throwable {
+    long argument = wordOf(arguments[first]);
+    return switch (function) {
+      case MALLOC -> allocate(arguments, argument);
+      case CALLOC -> allocate(arguments, argument * wordOf(arguments[first + 1]));
+      case REALLOC -> reallocate(arguments, argument, wordOf(arguments[first + 1]));
+      case FREE -> skipsFree(argument) ? nothing() : (Object) real.invokeExact(arguments);
+    };
+  }
+
+  private Object allocate(Object[] arguments, long size) throws Throwable {
+    Object result = (Object) real.invokeExact(arguments);
+    inHook(
+        () -> {
+          heap.allocated(channel, MALLOC, wordOf(result), size);
+          return false;
+        });
+    return result;
+  }
+
+  private Object reallocate(Object[] arguments, long address, long size) throws Throwable {
+    // C must not be given a guarded block, or one that is waiting to be freed.
+    GuardedBlock guarded = channel.recorder().heap().find(address);
+    boolean refused = guarded == null && inHook(() -> heap.beginRealloc(channel, address));
+    if (guarded != null || refused) {
+      arguments[first] = pointerAs(type.parameterType(first), 0);
+    }
+    Object result = allocate(arguments, size);
+    long moved = wordOf(result);
+    if (guarded != null && moved != 0) {
+      if (guarded.isLive() && guarded.address() == address) {
+        UnsafeMemory.copy(address, moved, Math.min(size, guarded.size()));
+      }
+      channel.allocations().free(channel, address);
+    }
+    return result;
+  }
+
+  private boolean skipsFree(long address) {
+    if (channel.recorder().heap().find(address) != null) {
+      return channel.allocations().free(channel, address);
+    }
+    return inHook(() -> heap.free(channel, address, first == 0 ? this::freeNow : null));
+  }
+
+  private void freeNow(long address) {
+    try {
+      Object[] arguments = {pointerAs(type.parameterType(0), address)};
+      Object unused = (Object) real.invokeExact(arguments);
+    } catch (Throwable failure) {
+      channel.contain(failure);
+    }
+  }
+
+  /** What a skipped {@code free} returns, should the program have declared a result. */
+  private @Nullable Object nothing() throws Throwable {
+    Class<?> result = type.returnType();
+    return result == MemorySegment.class ? MemorySegment.NULL : MethodHandles.zero(result).invoke();
+  }
+
+  private boolean inHook(BooleanSupplier step) {
+    try {
+      ThreadState thread = channel.thread();
+      thread.enter();
+      try {
+        return step.getAsBoolean();
+      } finally {
+        thread.leave();
+      }
+    } catch (RuntimeException | Error failure) {
+      channel.contain(failure);
+      return false;
+    }
+  }
+
+  private static long wordOf(@Nullable Object value) {
+    if (value instanceof MemorySegment segment) {
+      return segment.isNative() ? segment.address() : 0;
+    }
+    return value instanceof Number number ? number.longValue() : 0;
+  }
+
+  private static Object pointerAs(Class<?> type, long address) {
+    return type == MemorySegment.class ? MemorySegment.ofAddress(address) : (Object) address;
+  }
+}
