@@ -47,19 +47,29 @@ public final class ExitVerdicts {
       }
     }
     for (Origin origin : origins) {
-      Standing standing = origin.standing();
-      boolean cleaned =
-          origin.nature().isRawMemory() && cleanedSites.contains(origin.stack().siteFrame());
-      if (standing == Standing.COLLECTED || (standing.needsRelease() && cleaned)) {
+      if (origin.standing() == Standing.COLLECTED || isLeftToCleaner(origin, cleanedSites)) {
         if (collected) {
           separateGarbage(origin);
         }
-      } else if (standing == Standing.FOREIGN && !releasingSites.contains(origin.stack().site())) {
-        origin.settleAs("possibly-leaked");
-      } else if (standing.needsRelease()) {
-        origin.liveEntries().forEach(ledger::countLeakAtExit);
-        origin.settleAs("leaked");
+      } else if (origin.standing().needsRelease()) {
+        judgeUnreleased(origin, releasingSites.contains(origin.stack().site()));
       }
+    }
+  }
+
+  /** Memory that the program's own cleaner frees is the GC's, as a direct buffer's is. */
+  private static boolean isLeftToCleaner(Origin origin, Set<String> cleanedSites) {
+    return origin.standing().needsRelease()
+        && origin.nature().isRawMemory()
+        && cleanedSites.contains(origin.stack().siteFrame());
+  }
+
+  private void judgeUnreleased(Origin origin, boolean siteSawRelease) {
+    if (origin.standing() == Standing.FOREIGN && !siteSawRelease) {
+      origin.settleAs("possibly-leaked");
+    } else {
+      origin.liveEntries().forEach(ledger::countLeakAtExit);
+      origin.settleAs("leaked");
     }
   }
 
