@@ -29,6 +29,12 @@
       <artifactId>gson</artifactId>
       <version>2.15.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.carrotsearch</groupId>
+      <artifactId>hppc</artifactId>
+      <!-- The newest release that runs on JDK 17. -->
+      <version>0.10.0</version>
+    </dependency>
 
     <dependency>
       <groupId>dev.memwake</groupId>

@@ -1,0 +1,174 @@
+package dev.memwake.analyzer.cli;
+
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Refusal;
+import dev.memwake.analyzer.read.Recordings;
+import dev.memwake.analyzer.replay.Replay;
+import dev.memwake.analyzer.report.Printable;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The {@code analyzer} command. */
+@Command(
+    name = "analyzer",
+    description = "Reports the off-heap leaks, overruns and uses after release in JFR recordings.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    sortOptions = false,
+    sortSynopsis = false,
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {
+      "0:Clean",
+      "1:Findings",
+      "2:Bad usage, or nothing usable in the input",
+      "3:No findings, but the recording has gaps that could hide one"
+    },
+    footer = {
+      "",
+      "To make a recording:",
+      "  java -javaagent:memwake.jar -XX:StartFlightRecording:filename=leaks.jfr ..."
+    })
+public final class Main implements Callable<Integer> {
+  private static final int UNUSABLE = 2;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "One of ${COMPLETION-CANDIDATES}. The default is text.")
+  private Format format = Format.TEXT;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "Write the report to this file.")
+  private @Nullable Path output;
+
+  @Option(names = "--blocks", description = "Also list every single live block.")
+  private boolean blocks;
+
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "RECORDING",
+      description = "A .jfr file, plain or in gzip, zip or lz4, or a folder of them.")
+  private List<Path> recordings = new ArrayList<>();
+
+  private final Terminal terminal;
+
+  private Main(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  public static void main(String[] arguments) {
+    System.exit(run(Terminal.ofThisProcess(), arguments));
+  }
+
+  /** Runs the command, and returns its exit status. */
+  public static int run(Terminal terminal, String... arguments) {
+    var main = new Main(terminal);
+    try {
+      return new CommandLine(main)
+          .setOut(new PrintWriter(terminal.out()))
+          .setErr(terminal.err())
+          .setCaseInsensitiveEnumValuesAllowed(true)
+          .setExpandAtFiles(false)
+          .setParameterExceptionHandler(
+              (e, unused) -> main.refuse(e.getMessage() + ". See analyzer --help."))
+          .setExecutionExceptionHandler((e, command, parsed) -> main.fail(e))
+          .execute(arguments);
+    } catch (OutOfMemoryError e) {
+      return main.refuse(
+          "The recording needs more than the analyzer's "
+              + (Runtime.getRuntime().maxMemory() >> 20)
+              + " MiB of heap. Give it more, as in JAVA_OPTS=-Xmx8g.");
+    }
+  }
+
+  @Override
+  public Integer call() {
+    checkOutput();
+    Analysis analysis = analyze(recordings);
+    write(analysis);
+    return switch (analysis.verdict()) {
+      case CLEAN -> 0;
+      case FINDINGS -> 1;
+      case INCONCLUSIVE -> 3;
+    };
+  }
+
+  private Analysis analyze(List<Path> paths) {
+    var replay = new Replay();
+    try (var progress = new Progress(terminal)) {
+      Recordings.read(paths, replay, progress);
+    }
+    return replay.finish(blocks);
+  }
+
+  /** Before the reading, which may be long. */
+  private void checkOutput() {
+    if (output == null) {
+      return;
+    }
+    if (Recordings.isRecording(output)) {
+      throw new Refusal(output + " is a recording, and -o would overwrite it. Name another file.");
+    }
+    Path folder = output.toAbsolutePath().getParent();
+    if (folder == null || !Files.isDirectory(folder) || Files.isDirectory(output)) {
+      throw new Refusal(output + " cannot be written. Name a file in a folder that exists.");
+    }
+  }
+
+  private void write(Analysis analysis) {
+    try {
+      if (output == null) {
+        format.report(terminal.colour()).write(analysis, terminal.out());
+        terminal.out().flush();
+      } else {
+        try (Writer file = Files.newBufferedWriter(output)) {
+          format.report(false).write(analysis, file);
+        }
+      }
+    } catch (IOException e) {
+      // A reader such as head has seen enough, and the verdict still stands.
+      if (output != null || !"Broken pipe".equals(e.getMessage())) {
+        throw new Refusal(
+            "The report cannot be written (" + e + "). Check the place and its room.");
+      }
+    }
+  }
+
+  private int fail(Exception failure) {
+    return refuse(
+        failure instanceof Refusal
+            ? String.valueOf(failure.getMessage())
+            : "The recording cannot be analyzed (" + failure + "). Please report this as a bug.");
+  }
+
+  private int refuse(String message) {
+    terminal.err().println("analyzer: " + Printable.of(message));
+    terminal.err().flush();
+    return UNUSABLE;
+  }
+
+  /** Reads the version from the jar's manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {
+        "Memwake analyzer " + Objects.requireNonNullElse(version, "(unpackaged)")
+      };
+    }
+  }
+}

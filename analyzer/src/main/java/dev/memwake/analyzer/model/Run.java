@@ -1,0 +1,36 @@
+package dev.memwake.analyzer.model;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * One ledger, or one JVM under async-profiler.
+ *
+ * @param pid zero if the recording does not say
+ * @param allocated the blocks whose birth is in the recording
+ */
+public record Run(
+    String id,
+    Tracker tracker,
+    long pid,
+    Instant start,
+    Duration duration,
+    Ending ending,
+    Amount allocated) {
+
+  /** What watched the blocks. */
+  public enum Tracker {
+    AGENT,
+    LIBRARY,
+    ASYNC_PROFILER
+  }
+
+  /** How things stood when the recording ended. */
+  public enum Ending {
+    EXITED,
+    RUNNING,
+    CRASHED,
+    /** The recording stops short: the process was killed, or the file is damaged. */
+    UNKNOWN
+  }
+}

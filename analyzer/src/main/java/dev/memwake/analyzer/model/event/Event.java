@@ -1,0 +1,89 @@
+package dev.memwake.analyzer.model.event;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.model.State;
+import dev.memwake.analyzer.model.Variant;
+import org.jspecify.annotations.Nullable;
+
+/** The events that are few. Those of Memwake's are as docs/events.md describes them. */
+public sealed interface Event {
+  /** One that a ledger wrote. */
+  sealed interface OfRun extends Event {
+    long run();
+  }
+
+  /** {@code memwake.Run}. */
+  record RunMark(long run, boolean agent, long census, long blockEvents, long blocksBefore)
+      implements OfRun {}
+
+  /** {@code memwake.Origin}. */
+  record OriginInfo(
+      long run,
+      int origin,
+      String site,
+      String source,
+      @Nullable String type,
+      State state,
+      boolean collected,
+      boolean estimated,
+      @Nullable String test,
+      @Nullable String thread,
+      String stack)
+      implements OfRun {}
+
+  /** {@code memwake.LiveSite}. */
+  record LiveRow(long run, long census, OriginInfo origin, Amount amount) implements OfRun {}
+
+  /** A fault event, whose census is zero, or {@code memwake.Finding}. */
+  record Fault(
+      long run,
+      long census,
+      int finding,
+      Kind kind,
+      String source,
+      String site,
+      @Nullable String detectedSite,
+      boolean estimated,
+      Variant variant)
+      implements OfRun {}
+
+  /** {@code memwake.Gap}. */
+  record GapRow(long run, long census, Gap gap) implements OfRun {}
+
+  /** {@code memwake.Census}. */
+  record CensusEnd(
+      long run,
+      long census,
+      boolean exiting,
+      int liveSites,
+      int findings,
+      int gaps,
+      long blockEvents)
+      implements OfRun {}
+
+  /** Names the process that wrote the chunk. */
+  record Jvm(long pid, long start) implements Event {}
+
+  /** A garbage collection that cleared references, of the whole heap or of its young part. */
+  record Collected(long id, long start, long end, boolean wholeHeap) implements Event {}
+
+  /** The age at which a young collection promotes objects. */
+  record Tenuring(long id, int threshold) implements Event {}
+
+  /** A sample of the process's resident size. */
+  record ResidentSize(long time, long bytes) implements Event {}
+
+  /** A sample of the Java heap's committed size. */
+  record HeapSize(long time, long bytes) implements Event {}
+
+  /** JFR says that it dropped events. */
+  record DataLoss(long time) implements Event {}
+
+  /** The JVM wrote this chunk as it died. */
+  record Crash() implements Event {}
+
+  /** async-profiler kept one malloc in so many bytes. */
+  record MallocInterval(long bytes) implements Event {}
+}

@@ -1,0 +1,101 @@
+package dev.memwake.analyzer.read;
+
+import dev.memwake.analyzer.model.Refusal;
+import dev.memwake.analyzer.model.event.EventSink;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.openjdk.jmc.flightrecorder.internal.parser.Chunk;
+import org.openjdk.jmc.flightrecorder.internal.parser.LoaderContext;
+import org.openjdk.jmc.flightrecorder.internal.parser.v1.ChunkLoaderV1;
+import org.openjdk.jmc.flightrecorder.parser.IEventSink;
+import org.openjdk.jmc.flightrecorder.parser.IEventSinkFactory;
+import org.openjdk.jmc.flightrecorder.parser.IParserExtension;
+import org.openjdk.jmc.flightrecorder.parser.ValueField;
+
+/**
+ * Runs JMC's parser on one chunk at a time, on the caller's thread. JMC's own loop over a file runs
+ * chunks concurrently, keeps the constants of them all, and says nothing of one that is cut short.
+ */
+final class ChunkParser implements IParserExtension, IEventSinkFactory {
+  /** Held here because the JDK keeps a logger, and so its level, only while it is referenced. */
+  private static final Logger JMC_LOG = Logger.getLogger("org.openjdk.jmc");
+
+  private static final int MAGIC_BYTES = 4;
+
+  private final MemwakeEvents memwake;
+  private final JvmEvents jvm;
+  private final MallocEvents mallocs;
+  private boolean malformed;
+
+  ChunkParser(EventSink sink) {
+    JMC_LOG.setLevel(Level.OFF);
+    memwake = new MemwakeEvents(sink);
+    jvm = new JvmEvents(sink);
+    mallocs = new MallocEvents(sink);
+  }
+
+  /** Returns false if the chunk could be read only in part. */
+  boolean parse(byte[] bytes, ChunkHeader header) {
+    malformed = false;
+    // JMC copies its input into the buffer that it is given. Giving it the input saves a second
+    // one.
+    var input = new ByteArrayInputStream(bytes, MAGIC_BYTES, (int) header.size() - MAGIC_BYTES);
+    var context = new LoaderContext(List.of(this), false);
+    try {
+      ChunkLoaderV1.create(new Chunk(new DataInputStream(input), MAGIC_BYTES, bytes), context)
+          .call();
+      return !malformed && context.getParserStats().getSkippedEventCount() == 0;
+    } catch (Refusal e) {
+      throw e;
+    } catch (Exception | StackOverflowError e) {
+      return false;
+    } catch (OutOfMemoryError e) {
+      if (heapIsFull()) {
+        throw e;
+      }
+      return false; // JMC makes an array of whatever length a corrupt chunk states
+    }
+  }
+
+  @Override
+  public IEventSinkFactory getEventSinkFactory(IEventSinkFactory keepsEveryEvent) {
+    return this;
+  }
+
+  @Override
+  public IEventSink create(
+      String name, String label, String[] category, String description, List<ValueField> layout) {
+    var fields = new Fields(layout);
+    IEventSink decoder;
+    try {
+      if (name.startsWith("memwake.")) {
+        decoder = memwake.decoder(name, fields);
+      } else if (name.startsWith("profiler.")) {
+        decoder = mallocs.decoder(name, fields);
+      } else {
+        decoder = jvm.decoder(name, fields);
+      }
+    } catch (Fields.Malformed e) {
+      return values -> malformed = true;
+    }
+    // Reading goes on, since a later event may show that the format is a newer one.
+    return values -> {
+      try {
+        decoder.addEvent(values);
+      } catch (Fields.Malformed e) {
+        malformed = true;
+      }
+    };
+  }
+
+  @Override
+  public void flush() {}
+
+  private static boolean heapIsFull() {
+    Runtime runtime = Runtime.getRuntime();
+    return runtime.totalMemory() - runtime.freeMemory() > runtime.maxMemory() / 2;
+  }
+}

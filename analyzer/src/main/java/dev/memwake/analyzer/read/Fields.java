@@ -1,0 +1,99 @@
+package dev.memwake.analyzer.read;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmc.common.unit.IQuantity;
+import org.openjdk.jmc.common.unit.UnitLookup;
+import org.openjdk.jmc.flightrecorder.parser.ValueField;
+
+/** Finds an event type's fields by name, and unwraps the values that JMC gives for them. */
+final class Fields {
+  /** A field is missing, or does not hold what its event's format says. */
+  static final class Malformed extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Malformed() {
+      super(null, null, false, false);
+    }
+  }
+
+  private final List<ValueField> layout;
+  private final Map<String, Integer> indexes = new HashMap<>();
+
+  Fields(List<ValueField> layout) {
+    this.layout = layout;
+  }
+
+  boolean has(String name) {
+    return layout.stream().anyMatch(field -> name.equals(field.getIdentifier()));
+  }
+
+  int index(String name) {
+    return indexes.computeIfAbsent(
+        name,
+        unused ->
+            IntStream.range(0, layout.size())
+                .filter(i -> name.equals(layout.get(i).getIdentifier()))
+                .findFirst()
+                .orElseThrow(Malformed::new));
+  }
+
+  Row row(Object[] values) {
+    return new Row(values);
+  }
+
+  static long number(@Nullable Object value) {
+    if (value instanceof Long number) {
+      return number;
+    }
+    return quantity(value).longValue();
+  }
+
+  static IQuantity quantity(@Nullable Object value) {
+    if (value instanceof IQuantity quantity) {
+      return quantity;
+    }
+    throw new Malformed();
+  }
+
+  /** One event, for the types that are too few for the look-up by name to matter. */
+  final class Row {
+    private final Object[] values;
+
+    private Row(Object[] values) {
+      this.values = values;
+    }
+
+    long number(String name) {
+      return Fields.number(values[index(name)]);
+    }
+
+    int integer(String name) {
+      return (int) number(name);
+    }
+
+    long time(String name) {
+      return quantity(values[index(name)]).clampedLongValueIn(UnitLookup.EPOCH_NS);
+    }
+
+    long nanos(String name) {
+      return quantity(values[index(name)]).clampedLongValueIn(UnitLookup.NANOSECOND);
+    }
+
+    boolean flag(String name) {
+      return values[index(name)] instanceof Boolean flag && flag;
+    }
+
+    String text(String name) {
+      return values[index(name)] instanceof String text ? text : "";
+    }
+
+    @Nullable String optionalText(String name) {
+      String text = text(name);
+      return text.isEmpty() ? null : text;
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.event.Event;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Collects each census's rows until it is whole, and the block events that came after it. */
+final class CensusBook {
+  /** A census that has every row. */
+  record Whole(Event.CensusEnd end, Map<Origin, Event.LiveRow> rows, Set<Integer> findings) {}
+
+  private static final class Open {
+    final Map<Origin, Event.LiveRow> rows = new HashMap<>();
+    final Set<Integer> findings = new HashSet<>();
+    int gaps;
+    Event.@Nullable CensusEnd end;
+  }
+
+  private final NavigableMap<Long, Open> open = new TreeMap<>();
+  private final NavigableMap<Long, Map<Origin, Tally>> changes = new TreeMap<>();
+  private long lastChanged = -1;
+  private Map<Origin, Tally> lastChanges = new HashMap<>();
+  private @Nullable Whole latest;
+
+  void row(Origin origin, Event.LiveRow row) {
+    open(row.census()).rows.put(origin, row);
+  }
+
+  void finding(long census, int finding) {
+    open(census).findings.add(finding);
+  }
+
+  void gap(long census) {
+    open(census).gaps++;
+  }
+
+  void end(Event.CensusEnd end) {
+    open(end.census()).end = end;
+  }
+
+  /** Whether the latest whole census already counts an event that names this one. */
+  boolean includes(long census) {
+    return latest != null && census <= latest.end().census();
+  }
+
+  /** Books a block event under the first census that includes it. */
+  void change(long census, Origin origin, double blocks, double bytes) {
+    if (census != lastChanged) {
+      lastChanges = changes.computeIfAbsent(census, unused -> new HashMap<>());
+      lastChanged = census;
+    }
+    lastChanges.computeIfAbsent(origin, unused -> new Tally()).add(blocks, bytes);
+  }
+
+  /** Moves on to the newest whole census, and returns whether there is a newer one than before. */
+  boolean advance() {
+    for (Open census : open.descendingMap().values()) {
+      Event.CensusEnd end = census.end;
+      if (end != null
+          && !includes(end.census())
+          && census.rows.size() >= end.liveSites()
+          && census.findings.size() >= end.findings()
+          && census.gaps >= end.gaps()) {
+        latest = new Whole(end, census.rows, census.findings);
+        open.headMap(end.census(), true).clear();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Nullable Whole latest() {
+    return latest;
+  }
+
+  /** Whether a census after the latest whole one has lost rows. */
+  boolean endsBroken() {
+    return !open.isEmpty() && !includes(open.lastKey());
+  }
+
+  /** What was live before the first event seen: the census, less the events that it includes. */
+  Map<Origin, Tally> liveAtFirst(Whole census) {
+    return rowsPlus(census, changes.headMap(census.end().census(), true).values(), -1);
+  }
+
+  /** What is live after the last event seen. Forgets the events that the census includes. */
+  Map<Origin, Tally> liveNow(Whole census) {
+    changes.headMap(census.end().census(), true).clear();
+    return rowsPlus(census, changes.values(), 1);
+  }
+
+  private static Map<Origin, Tally> rowsPlus(
+      Whole census, Collection<Map<Origin, Tally>> changes, int sign) {
+    Map<Origin, Tally> live = new HashMap<>();
+    Function<Origin, Tally> tally = origin -> live.computeIfAbsent(origin, unused -> new Tally());
+    census.rows().forEach((origin, row) -> tally.apply(origin).add(row.amount()));
+    changes.forEach(each -> each.forEach((origin, sum) -> tally.apply(origin).add(sum, sign)));
+    return live;
+  }
+
+  private Open open(long census) {
+    return open.computeIfAbsent(census, unused -> new Open());
+  }
+}

@@ -1,0 +1,110 @@
+package dev.memwake.analyzer.replay;
+
+import java.util.Arrays;
+
+/** Values over time in a fixed number of steps, which widen as the recording gets longer. */
+final class Curve {
+  static final int STEPS = 256;
+
+  private static final int FIRST_WIDTH_BITS = 20; // about a millisecond
+
+  private enum Merge {
+    LOWEST,
+    HIGHEST,
+    SUM
+  }
+
+  private final long start;
+  private final Merge merge;
+  private final double[] values = new double[STEPS];
+  private int widthBits = FIRST_WIDTH_BITS;
+  private int current;
+  private double level;
+
+  private Curve(long start, Merge merge) {
+    this.start = start;
+    this.merge = merge;
+  }
+
+  /** Keeps the lowest level of each step. */
+  static Curve floor(long start) {
+    return new Curve(start, Merge.LOWEST);
+  }
+
+  /** Keeps the highest level of each step. */
+  static Curve ceiling(long start) {
+    return new Curve(start, Merge.HIGHEST);
+  }
+
+  /** Keeps the sum of the {@link #cover} calls that span the end of each step. */
+  static Curve ofSpans(long start) {
+    return new Curve(start, Merge.SUM);
+  }
+
+  double level() {
+    return level;
+  }
+
+  /** Moves the level. A time before the latest counts as the latest. */
+  void move(long time, double change) {
+    extendTo(time);
+    level += change;
+    values[current] = time <= start && current == 0 ? level : merged(values[current], level);
+  }
+
+  void cover(long from, long to, double amount) {
+    extendTo(to);
+    values[step(from)] += amount;
+    values[step(to)] -= amount;
+  }
+
+  /** The values of the steps up to the one that holds {@code end}. */
+  double[] upTo(long end) {
+    extendTo(end);
+    double[] result = Arrays.copyOf(values, step(end) + 1);
+    if (merge == Merge.SUM) {
+      for (int i = 1; i < result.length; i++) {
+        result[i] += result[i - 1];
+      }
+    }
+    return result;
+  }
+
+  /** The highest value among the steps that overlap these times. */
+  double highest(long from, long to) {
+    extendTo(to);
+    return Arrays.stream(values, step(from), step(to) + 1).max().orElse(0);
+  }
+
+  private void extendTo(long time) {
+    while ((time - start) >> widthBits >= STEPS) {
+      widen();
+    }
+    int step = step(time);
+    if (step > current) {
+      Arrays.fill(values, current + 1, step + 1, level);
+      current = step;
+    }
+  }
+
+  private int step(long time) {
+    return (int) Math.max(0, (time - start) >> widthBits);
+  }
+
+  private void widen() {
+    Arrays.fill(values, current + 1, STEPS, level);
+    for (int i = 0; i < STEPS / 2; i++) {
+      values[i] = merged(values[2 * i], values[2 * i + 1]);
+    }
+    current /= 2;
+    widthBits++;
+  }
+
+  private double merged(double a, double b) {
+    return switch (merge) {
+      case LOWEST -> a < b ? a : b;
+      case HIGHEST -> a > b ? a : b;
+      case SUM -> a + b;
+    };
+  }
+}

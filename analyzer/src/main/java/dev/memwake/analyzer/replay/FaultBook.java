@@ -1,0 +1,76 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Variant;
+import dev.memwake.analyzer.model.event.Event;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The latest that is known of each of a ledger's findings, whichever events were lost. */
+final class FaultBook {
+  private final Map<Integer, Event.Fault> faults = new TreeMap<>();
+
+  void add(Event.Fault fault) {
+    faults.merge(fault.finding(), fault, FaultBook::combined);
+  }
+
+  /** A leak at exit stands only if the last census has it: an earlier one may have been early. */
+  List<Finding> findings(CensusBook.@Nullable Whole census) {
+    return faults.values().stream()
+        .filter(
+            fault ->
+                !atExit(fault)
+                    || census == null
+                    || fault.census() == 0
+                    || fault.census() >= census.end().census())
+        .map(Findings::of)
+        .toList();
+  }
+
+  private static Event.Fault combined(Event.Fault known, Event.Fault next) {
+    Event.Fault example = rank(next) > rank(known) ? next : known;
+    Variant totals = (isLater(next, known) ? next : known).variant();
+    Variant shown = example.variant();
+    return new Event.Fault(
+        example.run(),
+        Math.max(known.census(), next.census()),
+        example.finding(),
+        example.kind(),
+        example.source(),
+        example.site(),
+        example.detectedSite(),
+        known.estimated() || next.estimated(),
+        new Variant(
+            shown.cause(),
+            totals.amount(),
+            totals.occurrences(),
+            shown.test(),
+            shown.allocated(),
+            shown.freed(),
+            shown.detected(),
+            shown.example()));
+  }
+
+  private static boolean isLater(Event.Fault next, Event.Fault known) {
+    if (atExit(next) && next.census() > 0 && known.census() > 0) {
+      return next.census() > known.census();
+    }
+    return Comparator.<Variant>comparingLong(variant -> variant.amount().blocks())
+            .thenComparingLong(Variant::occurrences)
+            .compare(next.variant(), known.variant())
+        > 0;
+  }
+
+  /** Prefers an event with stacks, and among those a census row, which has the first block's. */
+  private static int rank(Event.Fault fault) {
+    boolean hasStacks = fault.variant().allocated().known() || fault.variant().detected().known();
+    return (hasStacks ? 2 : 0) + (fault.census() > 0 ? 1 : 0);
+  }
+
+  private static boolean atExit(Event.Fault fault) {
+    return fault.variant().cause().equals("exit");
+  }
+}

@@ -1,0 +1,110 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.State;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One run's live memory as it moves through time: its peak, its timeline and its trends. */
+final class Footprint {
+  final long start;
+
+  private final Map<String, Curve> bySource = new TreeMap<>();
+  private final Map<Trend.Key, Trend> trends = new LinkedHashMap<>();
+  private double bytes;
+  private double blocks;
+  private double peakBytes;
+  private double peakBlocks;
+  private long peakTime;
+  private long peakNumber;
+
+  Footprint(long start) {
+    this.start = start;
+    peakTime = start;
+  }
+
+  void move(Origin origin, long time, double moreBlocks, double moreBytes) {
+    // Copying every origin at each new peak would be quadratic. Instead an origin saves its figures
+    // when it first changes after one.
+    if (origin.peakNumber != peakNumber) {
+      origin.atPeak.set(origin.live);
+      origin.peakNumber = peakNumber;
+    }
+    Trend trend = trendOf(origin, time);
+    if (trend != null) {
+      trend.floor.move(time, trend.measure(moreBlocks, moreBytes));
+      trend.sourceCeiling.move(time, moreBytes);
+    }
+    origin.live.add(moreBlocks, moreBytes);
+    blocks += moreBlocks;
+    bytes += moreBytes;
+    if (bytes > peakBytes || (peakBytes == 0 && blocks > peakBlocks)) {
+      peakBytes = bytes;
+      peakBlocks = blocks;
+      peakTime = time;
+      peakNumber++;
+    }
+  }
+
+  /** Moves origins to the figures of a census. */
+  void correct(Collection<Origin> origins, Map<Origin, Tally> truth, long time) {
+    var none = new Tally();
+    // Falls go first, so that the total passes through no false peak.
+    for (boolean falls : new boolean[] {true, false}) {
+      for (Origin origin : origins) {
+        Tally target = truth.getOrDefault(origin, none);
+        double moreBlocks = Math.max(0, target.blocks) - origin.live.blocks;
+        double moreBytes = Math.max(0, target.bytes) - origin.live.bytes;
+        if ((moreBlocks != 0 || moreBytes != 0) && (moreBytes < 0) == falls) {
+          move(origin, time, moreBlocks, moreBytes);
+          noteDrift(origin.trend, time, moreBlocks, moreBytes);
+        }
+      }
+    }
+  }
+
+  Amount atPeak(Origin origin) {
+    return (origin.peakNumber == peakNumber ? origin.atPeak : origin.live).amount(origin.sized);
+  }
+
+  double peakBytes() {
+    return peakBytes;
+  }
+
+  long peakTime() {
+    return peakTime;
+  }
+
+  Collection<Trend> trends() {
+    return trends.values();
+  }
+
+  Map<String, Curve> bySource() {
+    return bySource;
+  }
+
+  private void noteDrift(@Nullable Trend trend, long time, double moreBlocks, double moreBytes) {
+    if (trend != null && time > start) {
+      trend.drift = Math.max(trend.drift, Math.abs(trend.measure(moreBlocks, moreBytes)));
+    }
+  }
+
+  private @Nullable Trend trendOf(Origin origin, long time) {
+    if (origin.trend == null && origin.described()) {
+      Origin.Description about = origin.description;
+      var key =
+          new Trend.Key(about.site(), about.source(), origin.state == State.POOL, origin.sized);
+
+      Curve ceiling = bySource.computeIfAbsent(about.source(), unused -> Curve.ceiling(start));
+      Trend trend = trends.computeIfAbsent(key, unused -> new Trend(key, start, ceiling));
+      trend.origins.add(origin);
+      trend.floor.move(time, trend.measure(origin.live.blocks, origin.live.bytes));
+      ceiling.move(time, origin.live.bytes);
+      origin.trend = trend;
+    }
+    return origin.trend;
+  }
+}

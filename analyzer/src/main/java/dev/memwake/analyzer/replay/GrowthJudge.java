@@ -1,0 +1,172 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.Ages;
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Example;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Growth;
+import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.model.State;
+import dev.memwake.analyzer.model.Trace;
+import dev.memwake.analyzer.model.Variant;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Decides which of a run's sites are a {@code growth} finding. */
+final class GrowthJudge {
+  static final long SHORTEST_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  /** A collection must come at least this far into the recording to speak for the whole of it. */
+  private static final double LATE = 0.75;
+
+  private final RunReplay run;
+  private final Set<String> notes;
+  private final Map<Trend, List<BlockTable.Entry>> blocks = new HashMap<>();
+
+  GrowthJudge(RunReplay run, Set<String> notes) {
+    this.run = run;
+    this.notes = notes;
+    for (BlockTable.Entry block : run.table.all()) {
+      if (block.origin.trend != null) {
+        blocks.computeIfAbsent(block.origin.trend, unused -> new ArrayList<>()).add(block);
+      }
+    }
+  }
+
+  /** The growth findings that are not one of these leaks over again. */
+  List<Finding> judge(List<Finding> recorded) {
+    Set<String> leaking =
+        recorded.stream()
+            .filter(finding -> finding.kind() == Kind.LEAK)
+            .map(Finding::site)
+            .collect(Collectors.toSet());
+    List<Finding> found = new ArrayList<>();
+    for (boolean pools : new boolean[] {false, true}) {
+      // A pool grows to hold whatever leaks or piles up inside it.
+      if (pools && !(leaking.isEmpty() && found.isEmpty())) {
+        break;
+      }
+      for (Trend trend : run.footprint.trends()) {
+        if (trend.key.pool() == pools && !leaking.contains(trend.key.site())) {
+          judge(trend).ifPresent(found::add);
+        }
+      }
+    }
+    return found;
+  }
+
+  private Optional<Finding> judge(Trend trend) {
+    if (run.duration() < SHORTEST_NANOS || trend.floor.level() <= 0) {
+      return Optional.empty();
+    }
+    Optional<Rise> rise = Rise.of(trend.floor.upTo(run.end), noise(trend));
+    if (trend.collected()) {
+      Optional<Finding> proven = provenByCollections(trend);
+      if (proven.isEmpty() && rise.isPresent() && !late(lastWholeCollection())) {
+        notes.add(
+            trend.key.site()
+                + " rose throughout, but the GC frees its blocks and no late collection saw them"
+                + " all, so they may be garbage. Run jcmd PID GC.run a second before the dump.");
+      }
+      return proven;
+    }
+    if (rise.isPresent() && trend.origins.stream().anyMatch(GrowthJudge::mayBeFreedByC)) {
+      notes.add(
+          trend.key.site()
+              + " rose throughout, but no free of its blocks was ever seen, so C code may free"
+              + " them. async-profiler's nativemem mode sees those frees.");
+      return Optional.empty();
+    }
+    return rise.flatMap(found -> finding(trend, found, run.duration()));
+  }
+
+  private Optional<Finding> provenByCollections(Trend trend) {
+    double bornBefore = trend.floor.level();
+    for (BlockTable.Entry block : blocks.getOrDefault(trend, List.of())) {
+      bornBefore -= trend.measure(block.weight, block.bytes());
+      boolean reachableAtExit = run.exited() && block.origin.state == State.REACHABLE;
+      run.coverSeenAlive(
+          block, reachableAtExit ? run.end : run.collections.lastSurvived(block.birth, run.end));
+    }
+    for (long until : new long[] {lastWholeCollection(), run.collections.lastYoung(run.end)}) {
+      if (!late(until)) {
+        continue;
+      }
+      double[] spans = trend.seenAlive().upTo(until);
+      double[] alive = Arrays.copyOf(spans, Math.max(1, spans.length - 1));
+      Optional<Rise> rise = Rise.of(alive, noise(trend));
+      // Survivors of a cache that replaces entries were also born throughout. Only a level that is
+      // above all that was live a while ago, garbage included, proves that there are more.
+      double[] floors = trend.floor.upTo(until);
+      double earlier = Arrays.stream(floors, floors.length / 2, floors.length).min().orElseThrow();
+      double more = bornBefore + alive[alive.length - 1] - earlier;
+      if (rise.isPresent() && more >= rise.get().gain() / 4) {
+        return finding(trend, rise.get(), until - run.footprint.start);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private long lastWholeCollection() {
+    return run.exited() ? run.end : run.collections.lastWhole(run.end);
+  }
+
+  private boolean late(long time) {
+    return time != CollectionLog.NEVER && time - run.footprint.start >= LATE * run.duration();
+  }
+
+  /** The error that lost events and sampling may have put into the level. */
+  private double noise(Trend trend) {
+    double variance = 0;
+    for (BlockTable.Entry block : blocks.getOrDefault(trend, List.of())) {
+      double measure = trend.measure(block.weight, block.bytes());
+      variance += measure * measure * Math.max(0, 1 - 1 / block.weight);
+    }
+    return Math.max(Math.max(trend.drift, Math.sqrt(variance)), run.noise(trend));
+  }
+
+  private Optional<Finding> finding(Trend trend, Rise rise, long nanos) {
+    List<Variant> variants =
+        trend.origins.stream()
+            .filter(origin -> origin.state != State.GARBAGE && origin.liveAmount().blocks() > 0)
+            .map(GrowthJudge::variant)
+            .toList();
+    if (variants.isEmpty()) {
+      return Optional.empty();
+    }
+    Ages ages = Inventory.ages(blocks.getOrDefault(trend, List.of()), run.end);
+    return Optional.of(
+        Findings.growth(
+            trend.key.source(),
+            trend.key.site(),
+            trend.origins.stream().anyMatch(origin -> origin.description.estimated()),
+            variants,
+            new Growth(rise.perSecond(nanos), Duration.ofNanos(nanos), ages)));
+  }
+
+  private static boolean mayBeFreedByC(Origin origin) {
+    return origin.state == State.POSSIBLY_LEAKED;
+  }
+
+  private static Variant variant(Origin origin) {
+    Amount amount = origin.liveAmount();
+    Origin.Description about = origin.description;
+    return new Variant(
+        "growth",
+        amount,
+        amount.blocks(),
+        about.test(),
+        about.allocated(),
+        Trace.NONE,
+        Trace.NONE,
+        Example.NONE);
+  }
+}

@@ -1,0 +1,141 @@
+package dev.memwake.analyzer.replay;
+
+import com.carrotsearch.hppc.LongArrayList;
+import dev.memwake.analyzer.model.Ages;
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.BlockList;
+import dev.memwake.analyzer.model.LiveSite;
+import dev.memwake.analyzer.model.Run;
+import dev.memwake.analyzer.model.State;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What is live when the runs end, by site and block by block. */
+final class Inventory {
+  private record Row(String site, String source, State state) {
+    static Row of(Origin origin) {
+      return new Row(origin.description.site(), origin.description.source(), origin.state);
+    }
+  }
+
+  private final List<RunReplay> runs;
+
+  Inventory(List<RunReplay> runs) {
+    this.runs = runs;
+    // Where a census has fewer blocks than the table, a Free was lost, and nothing says whose.
+    for (RunReplay run : runs) {
+      Set<Origin> doubtful =
+          run.origins.stream().filter(origin -> surplus(origin) > 0).collect(Collectors.toSet());
+      if (!doubtful.isEmpty()) {
+        run.table.removeIf(entry -> doubtful.contains(entry.origin));
+      }
+    }
+  }
+
+  static @Nullable Ages ages(List<BlockTable.Entry> blocks, long end) {
+    return ages(blocks.stream().mapToLong(block -> end - block.birth).toArray());
+  }
+
+  private static @Nullable Ages ages(long[] nanos) {
+    if (nanos.length == 0) {
+      return null;
+    }
+    Arrays.sort(nanos);
+    return new Ages(
+        nanos.length,
+        Duration.ofNanos(nanos[0]),
+        Duration.ofNanos(nanos[nanos.length / 2]),
+        Duration.ofNanos(nanos[nanos.length - 1]));
+  }
+
+  List<LiveSite> liveSites() {
+    Map<Row, List<Origin>> rows = new LinkedHashMap<>();
+    Map<Row, LongArrayList> ages = new HashMap<>();
+    for (RunReplay run : runs) {
+      for (Origin origin : run.origins) {
+        if (origin.liveAmount().blocks() > 0) {
+          rows.computeIfAbsent(Row.of(origin), unused -> new ArrayList<>()).add(origin);
+        }
+      }
+      for (BlockTable.Entry block : run.table.all()) {
+        ages.computeIfAbsent(Row.of(block.origin), unused -> new LongArrayList())
+            .add(run.end - block.birth);
+      }
+    }
+    return rows.entrySet().stream()
+        .map(row -> liveSite(row.getKey(), row.getValue(), ages.get(row.getKey())))
+        .sorted(
+            Comparator.comparing(LiveSite::state)
+                .thenComparing(LiveSite::amount, Amount.LARGEST_FIRST)
+                .thenComparing(LiveSite::site))
+        .toList();
+  }
+
+  BlockList blockList() {
+    boolean complete = true;
+    List<BlockList.Block> blocks = new ArrayList<>();
+    for (RunReplay run : runs) {
+      complete &=
+          !run.lostEvents()
+              && run.ending() != Run.Ending.UNKNOWN
+              && run.origins.stream().allMatch(origin -> surplus(origin) == 0);
+      run.table.all().forEach(entry -> blocks.add(block(run, entry)));
+    }
+    blocks.sort(
+        Comparator.comparing(BlockList.Block::age)
+            .reversed()
+            .thenComparingLong(BlockList.Block::id));
+    return new BlockList(complete, List.copyOf(blocks));
+  }
+
+  /** The sign of the table's count less the true one. A census rounds the weights of samples. */
+  private static int surplus(Origin origin) {
+    double difference = origin.listed - origin.live.blocks;
+    double rounding = origin.description.estimated() ? 1 + origin.listed / 1e6 : 0.5;
+    return Math.abs(difference) < rounding ? 0 : (int) Math.signum(difference);
+  }
+
+  private static LiveSite liveSite(Row row, List<Origin> origins, @Nullable LongArrayList ages) {
+    Map<List<Object>, LiveSite.Share> shares = new LinkedHashMap<>();
+    for (Origin origin : origins) {
+      Origin.Description about = origin.description;
+      shares.merge(
+          List.of(about.allocated().stack(), String.valueOf(about.type())),
+          new LiveSite.Share(about.allocated(), about.type(), origin.liveAmount()),
+          (a, b) -> new LiveSite.Share(a.allocated(), a.type(), a.amount().plus(b.amount())));
+    }
+    return new LiveSite(
+        row.site(),
+        row.source(),
+        row.state(),
+        origins.stream().anyMatch(origin -> origin.description.estimated()),
+        shares.values().stream()
+            .sorted(Comparator.comparing(LiveSite.Share::amount, Amount.LARGEST_FIRST))
+            .toList(),
+        ages == null ? null : ages(ages.toArray()));
+  }
+
+  private static BlockList.Block block(RunReplay run, BlockTable.Entry entry) {
+    Origin.Description about = entry.origin.description;
+    return new BlockList.Block(
+        run.id,
+        entry.id,
+        entry.address,
+        entry.size,
+        entry.weight,
+        Duration.ofNanos(run.end - entry.birth),
+        about.site(),
+        about.source(),
+        entry.origin.state,
+        about.allocated().stack());
+  }
+}

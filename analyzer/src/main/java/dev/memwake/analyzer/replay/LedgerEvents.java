@@ -1,0 +1,102 @@
+package dev.memwake.analyzer.replay;
+
+import com.carrotsearch.hppc.IntIntHashMap;
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.Event;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One ledger's events as they arrive, before its chunk has ended and they can be put in order. */
+final class LedgerEvents {
+  static final int TIME = 0;
+  static final int BLOCK = 1;
+  static final int SIZE = 2;
+  static final int WEIGHT_BITS = 3;
+  static final int ORIGIN = 4;
+
+  /** The address of an Allocate, or the previous origin of a Reclassify. */
+  static final int EXTRA = 5;
+
+  /** Twice the step's type, plus one if a census has already counted it. */
+  static final int TYPE = 6;
+
+  final List<Origin> origins = new ArrayList<>();
+  final TimeOrder steps = new TimeOrder(TYPE + 1);
+  final CensusBook censuses = new CensusBook();
+  final FaultBook faults = new FaultBook();
+  final Coverage coverage = new Coverage();
+
+  private final IntIntHashMap indexes = new IntIntHashMap();
+  private final long[] row = new long[TYPE + 1];
+
+  void add(BlockStep step) {
+    coverage.countStep();
+    int index = indexOf(step.origin);
+    Origin origin = origins.get(index);
+    origin.sized &= step.size != Amount.UNKNOWN;
+    double bytes = Math.max(0, step.size) * (double) step.weight;
+    boolean counted = censuses.includes(step.census);
+    if (!counted) {
+      int sign = step.type == BlockStep.Type.FREE ? -1 : 1;
+      censuses.change(step.census, origin, sign * step.weight, sign * bytes);
+    }
+    if (step.type == BlockStep.Type.ALLOCATE) {
+      origin.allocated.add(step.weight, bytes);
+      row[EXTRA] = step.address;
+    } else if (step.type == BlockStep.Type.RECLASSIFY) {
+      int previous = indexOf(step.previousOrigin);
+      row[EXTRA] = previous;
+      if (!counted) {
+        censuses.change(step.census, origins.get(previous), -step.weight, -bytes);
+      }
+    }
+    row[TIME] = step.time;
+    row[BLOCK] = step.block;
+    row[SIZE] = step.size;
+    row[WEIGHT_BITS] = Float.floatToRawIntBits(step.weight);
+    row[ORIGIN] = index;
+    row[TYPE] = 2L * LedgerReplay.TYPES.indexOf(step.type) + (counted ? 1 : 0);
+    steps.add(row);
+  }
+
+  void add(Event.OfRun event) {
+    if (event instanceof Event.OriginInfo info) {
+      origin(info).describe(info);
+    } else if (event instanceof Event.LiveRow live) {
+      Origin origin = origin(live.origin());
+      origin.describe(live.origin());
+      origin.sized &= live.amount().sized();
+      censuses.row(origin, live);
+    } else if (event instanceof Event.Fault fault) {
+      faults.add(fault);
+      if (fault.census() > 0) {
+        censuses.finding(fault.census(), fault.finding());
+      }
+    } else if (event instanceof Event.GapRow gap) {
+      coverage.add(gap.gap());
+      if (gap.census() > 0) {
+        censuses.gap(gap.census());
+      }
+    } else if (event instanceof Event.CensusEnd end) {
+      coverage.add(end);
+      censuses.end(end);
+    } else if (event instanceof Event.RunMark mark) {
+      coverage.add(mark);
+    }
+  }
+
+  private Origin origin(Event.OriginInfo info) {
+    return origins.get(indexOf(info.origin()));
+  }
+
+  private int indexOf(int id) {
+    int index = indexes.getOrDefault(id, -1);
+    if (index < 0) {
+      index = origins.size();
+      indexes.put(id, index);
+      origins.add(new Origin());
+    }
+    return index;
+  }
+}

@@ -1,0 +1,207 @@
+package dev.memwake.analyzer.replay;
+
+import com.carrotsearch.hppc.LongObjectHashMap;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.Run;
+import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.ChunkSpan;
+import dev.memwake.analyzer.model.event.Event;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Replays one of the recorder's ledgers, and holds it to each whole census. */
+final class LedgerReplay extends RunReplay {
+  static final List<BlockStep.Type> TYPES = List.of(BlockStep.Type.values());
+
+  /** A JVM takes about this long to reach a recording that is named on its command line. */
+  private static final long START_UP_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  /** Blocks whose Free was lost may pile up to this many, plus twice the origin's true count. */
+  private static final int STALE_BLOCKS = 1024;
+
+  private final LedgerEvents events;
+
+  /**
+   * Blocks whose later step came first, which ties and clocks allow: the origin that a Reclassify
+   * named, or null after a Free. Most were born before the recording, so they last two chunks.
+   */
+  private LongObjectHashMap<@Nullable Origin> ahead = new LongObjectHashMap<>();
+
+  private LongObjectHashMap<@Nullable Origin> aheadBefore = new LongObjectHashMap<>();
+
+  /** Whether the level includes the blocks from before the recording. */
+  private boolean levelKnown;
+
+  private boolean firstChunk = true;
+
+  LedgerReplay(long run, LedgerEvents events, ProcessLog process, long start) {
+    super(HexFormat.of().toHexDigits(run), process, events.origins, start);
+    this.events = events;
+  }
+
+  void endChunk(ChunkSpan chunk, List<Event> jvmEvents) {
+    end = Math.max(end, chunk.end());
+    for (Event event : jvmEvents) {
+      if (event instanceof Event.Collected collection) {
+        collections.add(collection);
+      } else if (event instanceof Event.Tenuring tenuring) {
+        collections.add(tenuring);
+      }
+    }
+    collections.settle();
+    CensusBook.Whole census = events.censuses.advance() ? events.censuses.latest() : null;
+    if (firstChunk && census != null && !events.coverage.fromTheStart()) {
+      footprint.correct(origins, events.censuses.liveAtFirst(census), footprint.start);
+      levelKnown = true;
+    }
+    firstChunk = false;
+    events.steps.drain(row -> apply(row, chunk.clamp(row[LedgerEvents.TIME])));
+    if (census != null) {
+      footprint.correct(origins, events.censuses.liveNow(census), end);
+      census.rows().forEach((origin, row) -> origin.state = row.origin().state());
+      levelKnown = true;
+      forgetStaleBlocks();
+    }
+    events.coverage.endChunk(chunk, census != null, jvmEvents);
+    aheadBefore = ahead;
+    ahead = new LongObjectHashMap<>();
+  }
+
+  private void apply(long[] row, long time) {
+    long block = row[LedgerEvents.BLOCK];
+    Origin origin = origins.get((int) row[LedgerEvents.ORIGIN]);
+    float weight = Float.intBitsToFloat((int) row[LedgerEvents.WEIGHT_BITS]);
+    long size = row[LedgerEvents.SIZE];
+    long extra = row[LedgerEvents.EXTRA];
+    double bytes = Math.max(0, size) * (double) weight;
+    boolean counted = (row[LedgerEvents.TYPE] & 1) != 0;
+    BlockStep.Type type = TYPES.get((int) (row[LedgerEvents.TYPE] >> 1));
+    // Where the level started from nothing, it is exactly the blocks in the table.
+    boolean byEvents = levelKnown && !counted;
+    if (type == BlockStep.Type.ALLOCATE) {
+      born(new BlockTable.Entry(block, time, extra, size, weight, origin), time);
+      if (byEvents) {
+        footprint.move(origin, time, weight, bytes);
+      }
+      return;
+    }
+    if (byEvents) {
+      Origin from = type == BlockStep.Type.FREE ? origin : origins.get((int) extra);
+      footprint.move(from, time, -weight, -bytes);
+    }
+    if (type == BlockStep.Type.FREE) {
+      freed(block, origin, time);
+    } else {
+      reclassified(block, origin, time);
+      if (byEvents) {
+        footprint.move(origin, time, weight, bytes);
+      }
+    }
+  }
+
+  private void born(BlockTable.Entry entry, long time) {
+    var later = ahead.containsKey(entry.id) ? ahead : aheadBefore;
+    Origin origin = later.getOrDefault(entry.id, entry.origin);
+    if (origin != null) {
+      entry.origin = origin;
+      list(entry, time);
+    }
+  }
+
+  private void freed(long block, Origin origin, long time) {
+    BlockTable.Entry entry = unlist(block, time);
+    if (entry == null) {
+      ahead.put(block, null);
+    } else if (origin.collected) {
+      coverSeenAlive(entry, collections.lastSurvived(entry.birth, time));
+    }
+  }
+
+  private void reclassified(long block, Origin origin, long time) {
+    BlockTable.Entry entry = unlist(block, time);
+    if (entry != null) {
+      entry.origin = origin;
+      list(entry, time);
+    } else if (!ahead.containsKey(block) && !aheadBefore.containsKey(block)) {
+      ahead.put(block, origin);
+    }
+  }
+
+  private void list(BlockTable.Entry entry, long time) {
+    if (table.put(entry) == null && !levelKnown) {
+      footprint.move(entry.origin, time, entry.weight, entry.bytes());
+    }
+  }
+
+  private BlockTable.@Nullable Entry unlist(long block, long time) {
+    BlockTable.Entry entry = table.remove(block);
+    if (entry != null && !levelKnown) {
+      footprint.move(entry.origin, time, -entry.weight, -entry.bytes());
+    }
+    return entry;
+  }
+
+  private void forgetStaleBlocks() {
+    Set<Origin> stale =
+        origins.stream()
+            .filter(origin -> origin.listed > 2 * origin.live.blocks + STALE_BLOCKS)
+            .collect(Collectors.toSet());
+    if (!stale.isEmpty()) {
+      table.removeIf(entry -> stale.contains(entry.origin));
+    }
+  }
+
+  @Override
+  Run.Tracker tracker() {
+    return events.coverage.agent() ? Run.Tracker.AGENT : Run.Tracker.LIBRARY;
+  }
+
+  @Override
+  Run.Ending ending() {
+    return events.coverage.ending(events.censuses);
+  }
+
+  @Override
+  List<Gap> gaps() {
+    return events.coverage.gaps(events.censuses);
+  }
+
+  @Override
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    if (ending() == Run.Ending.RUNNING) {
+      notes.add("The process had not exited, so its live blocks were not judged as leaks.");
+    } else if (!exited()) {
+      notes.add(
+          (ending() == Run.Ending.CRASHED ? "The JVM crashed" : "The recording stops short")
+              + ", so its live blocks were not judged as leaks, nor their guards checked.");
+    }
+    boolean late =
+        process.jvm.start() > 0 && footprint.start - process.jvm.start() > START_UP_NANOS;
+    if (late && events.coverage.agent() && events.coverage.fromTheStart()) {
+      notes.add("The recording began after the JVM, and the agent knows no block from before it.");
+    }
+    return notes;
+  }
+
+  @Override
+  List<Finding> recordedFindings() {
+    return events.faults.findings(events.censuses.latest());
+  }
+
+  @Override
+  boolean lostEvents() {
+    return events.coverage.lost() > 0;
+  }
+
+  @Override
+  double noise(Trend trend) {
+    return 0;
+  }
+}

@@ -1,0 +1,166 @@
+package dev.memwake.analyzer.replay;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.Run;
+import dev.memwake.analyzer.model.event.ChunkSpan;
+import dev.memwake.analyzer.model.event.Event;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replays async-profiler's mallocs and frees for one JVM. They have addresses but no ids, so only
+ * their order says which malloc a free belongs to.
+ */
+final class MallocReplay extends RunReplay {
+  /** Chunks of one session follow each other more closely than this. */
+  private static final long SEAM_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** The JVM's compilers and class metadata take a few megabytes as any program warms up. */
+  private static final double JVM_WARM_UP_BYTES = 8 << 20;
+
+  private final IntObjectHashMap<Origin> byStack = new IntObjectHashMap<>();
+  private final Set<Origin> jvmOwn = new HashSet<>();
+  private final Set<Gap> gaps = new LinkedHashSet<>();
+  private long interval;
+  private boolean sawFree;
+  private boolean broken;
+  private boolean lastChunkWhole;
+
+  MallocReplay(int number, ProcessLog process, long start) {
+    super("malloc-" + number, process, new ArrayList<>(), start);
+  }
+
+  void endChunk(MallocSteps events, ChunkSpan chunk, List<Event> jvmEvents) {
+    for (Event event : jvmEvents) {
+      if (event instanceof Event.MallocInterval setting) {
+        interval = setting.bytes();
+      }
+    }
+    if (Math.abs(chunk.start() - end) > SEAM_NANOS) {
+      startAfresh(chunk);
+    }
+    end = Math.max(end, chunk.end());
+    events.steps.drain(row -> apply(row, chunk.clamp(row[MallocSteps.TIME]), events));
+    lastChunkWhole = chunk.whole();
+  }
+
+  private void apply(long[] row, long time, MallocSteps events) {
+    long address = row[MallocSteps.ADDRESS];
+    long size = row[MallocSteps.SIZE];
+    // A malloc at a live address means that its free was not seen.
+    release(table.remove(address), time);
+    if (size <= 0) {
+      sawFree = true;
+      return;
+    }
+    Origin origin = origin((int) row[MallocSteps.STACK], events);
+    table.put(new BlockTable.Entry(address, time, address, size, 1, origin));
+    origin.allocated.add(1, (double) size);
+    footprint.move(origin, time, 1, (double) size);
+  }
+
+  private void release(BlockTable.@Nullable Entry entry, long time) {
+    if (entry != null) {
+      footprint.move(entry.origin, time, -1, -entry.bytes());
+    }
+  }
+
+  /** Any block may have been freed in the time that is missing, so none is kept. */
+  private void startAfresh(ChunkSpan chunk) {
+    table.all().forEach(entry -> release(table.remove(entry.id), end));
+    broken = true;
+    gaps.add(
+        Gap.hiding(
+            "not-contiguous",
+            chunk.file()
+                + " has a chunk from async-profiler that does not follow the one before it, so"
+                + " earlier blocks are left out. Analyze each session on its own."));
+  }
+
+  private Origin origin(int stackId, MallocSteps events) {
+    Origin origin = byStack.get(stackId);
+    if (origin == null) {
+      var site = new MallocSite(events.stacks.get(stackId));
+      origin = new Origin();
+      origin.description = site.description();
+      origin.collected = site.isFreedByTheGc();
+      if (site.isTheJvmsOwn()) {
+        jvmOwn.add(origin);
+      }
+      byStack.put(stackId, origin);
+      origins.add(origin);
+    }
+    return origin;
+  }
+
+  @Override
+  Run.Tracker tracker() {
+    return Run.Tracker.ASYNC_PROFILER;
+  }
+
+  @Override
+  Run.Ending ending() {
+    return lastChunkWhole ? Run.Ending.RUNNING : Run.Ending.UNKNOWN;
+  }
+
+  @Override
+  List<Gap> gaps() {
+    List<Gap> all = new ArrayList<>(gaps);
+    if (!sawFree) {
+      all.add(
+          Gap.hiding(
+              "no-frees",
+              "async-profiler recorded no free, so every block looks live and growth cannot be"
+                  + " judged. Record without its nofree option."));
+    }
+    return all;
+  }
+
+  @Override
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    notes.add(
+        "async-profiler does not say who owns a block or whether the process exited, so its blocks"
+            + " were judged only for growth.");
+    if (interval > 1) {
+      notes.add(
+          String.format(
+              Locale.ROOT,
+              "async-profiler kept one malloc in every %,d bytes. Its figures count those alone, so"
+                  + " the true ones are higher.",
+              interval));
+    }
+    return notes;
+  }
+
+  @Override
+  List<Finding> recordedFindings() {
+    return List.of();
+  }
+
+  @Override
+  boolean lostEvents() {
+    return broken;
+  }
+
+  @Override
+  double noise(Trend trend) {
+    if (!sawFree) {
+      return Double.POSITIVE_INFINITY;
+    }
+    if (jvmOwn.containsAll(trend.origins)) {
+      return JVM_WARM_UP_BYTES;
+    }
+    double blocks = trend.origins.stream().mapToDouble(origin -> origin.live.blocks).sum();
+    boolean sampled = interval * blocks > trend.floor.level();
+    return sampled ? trend.floor.level() / Math.sqrt(blocks) : 0;
+  }
+}

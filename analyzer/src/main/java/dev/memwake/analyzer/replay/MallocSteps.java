@@ -1,0 +1,41 @@
+package dev.memwake.analyzer.replay;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import dev.memwake.analyzer.model.event.NativeStack;
+
+/** async-profiler's events as they arrive, before their chunk has said which JVM wrote it. */
+final class MallocSteps {
+  static final int TIME = 0;
+  static final int ADDRESS = 1;
+
+  /** Zero for a free. */
+  static final int SIZE = 2;
+
+  static final int STACK = 3;
+
+  final TimeOrder steps = new TimeOrder(STACK + 1);
+  final IntObjectHashMap<NativeStack> stacks = new IntObjectHashMap<>();
+
+  private final long[] row = new long[STACK + 1];
+  private int lastStack = -1;
+
+  void malloc(long time, long address, long size, NativeStack stack) {
+    if (stack.id() != lastStack) {
+      stacks.put(stack.id(), stack);
+      lastStack = stack.id();
+    }
+    row[STACK] = stack.id();
+    add(time, address, size);
+  }
+
+  void free(long time, long address) {
+    add(time, address, 0);
+  }
+
+  private void add(long time, long address, long size) {
+    row[TIME] = time;
+    row[ADDRESS] = address;
+    row[SIZE] = size;
+    steps.add(row);
+  }
+}

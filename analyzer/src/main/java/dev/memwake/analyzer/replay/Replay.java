@@ -1,0 +1,130 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.Refusal;
+import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.ChunkSpan;
+import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.analyzer.model.event.EventSink;
+import dev.memwake.analyzer.model.event.NativeStack;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the events of any number of recordings, and keeps each run's apart. */
+public final class Replay implements EventSink {
+  private static final Event.Jvm UNNAMED_JVM = new Event.Jvm(0, 0);
+
+  private final Map<Long, LedgerEvents> ledgerEvents = new HashMap<>();
+  private final Map<Long, LedgerReplay> ledgers = new LinkedHashMap<>();
+  private final Map<ProcessLog, MallocReplay> profiles = new LinkedHashMap<>();
+  private final Map<Event.Jvm, ProcessLog> processes = new HashMap<>();
+  private final Map<String, ProcessLog> lastProcessOfFile = new HashMap<>();
+  private final Set<Gap> damage = new LinkedHashSet<>();
+
+  private final MallocSteps mallocs = new MallocSteps();
+  private final List<Event> jvmEvents = new ArrayList<>();
+  private final Map<Long, LedgerEvents> inThisChunk = new LinkedHashMap<>();
+  private @Nullable LedgerEvents lastLedger;
+  private long lastRun;
+
+  @Override
+  public void accept(Event event) {
+    if (event instanceof Event.OfRun ofRun) {
+      ledger(ofRun.run()).add(ofRun);
+    } else {
+      jvmEvents.add(event);
+    }
+  }
+
+  @Override
+  public void step(BlockStep step) {
+    ledger(step.run).add(step);
+  }
+
+  @Override
+  public void malloc(long time, long address, long size, NativeStack stack) {
+    mallocs.malloc(time, address, size, stack);
+  }
+
+  @Override
+  public void free(long time, long address) {
+    mallocs.free(time, address);
+  }
+
+  @Override
+  public void endChunk(ChunkSpan chunk) {
+    ProcessLog process = processOf(chunk);
+    process.add(jvmEvents, chunk);
+    inThisChunk.forEach(
+        (run, events) ->
+            ledgers
+                .computeIfAbsent(run, id -> new LedgerReplay(id, events, process, chunk.start()))
+                .endChunk(chunk, jvmEvents));
+    // A quiet chunk still shows that the profiler was watching.
+    boolean quiet =
+        profiles.containsKey(process)
+            && jvmEvents.stream().anyMatch(Event.MallocInterval.class::isInstance);
+    if (!mallocs.steps.isEmpty() || quiet) {
+      profiles
+          .computeIfAbsent(
+              process, jvm -> new MallocReplay(profiles.size() + 1, jvm, chunk.start()))
+          .endChunk(mallocs, chunk, jvmEvents);
+    }
+    inThisChunk.clear();
+    jvmEvents.clear();
+    lastLedger = null;
+  }
+
+  @Override
+  public void gap(Gap gap) {
+    damage.add(gap);
+  }
+
+  /**
+   * Judges what was replayed. Call it once.
+   *
+   * @param listBlocks whether to list single live blocks
+   * @throws Refusal if there was no memory event
+   */
+  public Analysis finish(boolean listBlocks) {
+    List<RunReplay> runs = new ArrayList<>(ledgers.values());
+    runs.addAll(profiles.values());
+    if (runs.isEmpty()) {
+      String cause =
+          damage.isEmpty()
+              ? "The recording has no memory events."
+              : damage.iterator().next().message() + " No memory events can be read.";
+      throw new Refusal(
+          cause
+              + " Record them with java -javaagent:memwake.jar"
+              + " -XX:StartFlightRecording:filename=leaks.jfr, or with async-profiler's nativemem.");
+    }
+    return new Summary(runs, damage).analysis(listBlocks);
+  }
+
+  private LedgerEvents ledger(long run) {
+    if (lastLedger == null || run != lastRun) {
+      lastLedger = ledgerEvents.computeIfAbsent(run, unused -> new LedgerEvents());
+      lastRun = run;
+      inThisChunk.put(run, lastLedger);
+    }
+    return lastLedger;
+  }
+
+  /** async-profiler names its JVM only in a file's first chunk. */
+  private ProcessLog processOf(ChunkSpan chunk) {
+    for (Event event : jvmEvents) {
+      if (event instanceof Event.Jvm jvm) {
+        lastProcessOfFile.put(chunk.file(), processes.computeIfAbsent(jvm, ProcessLog::new));
+      }
+    }
+    return lastProcessOfFile.computeIfAbsent(chunk.file(), unused -> new ProcessLog(UNNAMED_JVM));
+  }
+}

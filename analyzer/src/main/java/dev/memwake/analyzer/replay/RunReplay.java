@@ -1,0 +1,58 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.Run;
+import java.util.List;
+
+/** The blocks of one ledger, or of one JVM under async-profiler. Runs never share a block. */
+abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
+  final String id;
+  final ProcessLog process;
+  final Footprint footprint;
+  final List<Origin> origins;
+  final BlockTable table = new BlockTable();
+  final CollectionLog collections = new CollectionLog();
+  long end;
+
+  RunReplay(String id, ProcessLog process, List<Origin> origins, long start) {
+    this.id = id;
+    this.process = process;
+    this.origins = origins;
+    footprint = new Footprint(start);
+    end = start;
+  }
+
+  abstract Run.Tracker tracker();
+
+  abstract Run.Ending ending();
+
+  abstract List<Gap> gaps();
+
+  abstract List<String> notes();
+
+  /** What the recorder found, not yet grouped. */
+  abstract List<Finding> recordedFindings();
+
+  /** Whether block events are known to be missing from inside the recording. */
+  abstract boolean lostEvents();
+
+  /** How far a site may move for reasons that are no bug of the program's. */
+  abstract double noise(Trend trend);
+
+  final long duration() {
+    return end - footprint.start;
+  }
+
+  final boolean exited() {
+    return ending() == Run.Ending.EXITED;
+  }
+
+  /** Records that a block which the GC frees was reachable from its birth until then. */
+  final void coverSeenAlive(BlockTable.Entry block, long until) {
+    Trend trend = block.origin.trend;
+    if (trend != null && until != CollectionLog.NEVER) {
+      trend.seenAlive().cover(block.birth, until, trend.measure(block.weight, block.bytes()));
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.Peak;
+import dev.memwake.analyzer.model.Resident;
+import dev.memwake.analyzer.model.Run;
+import dev.memwake.analyzer.model.Timeline;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Merges finished runs by site into one analysis. */
+final class Summary {
+  private final List<RunReplay> runs;
+  private final Set<Gap> gaps;
+  private final long start;
+  private final long end;
+
+  Summary(List<RunReplay> runs, Set<Gap> damage) {
+    this.runs = runs;
+    gaps = new LinkedHashSet<>(damage);
+    start = runs.stream().mapToLong(run -> run.footprint.start).min().orElseThrow();
+    end = runs.stream().mapToLong(run -> run.end).max().orElseThrow();
+  }
+
+  Analysis analysis(boolean listBlocks) {
+    Set<String> notes = new LinkedHashSet<>();
+    List<Finding> parts = new ArrayList<>();
+    var inventory = new Inventory(runs);
+    for (RunReplay run : runs) {
+      gaps.addAll(run.gaps());
+      notes.addAll(run.notes());
+      if (!run.exited() && run.duration() < GrowthJudge.SHORTEST_NANOS) {
+        notes.add("The recording is shorter than 5 s, so growth was not judged.");
+      }
+      List<Finding> recorded = run.recordedFindings();
+      parts.addAll(recorded);
+      parts.addAll(new GrowthJudge(run, notes).judge(recorded));
+    }
+    var usage = new Usage(runs, parts);
+    return new Analysis(
+        Instant.EPOCH.plusNanos(start),
+        Duration.ofNanos(end - start),
+        runs.stream().map(Summary::describe).toList(),
+        List.copyOf(gaps),
+        List.copyOf(notes),
+        Findings.grouped(parts),
+        inventory.liveSites(),
+        usage.stacks(),
+        peak(usage.peakSites()),
+        timeline(),
+        resident(),
+        listBlocks ? inventory.blockList() : null);
+  }
+
+  private static Run describe(RunReplay run) {
+    return new Run(
+        run.id,
+        run.tracker(),
+        run.process.jvm.pid(),
+        Instant.EPOCH.plusNanos(run.footprint.start),
+        Duration.ofNanos(run.duration()),
+        run.ending(),
+        Amount.sum(run.origins, origin -> origin.allocated.amount(origin.sized)));
+  }
+
+  private Peak peak(List<Peak.Site> sites) {
+    RunReplay largest =
+        Collections.max(runs, Comparator.comparingDouble(run -> run.footprint.peakBytes()));
+    boolean estimated =
+        runs.stream()
+            .anyMatch(
+                run ->
+                    run.lostEvents()
+                        || run.origins.stream().anyMatch(o -> o.description.estimated()));
+    Duration at = Duration.ofNanos(largest.footprint.peakTime() - start);
+    return new Peak(Amount.sum(sites, Peak.Site::amount), at, estimated, sites);
+  }
+
+  private Timeline timeline() {
+    // The width of the longest run's own steps, so that each point is exactly one of them.
+    long step = 1L << 20;
+    while ((end - start) / step >= Curve.STEPS) {
+      step *= 2;
+    }
+    int points = (int) ((end - start) / step) + 1;
+    Map<String, double[]> bySource = new TreeMap<>();
+    double[] resident = new double[points];
+    Set<ProcessLog> counted = new HashSet<>();
+    for (RunReplay run : runs) {
+      for (Map.Entry<String, Curve> source : run.footprint.bySource().entrySet()) {
+        double[] sum = bySource.computeIfAbsent(source.getKey(), unused -> new double[points]);
+        addTo(sum, step, run, source.getValue()::highest);
+      }
+      if (counted.add(run.process)) {
+        addTo(resident, step, run, run.process::highest);
+      }
+    }
+    Map<String, List<Long>> sources = new LinkedHashMap<>();
+    bySource.forEach((source, values) -> sources.put(source, rounded(values)));
+    boolean hasResident = Arrays.stream(resident).anyMatch(bytes -> bytes > 0);
+    return new Timeline(
+        Duration.ofNanos(step),
+        Collections.unmodifiableMap(sources),
+        hasResident ? rounded(resident) : List.of());
+  }
+
+  private interface Highest {
+    double between(long from, long to);
+  }
+
+  private void addTo(double[] sum, long step, RunReplay run, Highest values) {
+    for (int i = 0; i < sum.length; i++) {
+      long from = Math.max(run.footprint.start, start + i * step);
+      long to = Math.min(run.end, start + (i + 1) * step - 1);
+      if (from <= to) {
+        sum[i] += values.between(from, to);
+      }
+    }
+  }
+
+  private static List<Long> rounded(double[] values) {
+    return Arrays.stream(values).mapToObj(value -> Math.max(0, Math.round(value))).toList();
+  }
+
+  private @Nullable Resident resident() {
+    return runs.stream().collect(Collectors.groupingBy(run -> run.process)).entrySet().stream()
+        .flatMap(process -> process.getKey().resident(process.getValue()).stream())
+        .reduce((a, b) -> new Resident(a.first().plus(b.first()), a.last().plus(b.last())))
+        .orElse(null);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.memwake.analyzer.replay;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How one site's memory moved, in bytes, or in blocks where its sizes are unknown. */
+final class Trend {
+  record Key(String site, String source, boolean pool, boolean sized) {}
+
+  final Key key;
+  final List<Origin> origins = new ArrayList<>();
+  final Curve floor;
+
+  /** The timeline of the site's source, which it shares with other sites. */
+  final Curve sourceCeiling;
+
+  /** The most that lost events put the level out by, as a census showed. */
+  double drift;
+
+  private final long start;
+  private @Nullable Curve seenAlive;
+
+  Trend(Key key, long start, Curve sourceCeiling) {
+    this.key = key;
+    this.start = start;
+    this.sourceCeiling = sourceCeiling;
+    floor = Curve.floor(start);
+  }
+
+  boolean collected() {
+    return origins.stream().anyMatch(origin -> origin.collected);
+  }
+
+  double measure(double blocks, double bytes) {
+    return key.sized() ? bytes : blocks;
+  }
+
+  /** For blocks that the GC frees: what was certainly reachable, since a collection said so. */
+  Curve seenAlive() {
+    if (seenAlive == null) {
+      seenAlive = Curve.ofSpans(start);
+    }
+    return seenAlive;
+  }
+}

@@ -1,0 +1,153 @@
+package dev.memwake.analyzer.report;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.BlockList;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.LiveSite;
+import dev.memwake.analyzer.model.Peak;
+import dev.memwake.analyzer.model.Verdict;
+import dev.memwake.analyzer.report.Lines.Style;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The report for a terminal. The verdict comes last, where a long report leaves the reader.
+ *
+ * @param colour whether to use ANSI colours
+ */
+public record TextReport(boolean colour) implements Report {
+  private static final int MOST_LIVE_SITES = 40;
+  private static final int MOST_PEAK_SITES = 5;
+
+  @Override
+  public void write(Analysis analysis, Writer out) throws IOException {
+    var lines = new Lines(out, colour);
+    for (Finding finding : analysis.findings()) {
+      new FindingText(lines, finding).write();
+      lines.line("");
+    }
+    live(lines, analysis.live());
+    if (analysis.blocks() != null) {
+      blocks(lines, analysis.blocks());
+    }
+    peak(lines, analysis.peak());
+    if (analysis.resident() != null) {
+      lines.paragraph("", String.join(" ", Wording.resident(analysis, analysis.resident())));
+      lines.line("");
+    }
+    for (Gap gap : analysis.gaps()) {
+      String effect = gap.couldHideFinding() ? " (could hide a finding)" : "";
+      lines.add(Style.YELLOW, "gap:").line(" " + gap.code() + effect);
+      lines.paragraph("  ", gap.message());
+    }
+    for (String note : analysis.notes()) {
+      lines.paragraph("", note);
+    }
+    if (!analysis.gaps().isEmpty() || !analysis.notes().isEmpty()) {
+      lines.line("");
+    }
+    lines.line(style(analysis.verdict()), Wording.verdict(analysis));
+  }
+
+  private static Style style(Verdict verdict) {
+    return switch (verdict) {
+      case CLEAN -> Style.GREEN;
+      case FINDINGS -> Style.RED;
+      case INCONCLUSIVE -> Style.YELLOW;
+    };
+  }
+
+  private static void live(Lines lines, List<LiveSite> live) throws IOException {
+    boolean estimated = live.stream().anyMatch(LiveSite::estimated);
+    Amount total = Amount.sum(live, LiveSite::amount);
+    lines
+        .add(Style.BOLD, "Live at the end:")
+        .line(" " + (live.isEmpty() ? "nothing" : Units.amount(total, estimated)));
+    // The largest are kept, so that many small leaks cannot push a large pool off the table.
+    Set<LiveSite> shown = Collections.newSetFromMap(new IdentityHashMap<>());
+    live.stream()
+        .sorted(Comparator.comparing(LiveSite::amount, Amount.LARGEST_FIRST))
+        .limit(MOST_LIVE_SITES)
+        .forEach(shown::add);
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("bytes", "blocks", "state", "source", "median age", "site"));
+    for (LiveSite site : live.stream().filter(shown::contains).toList()) {
+      rows.add(
+          List.of(
+              figure(site.amount().bytes(), site.estimated()),
+              figure(site.amount().blocks(), site.estimated()),
+              site.state().label(),
+              site.source(),
+              site.ages() == null ? "unknown" : Units.time(site.ages().median()),
+              site.location()));
+    }
+    table(lines, "rrllrl", rows, live.size());
+  }
+
+  private static void peak(Lines lines, Peak peak) throws IOException {
+    if (peak.sites().isEmpty()) {
+      return;
+    }
+    lines
+        .add(Style.BOLD, "Peak, " + Units.time(peak.at()) + " in:")
+        .line(" " + Units.amount(peak.amount(), peak.estimated()));
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("bytes", "blocks", "source", "site"));
+    for (Peak.Site site : peak.sites().stream().limit(MOST_PEAK_SITES).toList()) {
+      rows.add(
+          List.of(
+              figure(site.amount().bytes(), peak.estimated()),
+              figure(site.amount().blocks(), peak.estimated()),
+              site.source(),
+              site.location()));
+    }
+    table(lines, "rrll", rows, peak.sites().size());
+  }
+
+  private static void blocks(Lines lines, BlockList list) throws IOException {
+    lines
+        .add(Style.BOLD, "Live blocks, oldest first:")
+        .line(
+            " "
+                + Units.number(list.blocks().size())
+                + (list.complete() ? "" : " (partial: the recording lacks some block events)"));
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("address", "bytes", "age", "state", "source", "site"));
+    for (BlockList.Block block : list.blocks()) {
+      rows.add(
+          List.of(
+              block.address() == 0 ? "none" : Units.address(block.address()),
+              figure(block.size(), false),
+              Units.time(block.age()),
+              block.state().label(),
+              block.source(),
+              block.stack().locate(block.site())));
+    }
+    table(lines, "lrrlll", rows, list.blocks().size());
+  }
+
+  private static void table(Lines lines, String layout, List<List<String>> rows, int all)
+      throws IOException {
+    if (all > 0) {
+      lines.table(layout, rows);
+    }
+    int left = all - (rows.size() - 1);
+    if (left > 0) {
+      String more = Units.count(left, "smaller site");
+      lines.line(Style.FAINT, "  and " + more + " (--format json has them all)");
+    }
+    lines.line("");
+  }
+
+  private static String figure(long value, boolean estimated) {
+    return value == Amount.UNKNOWN ? "unknown" : (estimated ? "~" : "") + Units.number(value);
+  }
+}

@@ -1,0 +1,211 @@
+package dev.memwake.analyzer.report;
+
+import dev.memwake.analyzer.model.Ages;
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Example;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Growth;
+import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.model.Resident;
+import dev.memwake.analyzer.model.Variant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What every format says of an analysis and of its findings, as plain text. */
+final class Wording {
+  private Wording() {}
+
+  static String verdict(Analysis analysis) {
+    return switch (analysis.verdict()) {
+      case CLEAN ->
+          analysis.stacks().isEmpty() ? "No findings: no block was tracked." : "No findings.";
+      case INCONCLUSIVE -> "No findings, but the recording has gaps that could hide one.";
+      case FINDINGS -> {
+        Map<Kind, Long> kinds =
+            analysis.findings().stream()
+                .collect(Collectors.groupingBy(Finding::kind, TreeMap::new, Collectors.counting()));
+        yield Units.count(analysis.findings().size(), "finding")
+            + kinds.entrySet().stream()
+                .map(kind -> kind.getValue() + " " + kind.getKey().label())
+                .collect(Collectors.joining(", ", ": ", "."));
+      }
+    };
+  }
+
+  /** What happened, without the kind or the source. */
+  static String headline(Finding finding) {
+    String amount = Units.amount(finding.amount(), finding.estimated());
+    Growth growth = finding.growth();
+    if (growth != null) {
+      String rate =
+          finding.amount().sized()
+              ? Units.size(growth.perSecond())
+              : String.format(Locale.ROOT, "%.1f blocks", growth.perSecond());
+      return "rose by " + rate + " a second for " + Units.time(growth.over()) + ", to " + amount;
+    }
+    if (finding.kind() != Kind.LEAK) {
+      return finding.first().example().message();
+    }
+    String type = finding.first().example().type();
+    boolean oneType =
+        type != null && finding.variants().stream().allMatch(v -> type.equals(v.example().type()));
+    String what =
+        oneType && !finding.amount().sized() && !finding.estimated()
+            ? Units.count(finding.amount().blocks(), "instance") + " of " + type
+            : amount;
+    return what
+        + finding.variants().stream()
+            .map(variant -> leakCause(variant.cause()))
+            .distinct()
+            .collect(Collectors.joining(" or ", " ", ""));
+  }
+
+  /** The verb for the detected stack, such as {@code written}. */
+  static String detectedVerb(Variant variant) {
+    return switch (variant.cause()) {
+      case "read" -> "read";
+      case "write" -> "written";
+      case "call" -> "called";
+      case "release" -> "freed again";
+      case "interior", "not-owned", "unknown" -> "freed";
+      default -> "detected";
+    };
+  }
+
+  /** The verb for the freed stack. */
+  static String freedVerb(Finding finding) {
+    return switch (finding.kind()) {
+      case DOUBLE_FREE -> "first freed";
+      case ZOMBIE_CALL -> "released";
+      default -> "freed";
+    };
+  }
+
+  /** What to do, a sentence or two in each element. */
+  static List<String> advice(Finding finding) {
+    Variant first = finding.first();
+    return switch (finding.kind()) {
+      case OVERFLOW, UNDERFLOW -> outOfBounds(finding.kind(), first);
+      case USE_AFTER_FREE ->
+          List.of(
+              first.caughtInTheAct()
+                  ? "Free the block only after its last use, and drop its address when you do."
+                  : "The write came between the free and this check. Look for code that keeps"
+                      + " the address, or a view of the block, after the free.");
+      case DOUBLE_FREE ->
+          List.of("Give the block one owner, and remove the release that is not the owner's.");
+      case INVALID_FREE -> List.of(invalidFree(first));
+      case ZOMBIE_CALL ->
+          List.of("Release the object only after its last use, or stop using it once released.");
+      case LEAK -> finding.variants().stream().map(v -> leak(v.cause())).distinct().toList();
+      case GROWTH ->
+          List.of(
+              "Find what keeps these blocks, and bound it or release them. If that is a cache"
+                  + " which is still filling, record for longer.");
+    };
+  }
+
+  static String ages(Ages ages) {
+    return "The youngest block is "
+        + Units.time(ages.youngest())
+        + " old, the median "
+        + Units.time(ages.median())
+        + " and the oldest "
+        + Units.time(ages.oldest())
+        + ".";
+  }
+
+  /** How much of the resident size is explained, a sentence in each element. */
+  static List<String> resident(Analysis analysis, Resident resident) {
+    Resident.Sample last = resident.last();
+    List<String> sentences = new ArrayList<>();
+    sentences.add(
+        "Resident size was "
+            + size(last.resident())
+            + " at the last sample. Tracked blocks explain up to "
+            + size(last.tracked())
+            + " ("
+            + Math.min(100, Math.round(100.0 * last.tracked() / Math.max(1, last.resident())))
+            + "%)"
+            + (last.heap() > 0 ? ", and the Java heap up to " + size(last.heap()) + "." : "."));
+    long rise = last.resident() - resident.first().resident();
+    long tracked = last.tracked() - resident.first().tracked();
+    if (rise > 0 && analysis.duration().toSeconds() >= 5) {
+      sentences.add(
+          "It rose by "
+              + size(rise)
+              + " while tracked blocks "
+              + (tracked < 0 ? "fell" : "rose")
+              + " by "
+              + size(Math.abs(tracked))
+              + ".");
+      if (tracked < rise / 2) {
+        sentences.add(
+            "The rest is the heap, the JVM itself, malloc in native code, or fragmentation.");
+      }
+    }
+    return sentences;
+  }
+
+  private static String size(long bytes) {
+    return Units.size((double) bytes);
+  }
+
+  private static String leakCause(String cause) {
+    return switch (cause) {
+      case "exit" -> "still live at exit";
+      case "collected" -> "whose owner was collected without a release";
+      case "cleaner" -> "released only by a cleaner";
+      case "checkpoint" -> "still live at a checkpoint";
+      case "closed" -> "still live when the allocator was closed";
+      default -> "never released";
+    };
+  }
+
+  private static String leak(String cause) {
+    return switch (cause) {
+      case "collected" ->
+          "The last reference was dropped, so nothing can release it now. Release it on every"
+              + " path, also when an exception is thrown.";
+      case "cleaner" ->
+          "The memory was held until a garbage collection happened to run. Close the object"
+              + " yourself, in try-with-resources.";
+      case "checkpoint" -> "Release it before the checkpoint or the test ends.";
+      default -> "Release it on every path, in a finally block or with try-with-resources.";
+    };
+  }
+
+  private static List<String> outOfBounds(Kind kind, Variant variant) {
+    Example example = variant.example();
+    List<String> advice = new ArrayList<>();
+    if (example.offset() != Amount.UNKNOWN && example.size() != Amount.UNKNOWN) {
+      String valid =
+          kind == Kind.UNDERFLOW
+              ? "the first valid offset is 0."
+              : "the last valid offset is " + (example.size() - 1) + ".";
+      advice.add(
+          (variant.cause().equals("read") ? "The read" : "The write")
+              + " is at offset "
+              + example.offset()
+              + "; "
+              + (example.size() == 0 ? "the block is empty." : valid));
+    }
+    if (!variant.caughtInTheAct()) {
+      advice.add("It came before this check: look at the code that was given the block's address.");
+    }
+    return advice.isEmpty() ? List.of("Check the offset against the block's size.") : advice;
+  }
+
+  private static String invalidFree(Variant variant) {
+    return switch (variant.cause()) {
+      case "interior" -> "Free the address that the allocation returned, not one moved on from it.";
+      case "not-owned" -> "Leave the release to the block's owner, or use the call that made it.";
+      default -> "Free only what this allocator returned, and only once.";
+    };
+  }
+}
