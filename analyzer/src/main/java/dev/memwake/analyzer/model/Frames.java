@@ -25,6 +25,8 @@ public final class Frames {
           "(lambda\\$[^.]*?|\\$lambda)[$-]\\d+\\b|(\\$\\$Lambda)[$/.0-9a-fx]*(?=\\.)"
               + "|(\\$Proxy|jdk\\.proxy)\\d+|/0x\\p{XDigit}+");
 
+  private static final Pattern PROXY = Pattern.compile("(^|\\.)\\$Proxy\\d+\\.");
+
   private Frames() {}
 
   /** The frame without its file and line. */
@@ -35,7 +37,7 @@ public final class Frames {
 
   /** Whether a Java frame is outside Memwake, the JDK and the known allocator libraries. */
   public static boolean isApplication(String frame) {
-    return NEVER_A_SITE.stream().noneMatch(frame::startsWith);
+    return NEVER_A_SITE.stream().noneMatch(frame::startsWith) && !PROXY.matcher(frame).find();
   }
 
   /** The method without the numbers that a compiler or a JVM gives to lambdas and proxies. */

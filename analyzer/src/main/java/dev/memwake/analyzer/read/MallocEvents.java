@@ -17,7 +17,8 @@ import org.openjdk.jmc.flightrecorder.parser.IEventSink;
 
 /** Decodes async-profiler's {@code nativemem} events. */
 final class MallocEvents {
-  private static final Set<String> NATIVE_TYPES = Set.of("Native", "C++", "Kernel");
+  private static final Set<IMCFrame.Type> NATIVE_TYPES =
+      Set.of(IMCFrame.Type.NATIVE, IMCFrame.Type.CPP, IMCFrame.Type.KERNEL);
 
   private final EventSink sink;
   private final Map<List<List<String>>, NativeStack> distinct = new HashMap<>();
@@ -63,7 +64,7 @@ final class MallocEvents {
       for (IMCFrame frame : trace.getFrames()) {
         IMCMethod method = frame.getMethod();
         String owner = method.getType() == null ? "" : method.getType().getFullName();
-        if (!owner.isEmpty() && !NATIVE_TYPES.contains(frame.getType().getName())) {
+        if (!owner.isEmpty() && !NATIVE_TYPES.contains(frame.getType())) {
           javaFrames.add(javaFrame(owner, method, frame.getFrameLineNumber()).intern());
         } else if (javaFrames.isEmpty() && !owner.startsWith("libasyncProfiler")) {
           nativeFrames.add((method.getMethodName() + "(" + owner + ")").intern());

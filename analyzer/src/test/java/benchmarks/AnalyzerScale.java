@@ -1,0 +1,181 @@
+package benchmarks;
+
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.memwake.testing.Jdk;
+import dev.memwake.testing.Outcome;
+import dev.memwake.testing.Product;
+import dev.memwake.testing.Profiler;
+import dev.memwake.testing.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import programs.recording.Flood;
+import programs.recording.MallocTraffic;
+
+/**
+ * Measures the analyzer beside jfr-converter, and on 50 million events in a small heap. It needs
+ * GNU time and about 2 GB under java.io.tmpdir. From the root of a built checkout:
+ *
+ * <pre>
+ * java -cp 'analyzer/target/test-classes:analyzer/target/lib/*' benchmarks.AnalyzerScale [PART...]
+ * </pre>
+ *
+ * The parts are {@code small}, {@code converter} and {@code flood}, and all of them run by default.
+ */
+public final class AnalyzerScale {
+  private static final int ROUNDS = 7;
+  private static final int LIVE_BLOCKS = 100_000;
+
+  private record Cost(double seconds, double megabytes, String out) {}
+
+  private final Path folder;
+  private final Jdk jdk =
+      new Jdk(Runtime.version().feature(), Path.of(System.getProperty("java.home")));
+
+  private AnalyzerScale(Path folder) {
+    this.folder = folder;
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    System.setProperty("memwake.root", Path.of("").toAbsolutePath().toString());
+    Path folder = Files.createTempDirectory("memwake-scale");
+    var benchmark = new AnalyzerScale(folder);
+    System.out.printf("%s, %d cores%n", benchmark.jdk, Runtime.getRuntime().availableProcessors());
+    try {
+      for (String part :
+          arguments.length > 0 ? List.of(arguments) : List.of("small", "converter", "flood")) {
+        switch (part) {
+          case "small" -> benchmark.small();
+          case "converter" -> benchmark.besideConverter();
+          case "flood" -> benchmark.flood();
+          default -> throw new IllegalArgumentException("No part is called " + part);
+        }
+      }
+    } finally {
+      try (Stream<Path> files = Files.walk(folder)) {
+        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+      }
+    }
+  }
+
+  private void small() throws IOException {
+    Path recording = recordFlood(1000, 10);
+    List<Cost> costs = new ArrayList<>();
+    for (int round = 0; round < ROUNDS; round++) {
+      costs.add(analyze(recording, ""));
+    }
+    System.out.printf("1,000 events: %.2f s (target: under 1 s)%n", median(costs, Cost::seconds));
+  }
+
+  private void besideConverter() throws IOException {
+    check(
+        new Program(jdk, folder, MallocTraffic.class)
+            .classPath(Profiler.JAR)
+            .withoutRecording()
+            .run("4000000"));
+    Path recording = folder.resolve("malloc.jfr");
+    Path collapsed = folder.resolve("leaks.collapsed");
+    List<Cost> ours = new ArrayList<>();
+    List<Cost> theirs = new ArrayList<>();
+    for (int round = 0; round < ROUNDS; round++) {
+      ours.add(analyze(recording, ""));
+      theirs.add(measure(Profiler.leakReport(recording, collapsed, "--total"), ""));
+    }
+    long bytes = sum(ours.get(0), "live", "bytes");
+    if (bytes != Profiler.total(collapsed)) {
+      throw new IllegalStateException(bytes + " live bytes, not " + Profiler.total(collapsed));
+    }
+    System.out.printf(
+        "4 million async-profiler events, %d MB; medians of %d:%n",
+        Files.size(recording) >> 20, ROUNDS);
+    compare("wall time", "s", 1.25, median(ours, Cost::seconds), median(theirs, Cost::seconds));
+    compare(
+        "peak memory", "MB", 0.6, median(ours, Cost::megabytes), median(theirs, Cost::megabytes));
+  }
+
+  private void flood() throws IOException {
+    for (long events : new long[] {10_000_000, 50_000_000}) {
+      Path recording = recordFlood(events, LIVE_BLOCKS);
+      Cost cost = analyze(recording, "-Xmx512m");
+      long leaked = sum(cost, "findings", "blocks");
+      if (leaked != LIVE_BLOCKS) {
+        throw new IllegalStateException(leaked + " leaked blocks, not " + LIVE_BLOCKS);
+      }
+      long megabytes = Files.size(recording) >> 20;
+      System.out.printf(
+          "%,d events, %,d MB, -Xmx512m: %.1f s (%.0f MB/s), %.0f MB resident, %,d leaks, gaps %s%n",
+          events,
+          megabytes,
+          cost.seconds(),
+          megabytes / cost.seconds(),
+          cost.megabytes(),
+          leaked,
+          rows(cost, "gaps").map(gap -> gap.get("code").getAsString()).toList());
+    }
+  }
+
+  private Path recordFlood(long events, int live) {
+    var program = new Program(jdk, folder, Flood.class).recording("maxsize=100g");
+    check(program.run("1", Long.toString(events), Integer.toString(live)));
+    return program.recordingFile();
+  }
+
+  private Cost analyze(Path recording, String javaOptions) throws IOException {
+    return measure(List.of(Product.ANALYZER, "--format", "json", recording), javaOptions);
+  }
+
+  private Cost measure(List<Object> command, String javaOptions) throws IOException {
+    Path figures = folder.resolve("time.txt");
+    List<Object> timed = new ArrayList<>(List.of("time", "-q", "-o", figures, "-f", "%e %M"));
+    timed.addAll(command);
+    Outcome outcome =
+        Outcome.of(
+            folder, Map.of("JAVA_HOME", jdk.home().toString(), "JAVA_OPTS", javaOptions), timed);
+    if (outcome.status() > 1) {
+      throw new IllegalStateException(outcome.err());
+    }
+    String[] parts = Files.readString(figures).trim().split(" ");
+    return new Cost(
+        Double.parseDouble(parts[0]), Double.parseDouble(parts[1]) / 1024, outcome.out());
+  }
+
+  private static void compare(String what, String unit, double target, double ours, double theirs) {
+    System.out.printf(
+        "  %s: %.2f of jfr-converter's (%.2f and %.2f %s); target %.2f %s%n",
+        what,
+        ours / theirs,
+        ours,
+        theirs,
+        unit,
+        target,
+        ours / theirs <= target ? "met" : "MISSED");
+  }
+
+  private static double median(List<Cost> costs, ToDoubleFunction<Cost> figure) {
+    return costs.stream().mapToDouble(figure).sorted().toArray()[costs.size() / 2];
+  }
+
+  private static long sum(Cost cost, String array, String field) {
+    return rows(cost, array).mapToLong(row -> row.get(field).getAsLong()).sum();
+  }
+
+  private static Stream<JsonObject> rows(Cost cost, String array) {
+    JsonArray rows = JsonParser.parseString(cost.out()).getAsJsonObject().getAsJsonArray(array);
+    return rows.asList().stream().map(JsonElement::getAsJsonObject);
+  }
+
+  private static void check(Outcome outcome) {
+    if (outcome.status() != 0) {
+      throw new IllegalStateException(outcome.toString());
+    }
+  }
+}
