@@ -14,6 +14,7 @@ public final class Sources {
         new DirectBufferSource(),
         new ArenaSource(),
         new MappingSource(),
-        new DowncallSource());
+        new DowncallSource(),
+        new ArrowSource());
   }
 }

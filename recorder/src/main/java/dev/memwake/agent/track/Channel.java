@@ -14,6 +14,7 @@ import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.stack.FrameRules;
+import dev.memwake.internal.stack.Stack;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.function.Consumer;
@@ -47,6 +48,15 @@ public final class Channel implements Weaver.Client {
   /** Asks for hooks in each class whose name is wanted. Neither function may load a class. */
   public void hookEach(Predicate<String> className, Consumer<Target> hooks) {
     tracking.weaver.plan(this, className, hooks);
+  }
+
+  /** Asks again for the hooks of classes that are loaded. It stops the JVM for a moment. */
+  public void hookAgain(List<Class<?>> classes) {
+    tracking.weaver.retransform(classes);
+  }
+
+  String source() {
+    return source;
   }
 
   public Recorder recorder() {
@@ -97,12 +107,21 @@ public final class Channel implements Weaver.Client {
    * agent is idle or full, the sampler passed it over, or it is the agent's own.
    */
   public @Nullable Birth birth(Nature nature, long size) {
+    float weight = pick(size);
+    return weight == 0 ? null : tracking.birth(nature, size, weight);
+  }
+
+  /** The weight of a new block, or zero if it is not to be tracked. */
+  float pick(long size) {
     if (!isTracking()) {
-      return null;
+      return 0;
     }
     ThreadState thread = tracking.thread();
-    float weight = thread.isReentered() ? 0 : thread.sampler.weigh(size);
-    return weight == 0 ? null : tracking.birth(nature, size, weight);
+    return thread.isReentered() ? 0 : thread.sampler.weigh(size);
+  }
+
+  @Nullable Birth birth(Nature nature, long size, float weight, Stack stack) {
+    return tracking.birth(nature, size, weight, stack);
   }
 
   @Nullable Birth birth(ThreadState thread, Nature nature, long size, float weight) {

@@ -7,6 +7,7 @@ import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.stack.Stack;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,11 @@ public final class Tracking {
 
   /** Notes the birth of a block that has been picked. Returns null if the ledger is full. */
   @Nullable Birth birth(Nature nature, long size, float weight) {
+    return birth(nature, size, weight, null);
+  }
+
+  /** The same, for a caller that may have the stack already. */
+  @Nullable Birth birth(Nature nature, long size, float weight, @Nullable Stack known) {
     if (full && !hasRoom()) {
       ledger.openGap(
           new Gap(
@@ -83,7 +89,8 @@ public final class Tracking {
                   + " larger heap, raise blocks=, or use sample=512k."));
       return null;
     }
-    Birth birth = ledger.birth(nature, size, weight, sampling, ledger.stacks().capture());
+    Stack stack = known != null ? known : ledger.stacks().capture();
+    Birth birth = ledger.birth(nature, size, weight, sampling, stack);
     if (full || birth.id() % BIRTHS_PER_COUNT == 0) {
       full = !hasRoom();
     }

@@ -71,6 +71,21 @@ abstract class AdviceCode extends MethodVisitor {
     }
   }
 
+  /** Adds a handler. Call it at the end of the code, so that the method's own come before it. */
+  final void adviseOnThrow(Label start, String owner) {
+    Label handler = code.mark();
+    super.visitTryCatchBlock(start, handler, handler, null);
+    if (hasFrames) {
+      Object[] locals = Modifier.isStatic(method.access()) ? new Object[0] : new Object[] {owner};
+      super.visitFrame(
+          Opcodes.F_FULL, locals.length, locals, 1, new Object[] {"java/lang/Throwable"});
+    }
+    pushSlots(true, false);
+    advise();
+    code.pop();
+    code.throwException();
+  }
+
   static final class Before extends AdviceCode {
     Before(MethodVisitor next, Target.Method method, boolean hasFrames, int id) {
       super(next, method, hasFrames, id);
@@ -141,20 +156,9 @@ abstract class AdviceCode extends MethodVisitor {
       code.mark(start);
     }
 
-    /** The handler is declared here, at the end, so that the method's own come before it. */
     @Override
     public void visitMaxs(int maxStack, int maxLocals) {
-      Label handler = code.mark();
-      super.visitTryCatchBlock(start, handler, handler, null);
-      if (hasFrames) {
-        Object[] locals = Modifier.isStatic(method.access()) ? new Object[0] : new Object[] {owner};
-        super.visitFrame(
-            Opcodes.F_FULL, locals.length, locals, 1, new Object[] {"java/lang/Throwable"});
-      }
-      pushSlots(true, false);
-      advise();
-      code.pop();
-      code.throwException();
+      adviseOnThrow(start, owner);
       super.visitMaxs(maxStack, maxLocals);
     }
   }

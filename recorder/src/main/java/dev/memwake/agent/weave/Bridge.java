@@ -19,6 +19,7 @@ public final class Bridge {
   static volatile @Nullable LongBinaryOperator reallocate;
   static volatile @Nullable LongPredicate free;
   static volatile @Nullable ObjIntConsumer<@Nullable Object[]> advice;
+  static volatile @Nullable ObjIntConsumer<Object> cue;
 
   // Not volatile, which would keep the JIT from moving the program's own loads across each check.
   static @Nullable LongBinaryOperator read;
@@ -64,5 +65,13 @@ public final class Bridge {
       hook.accept(slots, id);
     }
     return slots;
+  }
+
+  /** Offers an object to a {@link Cue}. It is null where the program is about to throw for that. */
+  public static void cue(@Nullable Object subject, int id) {
+    ObjIntConsumer<Object> hook = cue;
+    if (hook != null && subject != null) {
+      hook.accept(subject, id);
+    }
   }
 }

@@ -59,6 +59,10 @@ public final class BridgeFields {
     set("advice", hook);
   }
 
+  void onCue(ObjIntConsumer<Object> hook) {
+    set("cue", hook);
+  }
+
   private void set(String name, @Nullable Object hook) {
     try {
       Field field = privileges.open(bridge.getDeclaredField(name));

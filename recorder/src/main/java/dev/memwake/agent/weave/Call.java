@@ -16,6 +16,12 @@ public final class Call {
     this.slots = slots;
   }
 
+  static Call on(Object subject) {
+    Object[] slots = new Object[FIRST_ARGUMENT];
+    slots[SELF] = subject;
+    return new Call(slots);
+  }
+
   /** The receiver. A static method has none, nor has a constructor before it runs. */
   public Object self() {
     return Objects.requireNonNull(slots[SELF]);

@@ -3,6 +3,7 @@ package dev.memwake.agent.weave;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -13,19 +14,24 @@ import org.objectweb.asm.Opcodes;
 
 /**
  * A class that is being loaded, and the hooks that a source wants in it. A method is named with the
- * start of its descriptor, as in {@code "allocate(JJ)"}. Hooks change only the bodies of methods.
+ * start of its descriptor, as in {@code "allocate(JJ)"}.
  */
 public final class Target {
   private final @Nullable ClassLoader loader;
   private final ClassReader reader;
   private final ToIntFunction<Advice> registry;
   private final List<Method> methods = new ArrayList<>();
+  private final List<Method> wrappers = new ArrayList<>();
   private final List<Patch> patches = new ArrayList<>();
 
   /** A method of the class. The access flags are those of {@link java.lang.reflect.Modifier}. */
   public record Method(int access, String name, String descriptor) {
     public String signature() {
       return name + descriptor;
+    }
+
+    private boolean is(String otherName, String otherDescriptor) {
+      return name.equals(otherName) && descriptor.equals(otherDescriptor);
     }
 
     /** Bridge methods are left out, since each only calls another that is hooked. */
@@ -73,6 +79,11 @@ public final class Target {
     return List.copyOf(methods);
   }
 
+  /** Whether the class has such a method that can be hooked. */
+  public boolean declares(String signature) {
+    return !hookable(signature).isEmpty();
+  }
+
   /** Runs the advice first. It may skip the method, unless that is a constructor. */
   public void before(String signature, Advice advice) {
     int id = registry.applyAsInt(advice);
@@ -85,12 +96,19 @@ public final class Target {
     patch(signature, (next, method) -> new AdviceCode.After(next, method, hasFrames(), id));
   }
 
-  /** Runs the advice, with no arguments, when a method that is no constructor throws. */
+  /**
+   * Runs the advice, with no arguments, when the method throws: a constructor, after its first
+   * call.
+   */
   public void onThrow(String signature, Advice advice) {
     int id = registry.applyAsInt(advice);
     String owner = reader.getClassName();
     patch(
-        signature, (next, method) -> new AdviceCode.OnThrow(next, method, hasFrames(), id, owner));
+        signature,
+        (next, method) ->
+            method.name().equals("<init>")
+                ? new ConstructorCode(next, method, hasFrames(), owner, null, id)
+                : new AdviceCode.OnThrow(next, method, hasFrames(), id, owner));
   }
 
   /** Runs the advice inside the method, just before each of its calls to a method of this name. */
@@ -101,15 +119,70 @@ public final class Target {
         (next, method) -> new AdviceCode.BeforeCall(next, method, hasFrames(), id, callee));
   }
 
-  void patch(String signature, BiFunction<MethodVisitor, Method, MethodVisitor> rewriter) {
-    int before = patches.size();
-    for (Method method : methods) {
-      if (method.canBeHooked() && method.signature().startsWith(signature)) {
-        patch(method, rewriter);
+  /** Offers the receiver to the cue first. Not for constructors. */
+  public void onEntry(String signature, Cue cue) {
+    int id = registry.applyAsInt(cue);
+    patch(signature, (next, method) -> new CueCode.OnEntry(next, id));
+  }
+
+  /** Offers the receiver to the cue when the method returns. */
+  public void onReturn(String signature, Cue cue) {
+    int id = registry.applyAsInt(cue);
+    patch(signature, (next, method) -> new CueCode.OnReturn(next, id));
+  }
+
+  /**
+   * Offers a new object to the cue once, as soon as the superclass's constructor has returned. Runs
+   * the advice if a constructor of this class throws after that.
+   */
+  public void onConstruction(Cue begun, Advice failed) {
+    int begunId = registry.applyAsInt(begun);
+    int failedId = registry.applyAsInt(failed);
+    String owner = reader.getClassName();
+    patch(
+        "<init>(",
+        (next, method) ->
+            new ConstructorCode(
+                next, method, hasFrames(), owner, new CueCode.OnEntry(next, begunId), failedId));
+  }
+
+  /**
+   * Offers the cue each object of which these methods read the field or call the getter. If an
+   * assertion fails on the way there, it offers their receiver.
+   */
+  public void onRead(Predicate<Method> wanted, String field, String getter, Cue cue) {
+    int id = registry.applyAsInt(cue);
+    for (Method each : hookable("")) {
+      if (wanted.test(each)) {
+        patch(each, (next, method) -> new CueCode.OnRead(next, id, method, field, getter));
       }
     }
-    if (patches.size() == before) {
+  }
+
+  /**
+   * Lets the hooks that follow go in a static native method. This alone adds a method, so it works
+   * only while the class is first loaded.
+   */
+  public void wrapNative(String signature) {
+    int flags = Opcodes.ACC_STATIC | Opcodes.ACC_NATIVE;
+    for (int i = 0; i < methods.size(); i++) {
+      Method method = methods.get(i);
+      if ((method.access() & flags) == flags && method.signature().startsWith(signature)) {
+        Method wrapper =
+            new Method(method.access() & ~Opcodes.ACC_NATIVE, method.name(), method.descriptor());
+        methods.set(i, wrapper);
+        wrappers.add(wrapper);
+      }
+    }
+  }
+
+  void patch(String signature, BiFunction<MethodVisitor, Method, MethodVisitor> rewriter) {
+    List<Method> found = hookable(signature);
+    if (found.isEmpty()) {
       throw new Mismatch(name() + " has no method " + signature);
+    }
+    for (Method method : found) {
+      patch(method, rewriter);
     }
   }
 
@@ -126,20 +199,44 @@ public final class Target {
     reader.accept(
         new ClassVisitor(Opcodes.ASM9, writer) {
           @Override
-          public MethodVisitor visitMethod(
+          public @Nullable MethodVisitor visitMethod(
               int access, String name, String descriptor, String generic, String[] exceptions) {
-            MethodVisitor code = super.visitMethod(access, name, descriptor, generic, exceptions);
+            Method wrapper = wrapperOf(name, descriptor);
+            int flags = wrapper == null ? access : wrapper.access();
+            MethodVisitor code = super.visitMethod(flags, name, descriptor, generic, exceptions);
             for (Patch patch : patches) {
-              Method method = patch.method();
-              if (method.name().equals(name) && method.descriptor().equals(descriptor)) {
-                code = patch.rewriter().apply(code, method);
+              if (patch.method().is(name, descriptor)) {
+                code = patch.rewriter().apply(code, patch.method());
               }
             }
-            return code;
+            if (wrapper == null) {
+              return code;
+            }
+            NativeWrapper.write(writer, reader.getClassName(), wrapper, code);
+            return null;
           }
         },
         0);
     return writer.toByteArray();
+  }
+
+  private List<Method> hookable(String signature) {
+    List<Method> found = new ArrayList<>();
+    for (Method method : methods) {
+      if (method.canBeHooked() && method.signature().startsWith(signature)) {
+        found.add(method);
+      }
+    }
+    return found;
+  }
+
+  private @Nullable Method wrapperOf(String name, String descriptor) {
+    for (Method wrapper : wrappers) {
+      if (wrapper.is(name, descriptor)) {
+        return wrapper;
+      }
+    }
+    return null;
   }
 
   private boolean hasFrames() {

@@ -40,6 +40,13 @@ public final class Weaver implements ClassFileTransformer {
           Hook hook = hooks[id];
           hook.client().run(hook.advice(), new Call(slots));
         });
+    bridge.onCue(
+        (subject, id) -> {
+          Hook hook = hooks[id];
+          if (hook.advice() instanceof Cue cue && cue.when().test(subject)) {
+            hook.client().run(cue, Call.on(subject));
+          }
+        });
   }
 
   public BridgeFields bridge() {
@@ -58,7 +65,10 @@ public final class Weaver implements ClassFileTransformer {
   public void start() {
     // Run each test once first, since a class that it loads would come straight back here.
     plansFor(Weaver.class.getName());
+    // The first hook may run inside a class loader, where it could not load this class.
+    Call.on(this);
     instrumentation.addTransformer(this, true);
+    instrumentation.setNativeMethodPrefix(this, NativeWrapper.PREFIX);
     List<Class<?>> loaded = new ArrayList<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
       if (instrumentation.isModifiableClass(type) && !plansFor(type.getName()).isEmpty()) {
@@ -94,8 +104,11 @@ public final class Weaver implements ClassFileTransformer {
     return woven;
   }
 
-  /** All at once, since each call stops the JVM. One by one only to find which is refused. */
-  private void retransform(List<Class<?>> classes) {
+  /**
+   * Carries out the plans for loaded classes anew. It takes all at once, since each call stops the
+   * JVM, and one by one only to find which is refused.
+   */
+  public void retransform(List<Class<?>> classes) {
     try {
       instrumentation.retransformClasses(classes.toArray(new Class<?>[0]));
     } catch (UnmodifiableClassException | RuntimeException | LinkageError e) {

@@ -24,9 +24,10 @@ public record Nature(String source, @Nullable String type, Standing standing) {
   }
 
   Standing standingAt(Stack stack) {
-    if (standing == Standing.POOL || (isRawMemory() && stack.traits().pool())) {
+    Stack.Traits traits = stack.traits();
+    if (standing == Standing.POOL || traits.wrapped() || (isRawMemory() && traits.pool())) {
       return Standing.POOL;
     }
-    return stack.traits().initializer() ? Standing.PERMANENT : standing;
+    return traits.initializer() ? Standing.PERMANENT : standing;
   }
 }

@@ -33,6 +33,8 @@ public final class FrameRules {
 
   private final List<Predicate<String>> libraries = new CopyOnWriteArrayList<>();
   private final List<Predicate<StackTraceElement>> pools = new CopyOnWriteArrayList<>();
+  private final List<Predicate<StackTraceElement>> wrappers = new CopyOnWriteArrayList<>();
+  private final List<String> cleaners = new CopyOnWriteArrayList<>(CLEANERS);
 
   /** Classes with these names allocate for their callers, so they are not sites. */
   public void addLibrary(Predicate<String> className) {
@@ -44,15 +46,50 @@ public final class FrameRules {
     pools.add(frame);
   }
 
+  /**
+   * A block of any source is a pool's if it is born under such a frame, whose object is tracked.
+   */
+  public void addWrapper(Predicate<StackTraceElement> frame) {
+    wrappers.add(frame);
+  }
+
+  /** Classes whose names start like this run a library's own cleaner thread. */
+  public void addCleaner(String prefix) {
+    cleaners.add(prefix);
+  }
+
+  /** Moves the site down past an object's own frames, to the code that called them, if any did. */
+  public Stack blameCaller(Stack stack, Predicate<StackTraceElement> own) {
+    StackTraceElement[] frames = stack.frames();
+    int site = stack.siteDepth();
+    if (frames.length == 0 || !own.test(frames[site])) {
+      return stack;
+    }
+    for (int depth = site + 1; depth < frames.length; depth++) {
+      StackTraceElement frame = frames[depth];
+      if (!own.test(frame) && !isJdk(frame) && !isLibrary(frame)) {
+        return stack.withSiteAt(depth);
+      }
+    }
+    return stack;
+  }
+
+  /** Whether the frame is the JDK's own work, and not its passing on of a user's call. */
+  public static boolean isJdkAtWork(StackTraceElement frame) {
+    return isJdk(frame) && !startsWithAny(frame, GLUE);
+  }
+
   Stack read(StackTraceElement[] trace) {
     List<StackTraceElement> frames = new ArrayList<>(trace.length);
     boolean initializer = false;
+    boolean wrapped = false;
     boolean cleaner = false;
     for (StackTraceElement frame : trace) {
       if (!isMemwake(frame)) {
         frames.add(frame);
         initializer |= frame.getMethodName().equals("<clinit>");
-        cleaner |= startsWithAny(frame, CLEANERS);
+        wrapped |= anyAccepts(wrappers, frame);
+        cleaner |= startsWithAny(frame, cleaners);
       }
     }
     int site = firstOf(frames, frame -> !isJdk(frame) && !isLibrary(frame));
@@ -68,7 +105,7 @@ public final class FrameRules {
     return new Stack(
         frames.subList(0, end).toArray(new StackTraceElement[0]),
         site,
-        new Stack.Traits(initializer, pool, cleaner));
+        new Stack.Traits(initializer, pool, wrapped, cleaner));
   }
 
   /** Whether the first caller of the JDK's memory API is the JDK itself, or Memwake. */
@@ -85,7 +122,7 @@ public final class FrameRules {
       return false;
     }
     StackTraceElement frame = trace[caller];
-    return isMemwake(frame) || (isJdk(frame) && !startsWithAny(frame, GLUE));
+    return isMemwake(frame) || isJdkAtWork(frame);
   }
 
   private static int firstOf(List<StackTraceElement> frames, Predicate<StackTraceElement> wanted) {

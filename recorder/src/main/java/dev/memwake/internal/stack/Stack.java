@@ -3,6 +3,8 @@ package dev.memwake.internal.stack;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A call stack without Memwake's own frames. {@link Stacks} interns them. */
 public final class Stack {
@@ -16,15 +18,20 @@ public final class Stack {
    *
    * @param initializer a static initializer was running
    * @param pool the JDK, Memwake or a pooling library made the call for itself
+   * @param wrapped what is born here lies inside an object that is tracked itself
    * @param cleaner the call came from a cleaner or a finalizer
    */
-  public record Traits(boolean initializer, boolean pool, boolean cleaner) {}
+  public record Traits(boolean initializer, boolean pool, boolean wrapped, boolean cleaner) {}
 
   Stack(StackTraceElement[] frames, int site, Traits traits) {
+    this(frames, site, traits, Arrays.hashCode(frames));
+  }
+
+  private Stack(StackTraceElement[] frames, int site, Traits traits, int hash) {
     this.frames = frames;
     this.site = site;
     this.traits = traits;
-    this.hash = Arrays.hashCode(frames);
+    this.hash = hash;
   }
 
   public Traits traits() {
@@ -51,6 +58,21 @@ public final class Stack {
     return Arrays.asList(Arrays.copyOf(frames, site));
   }
 
+  /** The newest frame that passes the test. */
+  public @Nullable StackTraceElement newest(Predicate<StackTraceElement> wanted) {
+    for (StackTraceElement frame : frames) {
+      if (wanted.test(frame)) {
+        return frame;
+      }
+    }
+    return null;
+  }
+
+  /** The frame at a depth, where zero is the newest. */
+  public @Nullable StackTraceElement frameAt(int depth) {
+    return depth < frames.length ? frames[depth] : null;
+  }
+
   /** Every frame, one a line, newest first. */
   public String text() {
     return join(0, "");
@@ -59,6 +81,14 @@ public final class Stack {
   /** The frames from the site down, one a line, each after the indent. */
   public String textFromSite(String indent) {
     return join(site, indent);
+  }
+
+  int siteDepth() {
+    return site;
+  }
+
+  Stack withSiteAt(int depth) {
+    return depth == site ? this : new Stack(frames, depth, traits, hash);
   }
 
   Stack endingAtSite() {

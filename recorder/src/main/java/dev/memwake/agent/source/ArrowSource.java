@@ -1,0 +1,129 @@
+package dev.memwake.agent.source;
+
+import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.track.FieldReader;
+import dev.memwake.agent.track.Handles;
+import dev.memwake.agent.track.Source;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Target;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Standing;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Apache Arrow's buffers, on any allocator and under any relocation. A block is what Arrow calls an
+ * allocation manager, which slices and transferred buffers share.
+ */
+final class ArrowSource implements Source {
+  private static final String MEMORY = "apache.arrow.memory.";
+
+  @Override
+  public String name() {
+    return "arrow";
+  }
+
+  @Override
+  public void install(Channel channel) {
+    channel.frameRules().addLibrary(name -> name.contains("apache.arrow."));
+    channel
+        .frameRules()
+        .addWrapper(
+            frame ->
+                frame.getMethodName().equals("newAllocationManager")
+                    && frame.getClassName().endsWith(MEMORY + "BaseAllocator"));
+    channel.hookEach(name -> name.contains(MEMORY), new Buffers(channel)::hook);
+  }
+
+  private static final class Buffers {
+    private final Channel channel;
+    private final Handles<Entry> allocations;
+    private final FieldReader counter;
+    private final FieldReader allocation;
+    private final FieldReader capacity;
+    private final FieldReader address;
+
+    Buffers(Channel channel) {
+      this.channel = channel;
+      this.allocations = new Handles<>(channel);
+      this.counter = new FieldReader(channel, "referenceManager");
+      this.allocation = new FieldReader(channel, "allocationManager");
+      this.capacity = new FieldReader(channel, "capacity");
+      this.address = new FieldReader(channel, "addr");
+    }
+
+    void hook(Target type) {
+      String name = type.name();
+      switch (name.substring(name.lastIndexOf(MEMORY) + MEMORY.length())) {
+        case "BaseAllocator" -> {
+          // The size is the one asked for, before Arrow rounds it up.
+          type.after("buffer(JL", call -> born(call.result(), call.longArgument(0)));
+          if (type.declares("wrapForeignAllocation(")) {
+            type.after("wrapForeignAllocation(", this::wrapped);
+          }
+        }
+        case "BaseAllocator$Reservation" ->
+            type.after("allocate(", call -> born(call.result(), call.longArgument(0)));
+        case "AllocationManager" ->
+            type.beforeCall("release(", "release0", call -> allocations.release(call.self()));
+        case "BufferLedger" -> {
+          type.onThrow("retain(I)", call -> retainRefused(call.self()));
+          type.onThrow("release(I)", call -> releaseRefused(call.self()));
+        }
+        case "ArrowBuf" -> type.onThrow("ensureAccessible()", call -> accessRefused(call.self()));
+        default -> {}
+      }
+    }
+
+    /** Memory that another source tracks is that source's to report. */
+    private void wrapped(Call call) throws Throwable {
+      Object buffer = call.result();
+      if (buffer != null && channel.recorder().heap().find((long) address.of(buffer)) == null) {
+        born(buffer, (long) capacity.of(buffer));
+      }
+    }
+
+    private void born(@Nullable Object buffer, long size) throws Throwable {
+      Birth birth =
+          buffer == null || size == 0
+              ? null
+              : allocations.birth(buffer, size, stack -> Standing.EXPLICIT);
+      // A buffer that Arrow does not count, such as the empty one, needs no release.
+      if (birth != null && buffer != null && isCounted(buffer)) {
+        Entry entry = new Entry(birth, (long) address.of(buffer));
+        allocations.admit(allocation.of(counter.of(buffer)), entry);
+      }
+    }
+
+    private void accessRefused(Object buffer) throws Throwable {
+      Entry entry = isCounted(buffer) ? entryOf(counter.of(buffer)) : null;
+      if (entry != null) {
+        allocations.reportCall(buffer, entry, channel.ledger().here());
+      }
+    }
+
+    private void retainRefused(Object ledger) throws Throwable {
+      Entry entry = entryOf(ledger);
+      if (entry != null && !entry.isLive()) {
+        allocations.reportCall(ledger, entry, channel.ledger().here());
+      }
+    }
+
+    /** Other exceptions, such as a listener's, leave the count at zero or above. */
+    private void releaseRefused(Object ledger) throws Throwable {
+      Entry entry = entryOf(ledger);
+      if (entry != null && (int) ledger.getClass().getMethod("getRefCount").invoke(ledger) < 0) {
+        channel.report(Fault.doubleFree(entry, channel.ledger().here()));
+      }
+    }
+
+    private boolean isCounted(Object buffer) throws Throwable {
+      return counter.of(buffer).getClass().getName().endsWith(MEMORY + "BufferLedger");
+    }
+
+    private @Nullable Entry entryOf(Object ledger) throws Throwable {
+      return allocations.entryOf(allocation.of(ledger));
+    }
+  }
+}
