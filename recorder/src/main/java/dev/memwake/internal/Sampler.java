@@ -38,6 +38,18 @@ public final class Sampler {
     return bytesToNextPick > 0 ? 0 : pick(bytes);
   }
 
+  /**
+   * Passes over a block of known size, unless {@link #weigh} would pick it. Then it changes nothing
+   * and returns true, and the caller must weigh the block.
+   */
+  public boolean isDue(long size) {
+    double left = bytesToNextPick - Math.max(size, 1);
+    if (left > 0) {
+      bytesToNextPick = left;
+    }
+    return left <= 0;
+  }
+
   private float pick(double bytes) {
     bytesToNextPick = nextGap();
     double chance = -Math.expm1(-bytes / interval);

@@ -23,6 +23,8 @@ final class DirectBufferSource implements Source {
     channel.hook(
         "java.nio.DirectByteBuffer",
         type -> {
+          type.beforeCall(
+              "<init>(I)", "reserveMemory", call -> allocations.makeRoom(call.longArgument(0)));
           // Not at the start, since reserving the memory may throw first.
           type.beforeCall(
               "<init>(I)",

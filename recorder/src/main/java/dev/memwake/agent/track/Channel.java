@@ -112,7 +112,7 @@ public final class Channel implements Weaver.Client {
   }
 
   /** The weight of a new block, or zero if it is not to be tracked. */
-  float pick(long size) {
+  public float pick(long size) {
     if (!isTracking()) {
       return 0;
     }
@@ -120,7 +120,8 @@ public final class Channel implements Weaver.Client {
     return thread.isReentered() ? 0 : thread.sampler.weigh(size);
   }
 
-  @Nullable Birth birth(Nature nature, long size, float weight, Stack stack) {
+  /** Notes the birth of a block that has been picked. Returns null if the ledger is full. */
+  public @Nullable Birth birth(Nature nature, long size, float weight, Stack stack) {
     return tracking.birth(nature, size, weight, stack);
   }
 

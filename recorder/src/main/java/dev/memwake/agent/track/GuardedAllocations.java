@@ -14,6 +14,8 @@ import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Sighting;
 import dev.memwake.internal.ledger.Standing;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,12 +38,25 @@ public final class GuardedAllocations {
   private final Ledger ledger;
   private final GuardedHeap heap;
   private final ForeignHeap foreignHeap;
+  private final List<LongConsumer> holders = new CopyOnWriteArrayList<>();
 
   GuardedAllocations(Recorder recorder, ForeignHeap foreignHeap) {
     this.recorder = recorder;
     this.ledger = recorder.ledger();
     this.heap = recorder.heap();
     this.foreignHeap = foreignHeap;
+  }
+
+  /** Tells a source that holds direct memory back when the JDK is about to count more bytes. */
+  public void whenRoomIsNeeded(LongConsumer holder) {
+    holders.add(holder);
+  }
+
+  /** Says that the JDK is about to count this many bytes against its direct-memory limit. */
+  public void makeRoom(long bytes) {
+    for (LongConsumer holder : holders) {
+      holder.accept(bytes);
+    }
   }
 
   /** Says that this thread's next allocation is for a block of this nature and size. */

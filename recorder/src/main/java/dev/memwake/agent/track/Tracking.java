@@ -56,6 +56,7 @@ public final class Tracking {
   public synchronized void arm(boolean on) {
     if (armed != on) {
       armed = on;
+      weaver.bridge().onDue(on ? this::isDue : null);
       watchers.forEach(Runnable::run);
     }
   }
@@ -95,6 +96,10 @@ public final class Tracking {
       full = !hasRoom();
     }
     return birth;
+  }
+
+  private boolean isDue(long size) {
+    return !sampling || thread().sampler.isDue(size);
   }
 
   private boolean hasRoom() {

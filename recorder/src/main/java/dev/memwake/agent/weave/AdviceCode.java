@@ -86,6 +86,44 @@ abstract class AdviceCode extends MethodVisitor {
     code.throwException();
   }
 
+  /** Runs the advice at the start of the method, and returns at once if it says so. */
+  final void adviseFirst() {
+    boolean constructor = method.name().equals("<init>");
+    pushSlots(!constructor, true);
+    advise();
+    if (!constructor) {
+      Label proceed = new Label();
+      code.dup();
+      code.push(Call.SKIP);
+      code.arrayLoad(OBJECT);
+      code.ifNull(proceed);
+      takeResult();
+      code.returnValue();
+      code.mark(proceed);
+      if (hasFrames) {
+        super.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {"[Ljava/lang/Object;"});
+      }
+    }
+    code.pop();
+  }
+
+  /** Runs the advice on the result at the top of the stack, if any, and leaves its answer there. */
+  final void adviseLast() {
+    if (result.getSort() == Type.VOID) {
+      pushSlots(true, true);
+    } else {
+      code.valueOf(result);
+      pushSlots(true, true);
+      code.dupX1();
+      code.swap();
+      code.push(Call.RESULT);
+      code.swap();
+      code.arrayStore(OBJECT);
+    }
+    advise();
+    takeResult();
+  }
+
   static final class Before extends AdviceCode {
     Before(MethodVisitor next, Target.Method method, boolean hasFrames, int id) {
       super(next, method, hasFrames, id);
@@ -94,23 +132,7 @@ abstract class AdviceCode extends MethodVisitor {
     @Override
     public void visitCode() {
       super.visitCode();
-      boolean constructor = method.name().equals("<init>");
-      pushSlots(!constructor, true);
-      advise();
-      if (!constructor) {
-        Label proceed = new Label();
-        code.dup();
-        code.push(Call.SKIP);
-        code.arrayLoad(OBJECT);
-        code.ifNull(proceed);
-        takeResult();
-        code.returnValue();
-        code.mark(proceed);
-        if (hasFrames) {
-          super.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {"[Ljava/lang/Object;"});
-        }
-      }
-      code.pop();
+      adviseFirst();
     }
   }
 
@@ -121,22 +143,9 @@ abstract class AdviceCode extends MethodVisitor {
 
     @Override
     public void visitInsn(int opcode) {
-      if (opcode == Opcodes.RETURN) {
-        pushSlots(true, true);
-      } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.ARETURN) {
-        code.valueOf(result);
-        pushSlots(true, true);
-        code.dupX1();
-        code.swap();
-        code.push(Call.RESULT);
-        code.swap();
-        code.arrayStore(OBJECT);
-      } else {
-        super.visitInsn(opcode);
-        return;
+      if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+        adviseLast();
       }
-      advise();
-      takeResult();
       super.visitInsn(opcode);
     }
   }
@@ -160,6 +169,26 @@ abstract class AdviceCode extends MethodVisitor {
     public void visitMaxs(int maxStack, int maxLocals) {
       adviseOnThrow(start, owner);
       super.visitMaxs(maxStack, maxLocals);
+    }
+  }
+
+  static final class OnNew extends AdviceCode {
+    private final String suffix;
+
+    OnNew(MethodVisitor next, Target.Method method, boolean hasFrames, int id, String suffix) {
+      super(next, method, hasFrames, id);
+      this.suffix = suffix;
+    }
+
+    /** After the instruction, since frames name an object in the making by that offset. */
+    @Override
+    public void visitTypeInsn(int opcode, String type) {
+      super.visitTypeInsn(opcode, type);
+      if (opcode == Opcodes.NEW && type.endsWith(suffix)) {
+        pushSlots(true, true);
+        advise();
+        code.pop();
+      }
     }
   }
 

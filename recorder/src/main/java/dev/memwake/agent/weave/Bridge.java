@@ -18,6 +18,7 @@ public final class Bridge {
   static volatile @Nullable LongUnaryOperator allocate;
   static volatile @Nullable LongBinaryOperator reallocate;
   static volatile @Nullable LongPredicate free;
+  static volatile @Nullable LongPredicate due;
   static volatile @Nullable ObjIntConsumer<@Nullable Object[]> advice;
   static volatile @Nullable ObjIntConsumer<Object> cue;
 
@@ -42,6 +43,16 @@ public final class Bridge {
   public static boolean free(long address) {
     LongPredicate hook = free;
     return hook != null && hook.test(address);
+  }
+
+  public static boolean isArmed() {
+    return due != null;
+  }
+
+  /** Whether the calling thread's sampler would pick a block of this size. */
+  public static boolean isDue(long bytes) {
+    LongPredicate hook = due;
+    return hook != null && hook.test(bytes);
   }
 
   public static void read(@Nullable Object base, long address, long bytes) {

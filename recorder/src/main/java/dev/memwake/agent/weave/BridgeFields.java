@@ -41,6 +41,11 @@ public final class BridgeFields {
     set("reallocate", hook);
   }
 
+  /** The hook is the sampler's test behind a {@link Gate}, or null while the agent is idle. */
+  public void onDue(@Nullable LongPredicate hook) {
+    set("due", hook);
+  }
+
   public void onFree(@Nullable LongPredicate hook) {
     set("free", hook);
   }

@@ -23,6 +23,7 @@ public final class Target {
   private final List<Method> methods = new ArrayList<>();
   private final List<Method> wrappers = new ArrayList<>();
   private final List<Patch> patches = new ArrayList<>();
+  private boolean tagged;
 
   /** A method of the class. The access flags are those of {@link java.lang.reflect.Modifier}. */
   public record Method(int access, String name, String descriptor) {
@@ -90,10 +91,38 @@ public final class Target {
     patch(signature, (next, method) -> new AdviceCode.Before(next, method, hasFrames(), id));
   }
 
+  /** The same, while the gate is open. */
+  public void before(String signature, Gate gate, Advice advice) {
+    int id = registry.applyAsInt(advice);
+    String owner = reader.getClassName();
+    patch(signature, (next, m) -> new GatedCode.Before(next, m, hasFrames(), id, gate, owner));
+  }
+
   /** Runs the advice when the method returns. It may replace the result. */
   public void after(String signature, Advice advice) {
     int id = registry.applyAsInt(advice);
     patch(signature, (next, method) -> new AdviceCode.After(next, method, hasFrames(), id));
+  }
+
+  /** The same, while the gate is open. */
+  public void after(String signature, Gate gate, Advice advice) {
+    int id = registry.applyAsInt(advice);
+    String owner = reader.getClassName();
+    patch(signature, (next, m) -> new GatedCode.After(next, m, hasFrames(), id, gate, owner));
+  }
+
+  /** Runs the advice wherever the method creates an object of a class with this simple name. */
+  public void onNew(String signature, String simpleName, Advice advice) {
+    int id = registry.applyAsInt(advice);
+    patch(signature, (next, m) -> new AdviceCode.OnNew(next, m, hasFrames(), id, "/" + simpleName));
+  }
+
+  /**
+   * Gives the class the hidden field {@link Gate#TAG}, for a library's objects that are too hot to
+   * look up in a table. It works only while the class is first loaded.
+   */
+  public void addTag() {
+    tagged = true;
   }
 
   /**
@@ -217,6 +246,10 @@ public final class Target {
           }
         },
         0);
+    if (tagged) {
+      int access = Opcodes.ACC_PRIVATE | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
+      writer.visitField(access, Gate.TAG, Gate.TAG_TYPE, null, null).visitEnd();
+    }
     return writer.toByteArray();
   }
 

@@ -34,6 +34,7 @@ public final class ExitVerdicts {
     if (!ledger.beginExit()) {
       return;
     }
+    ledger.stepsBeforeVerdicts().forEach(Runnable::run);
     boolean collected = anyUndecided() && collectGarbage();
     List<Origin> origins = ledger.origins().all();
     Set<String> releasingSites = new HashSet<>();

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public final class Ledger {
   private final Findings findings = new Findings();
   private final Owners owners = new Owners();
   private final Map<String, Gap> gaps = new ConcurrentHashMap<>();
+  private final List<Runnable> beforeVerdicts = new CopyOnWriteArrayList<>();
   private final AtomicLong lastId = new AtomicLong();
   private final LongAdder live = new LongAdder();
   private final LongAdder cleanerReleases = new LongAdder();
@@ -75,6 +77,13 @@ public final class Ledger {
     boolean sized = size != Entry.UNKNOWN_SIZE;
     Origin origin = origins.get(new Origin.Key(stack, nature, sized, estimated, null));
     return new Birth(lastId.incrementAndGet(), origin, Sighting.currentThread(), size, weight);
+  }
+
+  /**
+   * Notes the birth of the block that an entry becomes when it is resized. They share an origin.
+   */
+  public Birth rebirth(Entry entry, long size, float weight) {
+    return new Birth(lastId.incrementAndGet(), entry.origin, entry.thread(), size, weight);
   }
 
   /** Makes the entry live. No other thread may know of it yet. */
@@ -187,6 +196,15 @@ public final class Ledger {
     return isNew;
   }
 
+  /** Runs a step when the JVM exits in order, before any live block is judged. */
+  public void beforeVerdicts(Runnable step) {
+    beforeVerdicts.add(step);
+  }
+
+  List<Runnable> stepsBeforeVerdicts() {
+    return beforeVerdicts;
+  }
+
   /** Returns false if the exit had begun before. */
   synchronized boolean beginExit() {
     boolean first = !exiting;
@@ -209,7 +227,7 @@ public final class Ledger {
   }
 
   /** Gives a live block another standing, at most once in its life. */
-  void move(Entry entry, Standing standing) {
+  public void move(Entry entry, Standing standing) {
     Origin from = entry.origin;
     if (from.holdsMovedBlocks()) {
       return;

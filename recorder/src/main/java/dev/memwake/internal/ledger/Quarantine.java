@@ -78,10 +78,24 @@ public final class Quarantine {
         batch = stripe.filling;
         stripe.filling = new Batch();
       }
-      full.add(batch);
-      held.addAndGet(batch.bytes);
+      if (batch.bytes > 0) {
+        full.add(batch);
+        held.addAndGet(batch.bytes);
+      }
     }
     evictDownTo(0);
+  }
+
+  /** Those that are held now, give or take the ones that other threads are moving. */
+  public List<Inmate> inmates() {
+    List<Inmate> inmates = new ArrayList<>();
+    for (Stripe stripe : stripes) {
+      synchronized (stripe) {
+        inmates.addAll(stripe.filling.inmates);
+      }
+    }
+    full.forEach(batch -> inmates.addAll(batch.inmates));
+    return inmates;
   }
 
   private void evictDownTo(long bytes) {

@@ -14,6 +14,8 @@ public enum Standing {
   PERMANENT("permanent"),
   /** The program tried to release it and was refused. That is its bug, so it is no leak too. */
   REFUSED("live"),
+  /** In use by a service that was still running at exit. */
+  IN_USE("live"),
   /** Unreachable at exit, and the GC's to release. */
   GARBAGE("garbage"),
   /** Already reported as a leak. */

@@ -95,8 +95,7 @@ public final class FrameRules {
     int site = firstOf(frames, frame -> !isJdk(frame) && !isLibrary(frame));
     boolean pool = isForOwnUse(trace) || firstOf(frames.subList(0, site), this::isPool) < site;
     if (site == frames.size()) {
-      // A thread that runs none of the user's code, such as an event loop.
-      site = firstOf(frames, frame -> !isJdk(frame));
+      site = siteInLibrary(frames);
     }
     if (site == frames.size()) {
       site = 0;
@@ -106,6 +105,21 @@ public final class FrameRules {
         frames.subList(0, end).toArray(new StackTraceElement[0]),
         site,
         new Stack.Traits(initializer, pool, wrapped, cleaner));
+  }
+
+  /**
+   * For a thread that runs none of the user's code, such as an event loop: the part of the library
+   * that called its allocator's package.
+   */
+  private static int siteInLibrary(List<StackTraceElement> frames) {
+    int first = firstOf(frames, frame -> !isJdk(frame));
+    if (first == frames.size()) {
+      return first;
+    }
+    String name = frames.get(first).getClassName();
+    String allocator = name.substring(0, name.lastIndexOf('.') + 1);
+    int caller = firstOf(frames, f -> !isJdk(f) && !f.getClassName().startsWith(allocator));
+    return caller < frames.size() ? caller : first;
   }
 
   /** Whether the first caller of the JDK's memory API is the JDK itself, or Memwake. */

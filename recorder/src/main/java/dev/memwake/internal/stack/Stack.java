@@ -53,6 +53,12 @@ public final class Stack {
     return depth < frames.length ? frames[depth].getClassName() : "";
   }
 
+  /** The newest frame that is wanted, with its file and line. The site's, if none is. */
+  public String firstFrame(Predicate<StackTraceElement> wanted) {
+    StackTraceElement frame = newest(wanted);
+    return frame == null ? siteFrame() : format(frame);
+  }
+
   /** The JDK and library frames that the site called, newest first. */
   public List<StackTraceElement> aboveSite() {
     return Arrays.asList(Arrays.copyOf(frames, site));

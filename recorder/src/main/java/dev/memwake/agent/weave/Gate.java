@@ -1,0 +1,62 @@
+package dev.memwake.agent.weave;
+
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.commons.GeneratorAdapter;
+
+/**
+ * A test that is written into a hot method ahead of its advice. While it fails, the method boxes
+ * nothing and pays only for the test.
+ */
+public final class Gate {
+  /** The field that {@link Target#addTag} gives a class. */
+  public static final String TAG = "memwake$tag";
+
+  static final String TAG_TYPE = "Ljava/lang/Object;";
+
+  /** Open for an object that has a tag. Only for the class that was given the field. */
+  public static final Gate TAGGED =
+      new Gate(
+          (code, owner, shut) -> {
+            code.loadThis();
+            code.visitFieldInsn(Opcodes.GETFIELD, owner, TAG, TAG_TYPE);
+            code.ifNull(shut);
+          });
+
+  /** Open while the agent tracks new blocks. */
+  public static final Gate ARMED =
+      new Gate((code, owner, shut) -> ask(code, "isArmed", "()Z", shut));
+
+  private final Test test;
+
+  private interface Test {
+    void write(GeneratorAdapter code, String owner, Label shut);
+  }
+
+  private Gate(Test test) {
+    this.test = test;
+  }
+
+  /**
+   * Open if the sampler is about to pick a block of the size in this {@code int} argument. The
+   * advice must then offer it that block, or it would pick the next one too.
+   */
+  public static Gate picking(int sizeArgument) {
+    return new Gate(
+        (code, owner, shut) -> {
+          code.loadArg(sizeArgument);
+          code.visitInsn(Opcodes.I2L);
+          ask(code, "isDue", "(J)Z", shut);
+        });
+  }
+
+  /** Writes a jump to the label, which is taken if the gate is shut. */
+  void write(GeneratorAdapter code, String owner, Label shut) {
+    test.write(code, owner, shut);
+  }
+
+  private static void ask(GeneratorAdapter code, String question, String descriptor, Label shut) {
+    code.visitMethodInsn(Opcodes.INVOKESTATIC, BridgeFields.BRIDGE, question, descriptor, false);
+    code.ifZCmp(GeneratorAdapter.EQ, shut);
+  }
+}
