@@ -1,5 +1,6 @@
 package dev.memwake.agent.source;
 
+import dev.memwake.agent.source.netty.NettySource;
 import dev.memwake.agent.track.Source;
 import java.util.List;
 
@@ -15,6 +16,7 @@ public final class Sources {
         new ArenaSource(),
         new MappingSource(),
         new DowncallSource(),
+        new NettySource(),
         new ArrowSource());
   }
 }

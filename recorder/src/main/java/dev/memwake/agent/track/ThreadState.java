@@ -35,7 +35,7 @@ public final class ThreadState {
   }
 
   /** Whether the agent's own work, such as loading a class, has led to this hook. */
-  boolean isReentered() {
+  public boolean isReentered() {
     return depth > 1;
   }
 }

@@ -1,0 +1,155 @@
+package dev.memwake.agent.source.netty;
+
+import dev.memwake.agent.source.netty.BufferClass.Memory;
+import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Standing;
+import org.jspecify.annotations.Nullable;
+
+/** Tags buffers as they are made. Only those with memory of their own are blocks that can leak. */
+final class Births {
+  private final Channel channel;
+  private final Ledger ledger;
+  private final Buffers buffers;
+  private final BufferQuarantine quarantine;
+  private final EventLoops eventLoops;
+  private final boolean sampling;
+
+  /**
+   * A program's own allocator may only pass requests on, and would get two draws of the sampler.
+   */
+  private final ClassValue<Boolean> isNettysAllocator =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return type.getName().matches(".*\\.buffer\\.(Pooled|Unpooled|Adaptive)ByteBufAllocator")
+              || (type.getSuperclass() != null && get(type.getSuperclass()));
+        }
+      };
+
+  Births(
+      Channel channel,
+      Buffers buffers,
+      BufferQuarantine quarantine,
+      EventLoops eventLoops,
+      boolean sampling) {
+    this.channel = channel;
+    this.ledger = channel.ledger();
+    this.buffers = buffers;
+    this.quarantine = quarantine;
+    this.eventLoops = eventLoops;
+    this.sampling = sampling;
+  }
+
+  /** After an allocator has made a buffer that the sampler is about to pick. */
+  void allocated(Call call) throws Throwable {
+    long size = call.longArgument(0);
+    float weight = channel.pick(size);
+    if (weight > 0 && isNettysAllocator.get(call.self().getClass())) {
+      Object buffer = buffers.counterOf(call.result());
+      if (buffer != null) {
+        begin(buffer, size, weight, buffers.classOf(buffer).memory() != Memory.NONE);
+      }
+      quarantine.makeRoom(0);
+    }
+  }
+
+  /** After an array or a {@code ByteBuffer} has been wrapped. It stays its owner's to free. */
+  void madeWithoutMemory(@Nullable Object wrapper) throws Throwable {
+    Object buffer = channel.pick(1) > 0 ? buffers.counterOf(wrapper) : null;
+    if (buffer != null) {
+      begin(buffer, buffers.classOf(buffer).capacity(buffer), 1, false);
+    }
+  }
+
+  void composed(Object composite) throws Throwable {
+    if (channel.pick(1) > 0 && buffers.classOf(composite).keepsCount()) {
+      begin(composite, Entry.UNKNOWN_SIZE, 1, false);
+    }
+  }
+
+  /**
+   * After a buffer has been put in a composite, which is then followed even if it was not picked.
+   */
+  void joined(Object composite, @Nullable Object component) throws Throwable {
+    Tag part = channel.isTracking() ? buffers.tagBehind(component) : null;
+    if (part != null) {
+      begin(composite, Entry.UNKNOWN_SIZE, 1, false);
+      Tag whole = buffers.tagBehind(composite);
+      if (whole != null) {
+        part.entry().join(whole.entry());
+      }
+    }
+  }
+
+  /** After a pooled buffer has made a retained slice or duplicate, which has its own count. */
+  void sliced(Call call) throws Throwable {
+    Tag whole = channel.isTracking() ? buffers.tagBehind(call.argument(0)) : null;
+    if (whole != null) {
+      buffers.classOf(call.self()).tag(call.self(), new Tag(whole));
+    }
+  }
+
+  void madeUnreleasable(Object wrapper) throws Throwable {
+    Tag tag = channel.isTracking() ? buffers.tagBehind(wrapper) : null;
+    if (tag != null && tag.entry().isListed()) {
+      ledger.move(tag.entry(), Standing.PERMANENT);
+    }
+  }
+
+  /** The block ends and one of the new size begins, so the sampler draws again. */
+  void resized(Object buffer) throws Throwable {
+    if (!channel.isTracking()) {
+      return;
+    }
+    BufferClass type = buffers.classOf(buffer);
+    Tag tag = type.tagOf(buffer);
+    int size = type.capacity(buffer);
+    if (tag == null) {
+      // Otherwise a small buffer that grew large would seldom be seen.
+      float weight = sampling && type.isAllocatorsOwn() ? channel.pick(size) : 0;
+      if (weight > 0) {
+        begin(buffer, size, weight, true);
+      }
+    } else if (tag.entry().isListed() && tag.entry().size() != size) {
+      resize(buffer, tag, size);
+    }
+  }
+
+  private void resize(Object buffer, Tag tag, int size) throws Throwable {
+    BufferEntry before = tag.entry();
+    // One that is permanent, or a leak already, must not be forgotten and then found anew.
+    float weight = before.origin().standing().needsRelease() ? channel.pick(size) : before.weight();
+    ledger.writeOff(before);
+    if (weight == 0) {
+      buffers.classOf(buffer).tag(buffer, null);
+    } else {
+      tag.resize(new BufferEntry(ledger.rebirth(before, size, weight), before));
+      admit(tag.entry(), buffer);
+    }
+  }
+
+  private void begin(Object buffer, long size, float weight, boolean listed) throws Throwable {
+    BufferClass type = buffers.classOf(buffer);
+    if (type.tagOf(buffer) != null || eventLoops.isExiting()) {
+      return;
+    }
+    Birth birth = channel.birth(type.nature(), size, weight, ledger.stacks().capture());
+    // Another library may build its own blocks on Netty's, and then it is that one's to report.
+    if (birth != null && birth.origin().standing() != Standing.POOL) {
+      BufferEntry entry = new BufferEntry(birth, listed);
+      if (listed) {
+        admit(entry, buffer);
+      }
+      type.tag(buffer, new Tag(entry));
+    }
+  }
+
+  private void admit(BufferEntry entry, Object buffer) {
+    ledger.admit(entry);
+    ledger.watch(entry, buffer);
+  }
+}

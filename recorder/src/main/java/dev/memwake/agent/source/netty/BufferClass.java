@@ -1,0 +1,192 @@
+package dev.memwake.agent.source.netty;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import dev.memwake.agent.weave.Gate;
+import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.ledger.Standing;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One class of buffer: what kind it is, and the handles that call it. */
+final class BufferClass {
+  /** What is lost if a buffer is never released. */
+  enum Memory {
+    /** Part of a chunk, heap or direct. The object is pooled too. */
+    POOLED,
+    /** Direct memory of its own. */
+    DIRECT,
+    /** Nothing: an array that the GC frees, or another buffer's memory. */
+    NONE
+  }
+
+  private final Class<?> type;
+  private final MethodHandles.Lookup lookup;
+
+  /** The class and its superclasses in Netty's package of buffers, by simple name. */
+  private final Map<String, Class<?>> lineage = new HashMap<>();
+
+  private final Class<?> byteBuf;
+  private final Memory memory;
+  private final Nature nature;
+  private final MethodHandle behind;
+  private final @Nullable Counter counter;
+  private final @Nullable MethodHandle stopRecycling;
+  private final @Nullable DirectLimit ownLimit;
+
+  private record Counter(
+      MethodHandle getTag,
+      MethodHandle setTag,
+      MethodHandle count,
+      MethodHandle capacity,
+      MethodHandle view,
+      MethodHandle deallocate) {}
+
+  BufferClass(Class<?> type, MethodHandles.Lookup lookup) throws ReflectiveOperationException {
+    this.type = type;
+    this.lookup = lookup;
+    Class<?> top = type;
+    while (top.getSuperclass() != Object.class) {
+      top = top.getSuperclass();
+    }
+    this.byteBuf = top;
+    for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+      if (each.getPackageName().equals(byteBuf.getPackageName())) {
+        lineage.put(each.getName().substring(each.getPackageName().length() + 1), each);
+      }
+    }
+    boolean pooled = is("PooledByteBuf") || is("AdaptivePoolingAllocator$AdaptiveByteBuf");
+    boolean direct = is("UnpooledDirectByteBuf") || is("UnpooledUnsafeDirectByteBuf");
+    this.memory = pooled ? Memory.POOLED : direct ? Memory.DIRECT : Memory.NONE;
+    this.nature = Nature.object(NettySource.NAME, type, Standing.EXPLICIT);
+    this.behind = findBehind().asType(MethodType.genericMethodType(1));
+    this.counter = findCounter();
+    this.stopRecycling = pooled || is("AbstractPooledDerivedByteBuf") ? findStopRecycling() : null;
+    this.ownLimit = DirectLimit.ofNetty(lookup, nettyClass("util.internal.PlatformDependent"));
+  }
+
+  Memory memory() {
+    return memory;
+  }
+
+  Nature nature() {
+    return nature;
+  }
+
+  /** Whether it is, or extends, the class of Netty's that has this simple name. */
+  boolean is(String simpleName) {
+    return lineage.containsKey(simpleName);
+  }
+
+  /** Whether only Netty's own allocators make it, so that none is a wrapper or a pool's chunk. */
+  boolean isAllocatorsOwn() {
+    return memory == Memory.POOLED
+        || (memory == Memory.DIRECT && type.getName().contains("Allocator$Instrumented"));
+  }
+
+  boolean keepsCount() {
+    return counter != null;
+  }
+
+  /** The buffer to which one that keeps no count passes a release. */
+  @Nullable Object behind(Object buffer) throws Throwable {
+    return (Object) behind.invokeExact(buffer);
+  }
+
+  @Nullable Tag tagOf(Object buffer) throws Throwable {
+    return counter == null ? null : (Tag) (Object) counter.getTag().invokeExact(buffer);
+  }
+
+  void tag(Object buffer, @Nullable Tag tag) throws Throwable {
+    counter().setTag().invokeExact(buffer, (Object) tag);
+  }
+
+  int count(Object buffer) throws Throwable {
+    return (int) counter().count().invokeExact(buffer);
+  }
+
+  int capacity(Object buffer) throws Throwable {
+    return (int) counter().capacity().invokeExact(buffer);
+  }
+
+  /** All of a live buffer's memory, in a view that outlasts its release. */
+  ByteBuffer view(Object buffer) throws Throwable {
+    return (ByteBuffer) counter().view().invokeExact(buffer, 0, capacity(buffer));
+  }
+
+  /** Gives the memory back, as the last release would have. */
+  void deallocate(Object buffer) throws Throwable {
+    counter().deallocate().invokeExact(buffer);
+  }
+
+  /** Leaves the object to the GC, so that a stale reference never reaches a new owner's buffer. */
+  void stopRecycling(Object buffer) throws Throwable {
+    if (stopRecycling != null) {
+      stopRecycling.invokeExact(buffer);
+    }
+  }
+
+  /** The count of direct memory that this copy of Netty keeps for itself, if it keeps one. */
+  @Nullable DirectLimit ownLimit() {
+    return ownLimit;
+  }
+
+  private Counter counter() {
+    return Objects.requireNonNull(counter);
+  }
+
+  private MethodHandle findBehind() throws ReflectiveOperationException {
+    // A plain slice of a retained slice shares that one's count, not the whole buffer's.
+    return type.getName().contains("$PooledNonRetained")
+        ? lookup.unreflectGetter(type.getDeclaredField("referenceCountDelegate"))
+        : lookup.findVirtual(byteBuf, "unwrap", methodType(byteBuf));
+  }
+
+  private @Nullable Counter findCounter() throws ReflectiveOperationException {
+    Class<?> counted = lineage.get("AbstractReferenceCountedByteBuf");
+    if (counted == null || is("WrappedCompositeByteBuf")) {
+      return null;
+    }
+    return new Counter(
+        onObjects(lookup.findGetter(counted, Gate.TAG, Object.class)),
+        onObjects(lookup.findSetter(counted, Gate.TAG, Object.class)),
+        onObjects(lookup.findVirtual(counted, "refCnt", methodType(int.class))),
+        onObjects(lookup.findVirtual(counted, "capacity", methodType(int.class))),
+        onObjects(
+            lookup.findVirtual(
+                counted, "nioBuffer", methodType(ByteBuffer.class, int.class, int.class))),
+        onObjects(lookup.findVirtual(counted, "deallocate", methodType(void.class))));
+  }
+
+  /** Netty's recycler has a handle that does nothing, for objects that it does not want back. */
+  private MethodHandle findStopRecycling() throws ReflectiveOperationException {
+    Field none = nettyClass("util.Recycler").getDeclaredField("NOOP_HANDLE");
+    for (Class<?> owner : lineage.values()) {
+      for (Field field : owner.getDeclaredFields()) {
+        if (field.getType().getName().endsWith("Handle")
+            && field.getType().isAssignableFrom(none.getType())) {
+          MethodHandle set = lookup.findSetter(owner, field.getName(), field.getType());
+          MethodHandle value = lookup.unreflectGetter(none).asType(methodType(field.getType()));
+          return onObjects(MethodHandles.collectArguments(set, 1, value));
+        }
+      }
+    }
+    throw new NoSuchFieldException("the recycler's handle in " + type.getName());
+  }
+
+  private Class<?> nettyClass(String name) throws ClassNotFoundException {
+    String root = byteBuf.getPackageName().replaceFirst("buffer$", "");
+    return Class.forName(root + name, false, byteBuf.getClassLoader());
+  }
+
+  private static MethodHandle onObjects(MethodHandle handle) {
+    return handle.asType(handle.type().changeParameterType(0, Object.class));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.memwake.agent.source.netty;
+
+import dev.memwake.agent.track.History;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A buffer in the ledger, with its history. */
+final class BufferEntry extends Entry {
+  /** Composites can be put in each other, and in a ring if they are taken out again. */
+  private static final int MOST_NESTING = 4;
+
+  private final History steps;
+  private final boolean listed;
+
+  /** The composite that it was last put in. An unmatched retain of that one leaks this one. */
+  private volatile @Nullable BufferEntry composite;
+
+  /**
+   * @param listed false for a buffer that has no memory to leak. It is never admitted, and the
+   *     ledger hears of it only if it is misused.
+   */
+  BufferEntry(Birth birth, boolean listed) {
+    super(birth, 0);
+    this.steps = new History();
+    this.listed = listed;
+  }
+
+  /** The same buffer at another size. */
+  BufferEntry(Birth birth, BufferEntry before) {
+    super(birth, 0);
+    this.steps = before.steps;
+    this.listed = before.listed;
+    this.composite = before.composite;
+  }
+
+  History steps() {
+    return steps;
+  }
+
+  boolean isListed() {
+    return listed;
+  }
+
+  void join(BufferEntry composite) {
+    this.composite = composite;
+  }
+
+  @Override
+  public @Nullable String history() {
+    List<History> histories = new ArrayList<>();
+    BufferEntry next = this;
+    while (next != null && histories.size() < MOST_NESTING && !histories.contains(next.steps)) {
+      histories.add(next.steps);
+      next = next.composite;
+    }
+    return History.describe(histories, NettyFrames::placeOf);
+  }
+}

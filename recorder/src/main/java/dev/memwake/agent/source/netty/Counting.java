@@ -1,0 +1,149 @@
+package dev.memwake.agent.source.netty;
+
+import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.internal.ledger.Cause;
+import dev.memwake.internal.ledger.Evidence;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Kind;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Sighting;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the count of a tagged buffer. A fault is recorded before Netty throws its own exception,
+ * so it does not matter who catches that.
+ */
+final class Counting {
+  private final Channel channel;
+  private final Ledger ledger;
+  private final Buffers buffers;
+  private final BufferQuarantine quarantine;
+
+  Counting(Channel channel, Buffers buffers, BufferQuarantine quarantine) {
+    this.channel = channel;
+    this.ledger = channel.ledger();
+    this.buffers = buffers;
+    this.quarantine = quarantine;
+  }
+
+  void retaining(Object buffer, long increment) throws Throwable {
+    BufferClass type = buffers.classOf(buffer);
+    Tag tag = type.tagOf(buffer);
+    int count = type.count(buffer);
+    if (count == 0) {
+      refused(buffer);
+    } else if (tag != null && increment > 0) {
+      tag.entry().steps().counted(action("retain", type, tag), (int) (count + increment), here());
+    }
+  }
+
+  void releasing(Object buffer, long decrement) throws Throwable {
+    BufferClass type = buffers.classOf(buffer);
+    Tag tag = type.tagOf(buffer);
+    if (tag == null || decrement <= 0) {
+      return;
+    }
+    Sighting at = here();
+    int left = (int) (type.count(buffer) - decrement);
+    if (left < 0) {
+      overReleased(tag, at);
+      return;
+    }
+    tag.release = at;
+    // A slice's last release goes on to what it was cut from, and is a step there.
+    if (left > 0 || !tag.isSlice()) {
+      tag.entry().steps().counted(action("release", type, tag), left, at);
+    }
+    if (left == 0 && !tag.isSlice() && tag.entry().isListed()) {
+      tag.memory = lastView(type, buffer);
+    }
+  }
+
+  /** Two threads released the last reference at once, and this one lost. */
+  void releaseThrew(Object buffer) throws Throwable {
+    BufferClass type = buffers.classOf(buffer);
+    Tag tag = type.tagOf(buffer);
+    // On the thread that won, the exception is a component's or a parent's.
+    if (tag != null
+        && !tag.overReleased
+        && tag.endedBy != Thread.currentThread()
+        && type.count(buffer) == 0) {
+      overReleased(tag, here());
+    }
+  }
+
+  /** The count has reached zero. The call is the one that would now deallocate the buffer. */
+  void ended(Call call) throws Throwable {
+    Object buffer = call.self();
+    BufferClass type = buffers.classOf(buffer);
+    Tag tag = Objects.requireNonNull(type.tagOf(buffer));
+    tag.endedBy = Thread.currentThread();
+    type.stopRecycling(buffer);
+    if (tag.isSlice() || !tag.entry().isListed()) {
+      return;
+    }
+    ledger.release(tag.entry(), Objects.requireNonNullElseGet(tag.release, this::here));
+    ByteBuffer memory = tag.memory;
+    tag.memory = null;
+    if (memory != null
+        && memory.capacity() == type.capacity(buffer)
+        && quarantine.hasRoomFor(type, memory)) {
+      PoisonedBuffer inmate = new PoisonedBuffer(channel, type, buffer, tag.entry(), memory);
+      // First, so that no failure below can have the memory given back twice.
+      call.returnInstead(true);
+      quarantine.admit(inmate);
+    }
+  }
+
+  void touched(Object buffer, @Nullable Object hint) throws Throwable {
+    Tag tag = channel.isTracking() ? buffers.tagBehind(buffer) : null;
+    if (tag != null && tag.endedBy == null) {
+      tag.entry().steps().touched(hint == null ? null : Hints.textOf(hint), here());
+    }
+  }
+
+  /** Netty is about to refuse a call, since the buffer is released. */
+  void refused(@Nullable Object buffer) throws Throwable {
+    Tag tag = channel.thread().isReentered() ? null : buffers.tagBehind(buffer);
+    if (buffer != null && tag != null) {
+      Sighting at = here();
+      String method = NettyFrames.calledMethod(at.stack());
+      Evidence call = Evidence.Call.on(buffer, buffer.getClass().getName(), method);
+      channel.report(
+          new Fault(Kind.ZOMBIE_CALL, Cause.CALL, tag.entry(), tag.released(), at, call));
+    }
+  }
+
+  private void overReleased(Tag tag, Sighting at) {
+    tag.overReleased = true;
+    BufferEntry entry = tag.entry();
+    if (tag.endedBy == null && entry.isListed()) {
+      ledger.excuse(entry);
+    }
+    channel.report(
+        new Fault(Kind.DOUBLE_FREE, Cause.RELEASE, entry, tag.released(), at, Evidence.NONE));
+  }
+
+  private Sighting here() {
+    return ledger.here();
+  }
+
+  private static @Nullable ByteBuffer lastView(BufferClass type, Object buffer) throws Throwable {
+    try {
+      return type.view(buffer);
+    } catch (RuntimeException releasedMeanwhile) {
+      // Another thread took the same last reference. One of the two releases is about to fail.
+      return null;
+    }
+  }
+
+  private static String action(String verb, BufferClass type, Tag tag) {
+    if (tag.isSlice()) {
+      return verb + " of a slice";
+    }
+    return !tag.entry().isListed() && type.is("CompositeByteBuf") ? verb + " of a composite" : verb;
+  }
+}

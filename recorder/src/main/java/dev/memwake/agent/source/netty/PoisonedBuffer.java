@@ -1,0 +1,80 @@
+package dev.memwake.agent.source.netty;
+
+import dev.memwake.agent.track.Channel;
+import dev.memwake.internal.heap.DamageSurvey;
+import dev.memwake.internal.heap.GuardedBlock;
+import dev.memwake.internal.ledger.Cause;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Evidence;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Kind;
+import dev.memwake.internal.ledger.Quarantine;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** A released buffer whose memory is filled with poison, so that a write to it shows. */
+final class PoisonedBuffer implements Quarantine.Inmate {
+  private static final int PAGE = 4096;
+  private static final byte[] POISON = new byte[PAGE];
+  private static final byte[] ZEROS = new byte[PAGE];
+
+  static {
+    Arrays.fill(POISON, GuardedBlock.POISON);
+  }
+
+  private final Channel channel;
+  private final BufferClass type;
+  private final Object buffer;
+  private final Entry entry;
+  private final ByteBuffer memory;
+  private boolean evicted;
+
+  PoisonedBuffer(Channel channel, BufferClass type, Object buffer, Entry entry, ByteBuffer memory) {
+    this.channel = channel;
+    this.type = type;
+    this.buffer = buffer;
+    this.entry = entry;
+    this.memory = memory;
+    fill(POISON);
+  }
+
+  int size() {
+    return memory.capacity();
+  }
+
+  synchronized void check() {
+    if (!evicted && !isIntact()) {
+      DamageSurvey.Range all = new DamageSurvey.Range(0, size());
+      Evidence damage = DamageSurvey.of(at -> memory.get((int) at), all, all, GuardedBlock.POISON);
+      channel.ledger().report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
+    }
+  }
+
+  @Override
+  public void evict() {
+    try {
+      synchronized (this) {
+        check();
+        evicted = true;
+      }
+      // Poison left in the pool would send the next owner's accesses down the checks' slow path.
+      fill(ZEROS);
+      type.deallocate(buffer);
+    } catch (Throwable failure) {
+      channel.contain(failure);
+    }
+  }
+
+  private void fill(byte[] page) {
+    for (int at = 0; at < size(); at += PAGE) {
+      memory.put(at, page, 0, Math.min(PAGE, size() - at));
+    }
+  }
+
+  /** If the first byte is poison and each equals the next, all are. */
+  private boolean isIntact() {
+    int rest = size() - 1;
+    return memory.get(0) == GuardedBlock.POISON
+        && memory.slice(0, rest).mismatch(memory.slice(1, rest)) < 0;
+  }
+}

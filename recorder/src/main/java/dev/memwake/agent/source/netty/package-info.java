@@ -1,0 +1,8 @@
+/**
+ * The source for Netty's reference-counted buffers, in any version and under any relocation. It
+ * knows Netty only by name, and may import the tracking, weaving and internal packages.
+ */
+@NullMarked
+package dev.memwake.agent.source.netty;
+
+import org.jspecify.annotations.NullMarked;
