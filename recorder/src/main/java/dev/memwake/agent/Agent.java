@@ -61,6 +61,7 @@ public final class Agent {
       tracking.install(new LastShutdownHook(link, privileges));
     }
     weaver.start();
+    recorder.ledger().scopes().watchRuns(tracking::armForTests);
     if (link != null) {
       link.watchRecordings(tracking::arm);
       link.connect();

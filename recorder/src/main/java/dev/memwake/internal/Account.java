@@ -52,7 +52,10 @@ public final class Account implements Keeper {
     if (alignment <= 0 || Long.bitCount(alignment) != 1) {
       throw new IllegalArgumentException("Alignment is not a power of two: " + alignment);
     }
-    GuardedBlock block = heap.allocate(ledger.birth(nature, size), size, alignment, this);
+    GuardedBlock block =
+        ledger.scopes().refuses(nature)
+            ? null
+            : heap.allocate(ledger.birth(nature, size), size, alignment, this);
     if (block == null) {
       throw new OutOfMemoryError("Unable to allocate " + size + " bytes of native memory");
     }
@@ -109,6 +112,7 @@ public final class Account implements Keeper {
     List<GuardedBlock> leaked =
         liveSince(id).stream()
             .filter(block -> block.origin().standing() != Standing.REFUSED)
+            .filter(block -> block.origin().standing() != Standing.EXPECTED)
             .toList();
     if (leaked.isEmpty()) {
       return List.of();

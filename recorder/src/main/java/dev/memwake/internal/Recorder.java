@@ -21,6 +21,7 @@ public final class Recorder {
   private static volatile @Nullable Recorder instance;
 
   private final Settings settings;
+  private final boolean agent;
   private final Ledger ledger;
   private final Quarantine quarantine;
   private final GuardedHeap heap;
@@ -28,6 +29,7 @@ public final class Recorder {
 
   private Recorder(Settings settings, NativeMemory memory, boolean agent) {
     this.settings = settings;
+    this.agent = agent;
     this.ledger = new Ledger(new Stacks(settings.stacks()));
     this.quarantine = new Quarantine(settings.quarantine(), settings.quarantinedBlocks());
     this.heap = new GuardedHeap(ledger, quarantine, memory, settings.guard());
@@ -71,6 +73,10 @@ public final class Recorder {
 
   public Settings settings() {
     return settings;
+  }
+
+  public boolean hasAgent() {
+    return agent;
   }
 
   public Ledger ledger() {

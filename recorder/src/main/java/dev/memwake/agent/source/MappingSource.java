@@ -7,6 +7,7 @@ import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Standing;
+import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.nio.Buffer;
@@ -33,6 +34,7 @@ final class MappingSource implements Source {
     channel.hook(
         "sun.nio.ch.FileChannelImpl",
         type -> {
+          type.before(MAP, call -> failIfRefused(channel, call));
           type.after(
               MAP + ")",
               call -> {
@@ -56,6 +58,12 @@ final class MappingSource implements Source {
                     channel.ledger().release(entry, channel.ledger().here());
                   }
                 }));
+  }
+
+  private void failIfRefused(Channel channel, Call call) {
+    if (call.longArgument(2) > 0 && channel.refuses(Nature.memory(name(), Standing.EXPLICIT))) {
+      call.throwInstead(new IOException("Map failed", new OutOfMemoryError("Map failed")));
+    }
   }
 
   private void mappedSegment(Channel channel, Call call) throws Throwable {

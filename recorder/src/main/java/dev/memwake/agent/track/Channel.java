@@ -13,6 +13,7 @@ import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.ledger.Scopes;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
 import java.lang.invoke.MethodHandles;
@@ -97,7 +98,7 @@ public final class Channel implements Weaver.Client {
     return tracking.isArmed() && !switchedOff;
   }
 
-  /** Runs the watcher each time a recording arms or disarms the agent. */
+  /** Runs the watcher each time a recording or a test run arms or disarms the agent. */
   public void watchArming(Runnable watcher) {
     tracking.watchArming(watcher);
   }
@@ -117,12 +118,25 @@ public final class Channel implements Weaver.Client {
       return 0;
     }
     ThreadState thread = tracking.thread();
-    return thread.isReentered() ? 0 : thread.sampler.weigh(size);
+    return thread.isReentered() ? 0 : tracking.weigh(thread, size);
   }
 
   /** Notes the birth of a block that has been picked. Returns null if the ledger is full. */
   public @Nullable Birth birth(Nature nature, long size, float weight, Stack stack) {
     return tracking.birth(nature, size, weight, stack);
+  }
+
+  /**
+   * Whether a test of error paths wants this allocation to fail. Ask once, from inside an advice
+   * and before anything is allocated, then fail as the source does when it has no memory.
+   */
+  public boolean refuses(Nature nature) {
+    Scopes scopes = ledger().scopes();
+    return scopes.mayRefuse() && isTracking() && !thread().isReentered() && scopes.refuses(nature);
+  }
+
+  float weigh(ThreadState thread, long size) {
+    return tracking.weigh(thread, size);
   }
 
   @Nullable Birth birth(ThreadState thread, Nature nature, long size, float weight) {

@@ -86,13 +86,16 @@ public final class GuardedAllocations {
 
   /** Returns a guarded block's address, or zero to let the JDK allocate. */
   public long allocate(Channel channel, long bytes) {
+    if (ledger.scopes().mayRefuse() && bytes > 0 && isRefused(channel)) {
+      return orOutOfMemory(0, bytes);
+    }
     try {
       ThreadState thread = channel.thread();
       Request request = thread.request;
       if (request != null && !request.reachedUnsafe) {
         return serve(thread, request, bytes);
       }
-      float weight = bytes > 0 ? thread.sampler.weigh(bytes) : 0;
+      float weight = bytes > 0 ? channel.weigh(thread, bytes) : 0;
       return weight == 0 ? 0 : allocateRaw(channel, thread, bytes, weight);
     } catch (RuntimeException | Error failure) {
       channel.contain(failure);
@@ -145,6 +148,21 @@ public final class GuardedAllocations {
     return guarded;
   }
 
+  private static boolean isRefused(Channel channel) {
+    ThreadState thread = channel.thread();
+    thread.enter();
+    try {
+      Request request = thread.request;
+      if (request == null || request.reachedUnsafe) {
+        return channel.refuses(RAW);
+      }
+      request.reachedUnsafe = request.channel.refuses(request.nature);
+      return request.reachedUnsafe;
+    } finally {
+      thread.leave();
+    }
+  }
+
   private long allocateRaw(Channel channel, ThreadState thread, long bytes, float weight) {
     thread.enter();
     try {
@@ -166,7 +184,7 @@ public final class GuardedAllocations {
 
   private long serve(ThreadState thread, Request request, long bytes) {
     request.reachedUnsafe = true;
-    float weight = bytes >= request.size ? thread.sampler.weigh(request.size) : 0;
+    float weight = bytes >= request.size ? request.channel.weigh(thread, request.size) : 0;
     if (weight == 0) {
       return 0;
     }

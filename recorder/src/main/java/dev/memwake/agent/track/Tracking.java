@@ -31,6 +31,10 @@ public final class Tracking {
   private volatile @Nullable Pinning pinning;
   private volatile boolean armed;
   private volatile boolean full;
+  private boolean recording;
+
+  /** Not volatile: it is written before the fields by which a hook learns that it is armed. */
+  private boolean testing;
 
   public Tracking(Recorder recorder, Weaver weaver, Privileges privileges) {
     this.recorder = recorder;
@@ -54,11 +58,29 @@ public final class Tracking {
 
   /** Starts or stops tracking new blocks. Those tracked already are followed to their end. */
   public synchronized void arm(boolean on) {
-    if (armed != on) {
-      armed = on;
-      weaver.bridge().onDue(on ? this::isDue : null);
-      watchers.forEach(Runnable::run);
+    if (recording != on) {
+      recording = on;
+      rearm();
     }
+  }
+
+  /** Tests need no recording, and their verdicts need every block, whatever {@code sample} says. */
+  public synchronized void armForTests(boolean on) {
+    if (testing != on) {
+      testing = on;
+      rearm();
+    }
+  }
+
+  private void rearm() {
+    armed = recording || testing;
+    weaver.bridge().onDue(armed ? this::isDue : null);
+    watchers.forEach(Runnable::run);
+  }
+
+  /** Returns the number of blocks that this one stands for, or zero if it is not picked. */
+  float weigh(ThreadState thread, long size) {
+    return testing ? 1 : thread.sampler.weigh(size);
   }
 
   boolean isArmed() {
@@ -90,8 +112,9 @@ public final class Tracking {
                   + " larger heap, raise blocks=, or use sample=512k."));
       return null;
     }
+    boolean estimated = weight != 1 || (sampling && !testing);
     Stack stack = known != null ? known : ledger.stacks().capture();
-    Birth birth = ledger.birth(nature, size, weight, sampling, stack);
+    Birth birth = ledger.birth(nature, size, weight, estimated, stack);
     if (full || birth.id() % BIRTHS_PER_COUNT == 0) {
       full = !hasRoom();
     }
@@ -99,7 +122,7 @@ public final class Tracking {
   }
 
   private boolean isDue(long size) {
-    return !sampling || thread().sampler.isDue(size);
+    return !sampling || testing || thread().sampler.isDue(size);
   }
 
   private boolean hasRoom() {

@@ -11,6 +11,7 @@ public final class Call {
   static final int FIRST_ARGUMENT = 3;
 
   private final @Nullable Object[] slots;
+  private @Nullable Throwable failure;
 
   Call(@Nullable Object[] slots) {
     this.slots = slots;
@@ -45,5 +46,17 @@ public final class Call {
   public void returnInstead(@Nullable Object result) {
     slots[RESULT] = result;
     slots[SKIP] = true;
+  }
+
+  /** Makes the method throw, once the advice has returned. */
+  public void throwInstead(Throwable failure) {
+    this.failure = failure;
+  }
+
+  @SuppressWarnings("unchecked") // The hooked method declares what the bridge cannot.
+  <T extends Throwable> void throwIfAsked() throws T {
+    if (failure != null) {
+      throw (T) failure;
+    }
   }
 }

@@ -38,7 +38,9 @@ public final class Weaver implements ClassFileTransformer {
     bridge.onAdvice(
         (slots, id) -> {
           Hook hook = hooks[id];
-          hook.client().run(hook.advice(), new Call(slots));
+          Call call = new Call(slots);
+          hook.client().run(hook.advice(), call);
+          call.throwIfAsked();
         });
     bridge.onCue(
         (subject, id) -> {

@@ -86,6 +86,16 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     heap.evict(this, null);
   }
 
+  @Override
+  protected boolean canBeDamaged() {
+    return phase != Phase.GONE;
+  }
+
+  @Override
+  protected void checkForDamage() {
+    heap.check(this, null);
+  }
+
   /** The first address of the front guard. */
   public long low() {
     return address() - heap.guard();

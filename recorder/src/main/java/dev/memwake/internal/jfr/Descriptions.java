@@ -23,6 +23,7 @@ final class Descriptions {
     event.state = origin.state();
     event.collected = origin.isCollected();
     event.estimated = origin.isEstimated();
+    event.test = origin.test();
     event.allocatedBy = thread;
     event.allocatedAt = origin.stack().text();
   }
@@ -71,6 +72,7 @@ final class Descriptions {
     event.source = origin.nature().source();
     event.type = origin.nature().type();
     event.estimated = origin.isEstimated();
+    event.test = origin.test();
     event.block = entry.id();
     event.address = entry.address();
     event.size = entry.size();

@@ -10,6 +10,7 @@ import dev.memwake.event.GuardViolationEvent;
 import dev.memwake.event.LeakEvent;
 import dev.memwake.event.OriginEvent;
 import dev.memwake.event.ReclassifyEvent;
+import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
@@ -102,6 +103,20 @@ final class EventJournal implements Journal {
   @Override
   public void gapOpened(Gap gap) {
     writeGap(gap, 0);
+  }
+
+  @Override
+  public TestSpan testBegan() {
+    TestEvent event = new TestEvent();
+    event.begin();
+    return (test, usage, clean) -> {
+      event.run = run;
+      event.test = test;
+      event.blocks = usage.blocks();
+      event.peakBytes = usage.peakBytes();
+      event.clean = clean;
+      event.commit();
+    };
   }
 
   void writeGap(Gap gap, long census) {

@@ -11,6 +11,7 @@ import dev.memwake.event.OriginEvent;
 import dev.memwake.event.PulseEvent;
 import dev.memwake.event.ReclassifyEvent;
 import dev.memwake.event.RunEvent;
+import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
 import dev.memwake.internal.ledger.ExitVerdicts;
 import dev.memwake.internal.ledger.Gap;
@@ -133,6 +134,7 @@ public final class FlightRecorderLink {
             ZombieCallEvent.class,
             LeakEvent.class,
             GapEvent.class,
+            TestEvent.class,
             RunEvent.class,
             CensusEvent.class,
             PulseEvent.class)

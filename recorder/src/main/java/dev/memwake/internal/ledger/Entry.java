@@ -79,6 +79,14 @@ public class Entry {
     return null;
   }
 
+  /** Whether it has guards or poison now, or soon will. It must take no lock, and may be stale. */
+  protected boolean canBeDamaged() {
+    return false;
+  }
+
+  /** Reports any damage to its guards or its poison to the ledger. */
+  protected void checkForDamage() {}
+
   final String thread() {
     return thread;
   }

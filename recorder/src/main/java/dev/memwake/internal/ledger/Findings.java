@@ -23,8 +23,8 @@ final class Findings {
     return new ArrayList<>(byKey.values());
   }
 
-  /** Counts a repeat, if the block has had this kind of fault before. */
-  boolean addRepeat(Entry entry, Kind kind) {
+  /** Counts a repeat, if the block has had this kind of fault before, and returns its finding. */
+  @Nullable Finding addRepeat(Entry entry, Kind kind) {
     Finding earlier;
     synchronized (entry) {
       earlier = entry.findings == null ? null : entry.findings.get(kind);
@@ -32,7 +32,7 @@ final class Findings {
     if (earlier != null) {
       earlier.addRepeat();
     }
-    return earlier != null;
+    return earlier;
   }
 
   /** Gives the fault's block to its finding. Returns null if it is there already. */

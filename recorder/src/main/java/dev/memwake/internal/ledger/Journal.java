@@ -14,4 +14,13 @@ public interface Journal {
   default void faulted(Fault fault, Finding finding, Finding.Totals totals) {}
 
   default void gapOpened(Gap gap) {}
+
+  default TestSpan testBegan() {
+    return (test, usage, clean) -> {};
+  }
+
+  /** Hears how a test ended. */
+  interface TestSpan {
+    void end(String test, Usage usage, boolean clean);
+  }
 }

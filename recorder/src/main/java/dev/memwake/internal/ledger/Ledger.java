@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
   private final Stacks stacks;
   private final Origins origins = new Origins();
+  private final Scopes scopes;
   private final Findings findings = new Findings();
   private final Owners owners = new Owners();
   private final Map<String, Gap> gaps = new ConcurrentHashMap<>();
@@ -31,6 +32,7 @@ public final class Ledger {
 
   public Ledger(Stacks stacks) {
     this.stacks = stacks;
+    this.scopes = new Scopes(origins, stacks);
   }
 
   public void writeTo(Journal journal) {
@@ -43,6 +45,14 @@ public final class Ledger {
 
   public Origins origins() {
     return origins;
+  }
+
+  public Scopes scopes() {
+    return scopes;
+  }
+
+  public Journal.TestSpan beginTest() {
+    return journal.testBegan();
   }
 
   public List<Finding> findings() {
@@ -75,7 +85,8 @@ public final class Ledger {
   /** Notes a birth. The block counts once an entry made from the result is admitted. */
   public Birth birth(Nature nature, long size, float weight, boolean estimated, Stack stack) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
-    Origin origin = origins.get(new Origin.Key(stack, nature, sized, estimated, null));
+    Origin origin =
+        origins.get(new Origin.Key(stack, nature, sized, estimated, scopes.current(), null));
     return new Birth(lastId.incrementAndGet(), origin, Sighting.currentThread(), size, weight);
   }
 
@@ -90,6 +101,15 @@ public final class Ledger {
   public void admit(Entry entry) {
     Origin origin = entry.origin;
     long census = origin.add(entry);
+    Scope scope = origin.scope();
+    if (scope != null) {
+      if (census == Origin.DROPPED) {
+        // Its test ended between the birth and now.
+        census = origins.place(entry, origin.key());
+        origin = entry.origin;
+      }
+      scope.noteBirth(entry);
+    }
     live.increment();
     journal.born(entry, origin, census);
   }
@@ -139,6 +159,11 @@ public final class Ledger {
       census = origin.remove(entry);
     }
     live.decrement();
+    Scope scope = origin.scope();
+    if (scope != null) {
+      scope.noteRelease(entry, at);
+      dropIfSpent(origin);
+    }
     journal.released(entry, origin, census);
     return true;
   }
@@ -150,21 +175,27 @@ public final class Ledger {
     if (finding != null) {
       journal.faulted(fault, finding, finding.addBlock(fault));
     } else if (entry != null && fault.cause() != Cause.DAMAGE && fault.kind() != Kind.LEAK) {
-      findings.addRepeat(entry, fault.kind());
+      finding = findings.addRepeat(entry, fault.kind());
+    }
+    if (finding != null) {
+      scopes.blame(finding, fault);
     }
   }
 
   /**
    * Counts one more fault of a kind that the block has had before, without the cost of a stack.
-   * Returns false if this is the first, which the caller must report.
+   * Returns false if the caller must report it: it is the first, or may be a test's first.
    */
   public boolean reportRepeat(Entry entry, Kind kind) {
-    return findings.addRepeat(entry, kind);
+    return !scopes.isTesting() && findings.addRepeat(entry, kind) != null;
   }
 
   /** Records a live block as a leak. It stays a finding even if it is released later. */
   public void reportLeak(Entry entry, Cause cause, @Nullable Sighting at) {
-    if (entry.isLive() && entry.origin.standing() != Standing.REFUSED) {
+    Scope scope = entry.origin.scope();
+    if (scope != null && scope.expectsLeak(entry.origin.stack())) {
+      move(entry, Standing.EXPECTED);
+    } else if (entry.isLive() && entry.origin.standing() != Standing.REFUSED) {
       // A cleaner that runs now does so only because of the collection that settles the exit.
       report(new Fault(Kind.LEAK, exiting ? Cause.EXIT : cause, entry, at, Evidence.NONE));
       move(entry, Standing.LEAKED);
@@ -232,15 +263,23 @@ public final class Ledger {
     if (from.holdsMovedBlocks()) {
       return;
     }
-    Origin to = origins.get(from.keyFor(standing));
+    Origin to;
     long census;
     synchronized (entry) {
       if (!entry.isLive() || entry.origin != from) {
         return;
       }
-      census = origins.transfer(entry, from, to);
-      entry.origin = to;
+      census = origins.transfer(entry, from.keyFor(standing));
+      to = entry.origin;
     }
     journal.moved(entry, from, to, census);
+    dropIfSpent(from);
+  }
+
+  private void dropIfSpent(Origin origin) {
+    Scope scope = origin.scope();
+    if (scope != null && !scope.isOpen()) {
+      origins.dropIfEmpty(origin);
+    }
   }
 }

@@ -23,6 +23,11 @@ public record Nature(String source, @Nullable String type, Standing standing) {
     return type == null;
   }
 
+  /** Whether the program asked for the block, and would again: no pool or initializer did. */
+  boolean isAskedForAt(Stack stack) {
+    return standingAt(stack) != Standing.POOL && !stack.traits().initializer();
+  }
+
   Standing standingAt(Stack stack) {
     Stack.Traits traits = stack.traits();
     if (standing == Standing.POOL || traits.wrapped() || (isRawMemory() && traits.pool())) {

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * costs in proportion to origins and not to blocks.
  */
 public final class Origin {
+  /** What {@link #add} returns once the origin has been dropped. */
+  static final long DROPPED = -1;
+
   private final int id;
   private final Key key;
   private final Standing standing;
@@ -26,7 +29,12 @@ public final class Origin {
 
   /** Blocks that have moved from the origin of their birth name the standing that they moved to. */
   record Key(
-      Stack stack, Nature nature, boolean sized, boolean estimated, @Nullable Standing movedTo) {
+      Stack stack,
+      Nature nature,
+      boolean sized,
+      boolean estimated,
+      @Nullable Scope scope,
+      @Nullable Standing movedTo) {
     // Spelled out, since the generated methods are slow to link and this is on every birth's path.
     @Override
     public boolean equals(Object other) {
@@ -35,12 +43,13 @@ public final class Origin {
           && (nature == that.nature || nature.equals(that.nature))
           && sized == that.sized
           && estimated == that.estimated
+          && scope == that.scope
           && movedTo == that.movedTo;
     }
 
     @Override
     public int hashCode() {
-      return stack.hashCode() * 31 + nature.source().hashCode();
+      return stack.hashCode() * 31 + nature.source().hashCode() + System.identityHashCode(scope);
     }
   }
 
@@ -76,6 +85,12 @@ public final class Origin {
     return key.estimated();
   }
 
+  /** The test that allocated these blocks, if that is known. */
+  public @Nullable String test() {
+    Scope scope = key.scope();
+    return scope == null ? null : scope.name();
+  }
+
   /** The state of its live blocks, which is the verdict once the JVM is exiting. */
   public String state() {
     return state;
@@ -109,14 +124,43 @@ public final class Origin {
   }
 
   Key keyFor(Standing movedTo) {
-    return new Key(key.stack(), key.nature(), key.sized(), key.estimated(), movedTo);
+    return new Key(key.stack(), key.nature(), key.sized(), key.estimated(), key.scope(), movedTo);
+  }
+
+  Key key() {
+    return key;
+  }
+
+  Key keyOutsideScopes() {
+    return new Key(key.stack(), key.nature(), key.sized(), key.estimated(), null, null);
+  }
+
+  @Nullable Scope scope() {
+    return key.scope();
+  }
+
+  /** Takes no more blocks, if it has none. Returns whether this call made it so. */
+  synchronized boolean drop() {
+    boolean dropping = newest == null && nextCensus != DROPPED;
+    if (dropping) {
+      nextCensus = DROPPED;
+    }
+    return dropping;
+  }
+
+  /** Keeps what a dropped origin knew of how its site releases blocks. */
+  void learnFrom(Origin dropped) {
+    sawRelease = true;
+    if (dropped.sawCleanerRelease) {
+      sawCleanerRelease = true;
+    }
   }
 
   boolean holdsMovedBlocks() {
     return key.movedTo() != null;
   }
 
-  boolean sawRelease() {
+  public boolean sawRelease() {
     return sawRelease;
   }
 
@@ -139,6 +183,9 @@ public final class Origin {
 
   /** Returns the first census that will include the change. */
   synchronized long add(Entry entry) {
+    if (nextCensus == DROPPED) {
+      return DROPPED;
+    }
     entry.older = newest;
     if (newest != null) {
       newest.newer = entry;

@@ -43,9 +43,26 @@ public final class Origins {
   }
 
   /** Moves an entry with no census in between, which would count it twice or not at all. */
-  synchronized long transfer(Entry entry, Origin from, Origin to) {
-    from.remove(entry);
-    return to.add(entry);
+  synchronized long transfer(Entry entry, Origin.Key to) {
+    entry.origin.remove(entry);
+    return place(entry, to);
+  }
+
+  /** Adds an entry to an origin that cannot be dropped in between. */
+  synchronized long place(Entry entry, Origin.Key key) {
+    Origin origin = get(key);
+    entry.origin = origin;
+    return origin.add(entry);
+  }
+
+  /** Forgets an origin of a closed scope, so that a long test suite does not grow. */
+  synchronized void dropIfEmpty(Origin origin) {
+    if (origin.drop()) {
+      byKey.remove(origin.key());
+      if (origin.sawRelease()) {
+        get(origin.keyOutsideScopes()).learnFrom(origin);
+      }
+    }
   }
 
   /** Under the lock, an origin is either in a census or born knowing that it missed it. */
@@ -54,6 +71,10 @@ public final class Origins {
     if (origin == null) {
       origin = new Origin(++lastId, key, lastCensus + 1);
       byKey.put(key, origin);
+      Scope scope = key.scope();
+      if (scope != null) {
+        scope.add(origin);
+      }
     }
     return origin;
   }

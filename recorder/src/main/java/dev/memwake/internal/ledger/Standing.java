@@ -16,6 +16,8 @@ public enum Standing {
   REFUSED("live"),
   /** In use by a service that was still running at exit. */
   IN_USE("live"),
+  /** A test said that it would leak this. */
+  EXPECTED("permanent"),
   /** Unreachable at exit, and the GC's to release. */
   GARBAGE("garbage"),
   /** Already reported as a leak. */

@@ -45,12 +45,36 @@ final class TrackedDowncall {
 
   @Nullable Object call(Object[] arguments) throws Throwable {
     long argument = wordOf(arguments[first]);
+    if (channel.ledger().scopes().mayRefuse() && isRefused(arguments)) {
+      return fail(arguments);
+    }
     return switch (function) {
       case MALLOC -> allocate(arguments, argument);
       case CALLOC -> allocate(arguments, argument * wordOf(arguments[first + 1]));
       case REALLOC -> reallocate(arguments, argument, wordOf(arguments[first + 1]));
       case FREE -> skipsFree(argument) ? nothing() : (Object) real.invokeExact(arguments);
     };
+  }
+
+  /** A {@code realloc} to zero bytes is a free, which cannot fail. */
+  private boolean isRefused(Object[] arguments) {
+    return function != LibcFunction.FREE
+        && wordOf(arguments[arguments.length - 1]) != 0
+        && inHook(() -> channel.refuses(MALLOC));
+  }
+
+  /** Asks C for more than there is, where the size is wide enough, so that it sets errno too. */
+  private Object fail(Object[] arguments) throws Throwable {
+    int size = arguments.length - 1;
+    if (type.parameterType(size) != long.class) {
+      return pointerAs(type.returnType(), 0);
+    }
+    if (function != LibcFunction.MALLOC) {
+      // One element for calloc, and no block of the program's for realloc.
+      arguments[first] = wordAs(type.parameterType(first), function == LibcFunction.CALLOC ? 1 : 0);
+    }
+    arguments[size] = -1L;
+    return (Object) real.invokeExact(arguments);
   }
 
   private Object allocate(Object[] arguments, long size) throws Throwable {
@@ -123,6 +147,10 @@ final class TrackedDowncall {
       return segment.isNative() ? segment.address() : 0;
     }
     return value instanceof Number number ? number.longValue() : 0;
+  }
+
+  private static Object wordAs(Class<?> type, int value) {
+    return type == int.class ? (Object) value : pointerAs(type, value);
   }
 
   private static Object pointerAs(Class<?> type, long address) {
