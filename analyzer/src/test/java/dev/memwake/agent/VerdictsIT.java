@@ -1,0 +1,77 @@
+package dev.memwake.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.testing.Jdk;
+import dev.memwake.testing.JsonReport;
+import dev.memwake.testing.OnEveryJdk;
+import dev.memwake.testing.OnFfmJdks;
+import dev.memwake.testing.Program;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import programs.memory.Endings;
+import programs.memory.Verdicts;
+
+class VerdictsIT {
+  /** So that no collection comes before the one at exit. */
+  private static final String ROOMY = "-Xmn256m";
+
+  @TempDir Path folder;
+
+  @OnEveryJdk
+  void harmlessBlocksGetTheirStatesAndNoFinding(Jdk jdk) {
+    JsonReport report = new Program(jdk, folder, Verdicts.class).agent().flags(ROOMY).report();
+
+    report.assertClean();
+    assertThat(report.live()).anyMatch(row -> row.startsWith("pool "));
+    assertThat(rowsOutsidePools(report, "Verdicts"))
+        .containsExactlyInAnyOrder(
+            "permanent unsafe <clinit> 1 1024",
+            "reachable direct-buffer keptBuffers 3 300",
+            "garbage direct-buffer droppedBuffers 4 40",
+            "reachable mapping keptMapping 1 4999",
+            "reachable unsafe leftToACleaner 1 77",
+            "garbage unsafe leftToACleaner 1 77");
+  }
+
+  @OnFfmJdks
+  void soDoArenasAndMalloc(Jdk jdk) {
+    JsonReport report =
+        new Program(jdk, folder, "programs.memory.ForeignVerdicts").agent().flags(ROOMY).report();
+
+    report.assertClean();
+    assertThat(rowsOutsidePools(report, "ForeignVerdicts"))
+        .containsExactlyInAnyOrder(
+            "possibly-leaked malloc handedToC 1 33",
+            "permanent arena global 1 44",
+            "reachable arena keptAutomatic 1 55",
+            "garbage arena droppedAutomatic 1 66");
+  }
+
+  @Test
+  void reachabilityIsNotClaimedWhereTheJvmWillNotCollect() {
+    JsonReport report =
+        new Program(Jdk.newest(), folder, Verdicts.class)
+            .agent()
+            .flags(ROOMY, "-XX:+DisableExplicitGC")
+            .report();
+
+    assertThat(rowsOutsidePools(report, "Verdicts"))
+        .contains("live direct-buffer keptBuffers 3 300", "live direct-buffer droppedBuffers 4 40");
+  }
+
+  @OnEveryJdk
+  void aHookThatHaltsDoesNotCostTheRecording(Jdk jdk) {
+    assertThat(new Program(jdk, folder, Endings.class).agent().report("halt").findings())
+        .containsExactly("leak unsafe programs.memory.Endings.haltInAHook 1 9");
+  }
+
+  private static List<String> rowsOutsidePools(JsonReport report, String program) {
+    return report.live().stream()
+        .filter(row -> !row.startsWith("pool "))
+        .map(row -> row.replace("programs.memory." + program + ".", ""))
+        .toList();
+  }
+}

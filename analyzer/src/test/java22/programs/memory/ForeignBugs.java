@@ -1,0 +1,84 @@
+package programs.memory;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** One bug in each method. */
+public final class ForeignBugs {
+  static Arena kept;
+
+  public static void main(String[] args) throws Throwable {
+    droppedArena();
+    keptArena();
+    unclosedMapping();
+    overflowInC();
+    overflowOfALiveSegment();
+    writeAfterClose();
+    callocLeak();
+    reallocLeak();
+    doubleFree();
+    Raw.collect();
+  }
+
+  static void droppedArena() {
+    Arena.ofConfined().allocate(11);
+  }
+
+  static void keptArena() {
+    kept = Arena.ofShared();
+    kept.allocateFrom("eleven char");
+  }
+
+  static void unclosedMapping() throws Exception {
+    try (FileChannel file = FileChannel.open(Files.write(Path.of("data"), new byte[99]))) {
+      file.map(FileChannel.MapMode.READ_ONLY, 0, 99, kept);
+    }
+  }
+
+  static void overflowInC() throws Throwable {
+    try (Arena arena = Arena.ofConfined()) {
+      Libc.MEMSET.invokeExact(arena.allocate(13, 64).address(), 0, 14L);
+    }
+  }
+
+  static void overflowOfALiveSegment() throws Throwable {
+    Libc.MEMSET.invokeExact(Arena.global().allocate(14).address(), 0, 16L);
+  }
+
+  static void writeAfterClose() throws Throwable {
+    long address;
+    try (Arena arena = Arena.ofShared()) {
+      address = arena.allocate(15).address();
+    }
+    Libc.MEMSET.invokeExact(address, 0, 1L);
+  }
+
+  static void callocLeak() throws Throwable {
+    for (int i = 0; i < 5; i++) {
+      long block = (long) Libc.CALLOC_AS_LONG.invokeExact(4L, 4L);
+      if (i > 1) {
+        Libc.FREE_UNBOUND.invokeExact(block);
+      }
+    }
+  }
+
+  static void reallocLeak() throws Throwable {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment errno = arena.allocate(Linker.Option.captureStateLayout());
+      MemorySegment block = MemorySegment.NULL;
+      for (long size = 10; size <= 1000; size *= 10) {
+        block = (MemorySegment) Libc.REALLOC_WITH_ERRNO.invokeExact(errno, block, size);
+      }
+    }
+  }
+
+  static void doubleFree() throws Throwable {
+    MemorySegment block = (MemorySegment) Libc.MALLOC.invokeExact(17L);
+    Libc.FREE.invokeExact(block);
+    Libc.FREE.invokeExact(block);
+  }
+}
