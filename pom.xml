@@ -155,6 +155,7 @@
               <configuration>
                 <compilerArgs combine.self="override">
                   <arg>-proc:none</arg>
+                  <arg>-XDignore.symbol.file</arg>
                   <arg>-J-XX:TieredStopAtLevel=1</arg>
                 </compilerArgs>
               </configuration>
@@ -171,6 +172,7 @@
                 </compileSourceRoots>
                 <compilerArgs combine.self="override">
                   <arg>-proc:none</arg>
+                  <arg>-XDignore.symbol.file</arg>
                   <arg>-J-XX:TieredStopAtLevel=1</arg>
                 </compilerArgs>
               </configuration>

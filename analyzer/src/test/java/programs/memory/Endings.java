@@ -10,6 +10,7 @@ public final class Endings {
       case "many" -> many();
       case "halt" -> haltInAHook();
       case "sampled" -> sampled();
+      case "load" -> System.out.println(UNSAFE);
       default -> throw new IllegalArgumentException(args[0]);
     }
   }

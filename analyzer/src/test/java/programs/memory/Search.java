@@ -22,7 +22,8 @@ import org.apache.lucene.store.MMapDirectory;
 public final class Search {
   public static void main(String[] args) throws Exception {
     SplittableRandom random = new SplittableRandom(1);
-    try (MMapDirectory index = new MMapDirectory(Files.createTempDirectory(Path.of("."), "index"))) {
+    try (MMapDirectory index =
+        new MMapDirectory(Files.createTempDirectory(Path.of("."), "index"))) {
       var config =
           new IndexWriterConfig(new StandardAnalyzer())
               .setMaxBufferedDocs(200)
@@ -41,7 +42,8 @@ public final class Search {
         for (int word = 0; word < 20; word++) {
           var query = new TermQuery(new Term("text", "w" + word));
           for (ScoreDoc hit : searcher.search(query, 3).scoreDocs) {
-            System.out.println(hit.score + " " + reader.storedFields().document(hit.doc).get("text"));
+            System.out.println(
+                hit.score + " " + reader.storedFields().document(hit.doc).get("text"));
           }
         }
       }

@@ -25,6 +25,8 @@ public final class Verdicts {
     KEPT.add(leftToACleaner());
     leftToACleaner();
     droppedBuffers();
+    // Unlike a return, this leaves the thread's cache of I/O buffers in place.
+    System.exit(0);
   }
 
   static void keptBuffers() {

@@ -22,7 +22,8 @@ public final class Workload {
         System.out.println(e);
       }
       try {
-        kept = UNSAFE.reallocateMemory(kept, size);
+        // With Native Memory Tracking, JDK 17 itself crashes after a realloc that finds no memory.
+        kept = UNSAFE.reallocateMemory(kept, size == 1L << 55 ? 1 : size);
       } catch (IllegalArgumentException | OutOfMemoryError e) {
         System.out.println(e);
       }
@@ -59,7 +60,7 @@ public final class Workload {
   }
 
   static void directBuffers() throws Exception {
-    BufferPoolMXBean pool = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).get(0);
+    BufferPoolMXBean pool = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream().filter(each -> each.getName().equals("direct")).findAny().orElseThrow();
     long alignment = Boolean.getBoolean("sun.nio.PageAlignDirectMemory") ? 4096 : 16;
     for (int size : new int[] {0, 1, 13, 4096, 100_001}) {
       long before = pool.getMemoryUsed();

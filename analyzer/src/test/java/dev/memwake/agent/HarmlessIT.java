@@ -17,6 +17,7 @@ import org.apache.lucene.store.MMapDirectory;
 import org.jacoco.agent.rt.RT;
 import org.junit.jupiter.api.io.TempDir;
 import programs.memory.ComingAndGoing;
+import programs.memory.Endings;
 import programs.memory.Search;
 import programs.memory.Workload;
 
@@ -49,8 +50,7 @@ class HarmlessIT {
     assertThat(watched.run().out()).isEqualTo(plain.out());
     JsonReport.of(watched.recordingFile()).assertClean();
     Outcome origins = Outcome.of(folder, jdk.tool("jfr"), "print", "--events", "Origin", "run.jfr");
-    assertThat(origins.out())
-        .contains("source = \"mapping\"");
+    assertThat(origins.out()).contains("source = \"mapping\"");
   }
 
   @OnEveryJdk
@@ -77,7 +77,14 @@ class HarmlessIT {
         }
         """);
     Outcome.of(
-        folder, jdk.tool("javac"), "-p", Product.RECORDER, "-d", "app", "module-info.java", "Main.java");
+        folder,
+        jdk.tool("javac"),
+        "-p",
+        Product.RECORDER,
+        "-d",
+        "app",
+        "module-info.java",
+        "Main.java");
     String agent = "-javaagent:" + Product.RECORDER;
     Outcome outcome =
         Outcome.of(
@@ -93,7 +100,20 @@ class HarmlessIT {
 
     assertThat(outcome.err()).isEmpty();
     assertThat(JsonReport.of(folder.resolve("run.jfr")).live())
-        .contains("reachable direct-buffer app.Main.main 1 7", "leaked allocator app.Main.main 1 8");
+        .contains(
+            "reachable direct-buffer app.Main.main 1 7", "leaked allocator app.Main.main 1 8");
+  }
+
+  @OnEveryJdk
+  void aJdkClassOfAnotherShapeIsLeftAloneAndIsAGap(Jdk jdk) throws IOException {
+    Path source = Files.createDirectories(folder.resolve("source/sun/misc")).resolve("Unsafe.java");
+    Files.writeString(source, "package sun.misc; public class Unsafe { static Unsafe theUnsafe; }");
+    Outcome.of(folder, jdk.tool("javac"), "--patch-module=jdk.unsupported=source", "-d", "patch", source);
+    Program program =
+        new Program(jdk, folder, Endings.class).agent().flags("--patch-module=jdk.unsupported=patch");
+
+    assertThat(program.run("load").err()).hasLineCount(1).contains("'unsafe-access' is switched off");
+    assertThat(JsonReport.of(program.recordingFile()).status()).isEqualTo(3);
   }
 
   private void assertUnchanged(Jdk jdk, Class<?> main, String... flags) {
@@ -103,7 +123,9 @@ class HarmlessIT {
     assertThat(plain.status()).as(plain.err()).isZero();
     Outcome outcome = watched.run();
     assertThat(outcome.out()).isEqualTo(plain.out());
-    assertThat(outcome.err()).hasSameLineCountAs(plain.err()).doesNotContainIgnoringCase("memwake:");
+    assertThat(outcome.err())
+        .hasLineCount((int) plain.err().lines().count())
+        .doesNotContainIgnoringCase("memwake:");
     JsonReport.of(watched.recordingFile()).assertClean();
   }
 

@@ -40,7 +40,7 @@ class ModelIT {
         + " "
         + Long.decode(block.get("address").getAsString())
         + " "
-        + block.get("bytes");
+        + block.get("size");
   }
 
   private static long sum(List<String> numbers) {
