@@ -8,6 +8,7 @@ import dev.memwake.TrackingAllocator;
 import dev.memwake.Zombies;
 
 /** Uses the library. It swallows every error, and the recording has the four bugs all the same. */
+@SuppressWarnings("removal") // Unsafe is on its way out, but it is what programs use today.
 public final class FourBugs {
   private FourBugs() {}
 

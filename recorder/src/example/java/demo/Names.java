@@ -4,6 +4,7 @@ import static demo.RawMemory.UNSAFE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** Knows nothing of Memwake. It copies a name for C, and forgets room for the final zero. */
+@SuppressWarnings("removal") // Unsafe is on its way out, but it is what programs use today.
 public final class Names {
   private Names() {}
 

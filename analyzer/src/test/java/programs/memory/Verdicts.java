@@ -1,11 +1,12 @@
 package programs.memory;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static programs.memory.Raw.UNSAFE;
 
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,14 +19,18 @@ public final class Verdicts {
   static final List<Object> KEPT = new ArrayList<>();
 
   public static void main(String[] args) throws Exception {
-    Path file = Files.write(Path.of("data"), new byte[5000]);
+    Path file = Path.of("data");
+    // The JDK copies a heap buffer through a direct one, which it then keeps for this thread.
+    try (FileChannel channel = FileChannel.open(file, CREATE, WRITE)) {
+      channel.write(ByteBuffer.allocate(100_000));
+    }
     keptBuffers();
     keptMapping(file);
     freedInAHook();
     KEPT.add(leftToACleaner());
     leftToACleaner();
     droppedBuffers();
-    // Unlike a return, this leaves the thread's cache of I/O buffers in place.
+    // Unlike a return, this leaves that buffer in place.
     System.exit(0);
   }
 

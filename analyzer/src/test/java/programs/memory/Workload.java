@@ -60,7 +60,11 @@ public final class Workload {
   }
 
   static void directBuffers() throws Exception {
-    BufferPoolMXBean pool = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream().filter(each -> each.getName().equals("direct")).findAny().orElseThrow();
+    BufferPoolMXBean pool =
+        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+            .filter(each -> each.getName().equals("direct"))
+            .findAny()
+            .orElseThrow();
     long alignment = Boolean.getBoolean("sun.nio.PageAlignDirectMemory") ? 4096 : 16;
     for (int size : new int[] {0, 1, 13, 4096, 100_001}) {
       long before = pool.getMemoryUsed();

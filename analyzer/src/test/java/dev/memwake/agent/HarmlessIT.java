@@ -108,11 +108,16 @@ class HarmlessIT {
   void aJdkClassOfAnotherShapeIsLeftAloneAndIsAGap(Jdk jdk) throws IOException {
     Path source = Files.createDirectories(folder.resolve("source/sun/misc")).resolve("Unsafe.java");
     Files.writeString(source, "package sun.misc; public class Unsafe { static Unsafe theUnsafe; }");
-    Outcome.of(folder, jdk.tool("javac"), "--patch-module=jdk.unsupported=source", "-d", "patch", source);
+    Outcome.of(
+        folder, jdk.tool("javac"), "--patch-module=jdk.unsupported=source", "-d", "patch", source);
     Program program =
-        new Program(jdk, folder, Endings.class).agent().flags("--patch-module=jdk.unsupported=patch");
+        new Program(jdk, folder, Endings.class)
+            .agent()
+            .flags("--patch-module=jdk.unsupported=patch");
 
-    assertThat(program.run("load").err()).hasLineCount(1).contains("'unsafe-access' is switched off");
+    assertThat(program.run("load").err())
+        .hasLineCount(1)
+        .contains("'unsafe-access' is switched off");
     assertThat(JsonReport.of(program.recordingFile()).status()).isEqualTo(3);
   }
 
