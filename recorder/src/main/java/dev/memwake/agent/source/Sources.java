@@ -17,6 +17,11 @@ public final class Sources {
         new MappingSource(),
         new DowncallSource(),
         new NettySource(),
-        new ArrowSource());
+        new ArrowSource(),
+        new ZlibSource(),
+        new RocksDbSource(),
+        new JnaSource(),
+        new LwjglSource(),
+        new ObjectSource());
   }
 }

@@ -1,5 +1,6 @@
 package dev.memwake.agent.track;
 
+import dev.memwake.agent.weave.Call;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
@@ -37,10 +38,16 @@ public final class ForeignHeap {
 
   /** Notes what C's allocator has just returned. Call it from inside an advice. */
   public void allocated(Channel channel, Nature nature, long address, long size) {
-    if (address == 0) {
-      return;
+    if (address != 0) {
+      allocated(channel.birth(nature, size), address);
     }
-    Birth birth = channel.birth(nature, size);
+  }
+
+  /** The same, for a source that has noted the birth itself, or has passed the block over. */
+  public @Nullable Entry allocated(@Nullable Birth birth, long address) {
+    if (birth == null && !inUse) {
+      return null;
+    }
     Entry entry = birth == null ? null : new Entry(birth, address);
     if (entry != null) {
       inUse = true;
@@ -50,6 +57,18 @@ public final class ForeignHeap {
     if (stale != null) {
       // The address has come round again, so C freed the block that had it.
       ledger.writeOff(stale);
+    }
+    return entry;
+  }
+
+  /**
+   * The advice for a library's {@code free(long)}. The address may also be a guarded block's, as C
+   * and {@code Unsafe} share one allocator.
+   */
+  public void interceptFree(Channel channel, Call call, @Nullable LongConsumer freeLater) {
+    long address = call.longArgument(0);
+    if (channel.allocations().free(channel, address, freeLater)) {
+      call.returnInstead(null);
     }
   }
 
@@ -65,7 +84,7 @@ public final class ForeignHeap {
       return false;
     }
     Sighting at = ledger.here();
-    if (!ledger.release(entry, at)) {
+    if (!Handles.release(ledger, entry, at)) {
       channel.report(Fault.doubleFree(entry, at));
       return true;
     }

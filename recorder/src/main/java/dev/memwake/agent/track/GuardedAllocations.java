@@ -105,10 +105,14 @@ public final class GuardedAllocations {
 
   /** Returns false if the address is in no guarded block, so that the JDK must free it. */
   public boolean free(Channel channel, long address) {
+    return free(channel, address, null);
+  }
+
+  boolean free(Channel channel, long address, @Nullable LongConsumer freeLater) {
     // A failure here must reach the program: the JDK would corrupt the heap with a guarded address.
     GuardedBlock block = heap.find(address);
     if (block == null) {
-      return foreignHeap.isInUse() && foreignHeap.free(channel, address, null);
+      return foreignHeap.isInUse() && foreignHeap.free(channel, address, freeLater);
     }
     free(channel, block, address);
     return true;
@@ -133,6 +137,19 @@ public final class GuardedAllocations {
     }
     free(channel, old, address);
     return moved;
+  }
+
+  /**
+   * Ends a {@code realloc} by C's allocator, which was kept from the old block if it is guarded.
+   */
+  public void handOver(Channel channel, long address, long moved, long bytes) {
+    GuardedBlock old = heap.find(address);
+    if (old != null && moved != 0) {
+      if (old.isLive() && old.address() == address) {
+        UnsafeMemory.copy(address, moved, Math.min(bytes, old.size()));
+      }
+      free(channel, old, address);
+    }
   }
 
   /** Only the system knows the size of untracked memory, so it is resized before it is copied. */

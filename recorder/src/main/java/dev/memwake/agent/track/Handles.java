@@ -119,6 +119,16 @@ public final class Handles<E extends Entry> {
     return stack.newest(frame -> !constructs(frame, type));
   }
 
+  /** Whether the frame is one of the constructors of an object of this class. */
+  public static boolean constructs(StackTraceElement frame, Class<?> type) {
+    return frame.getMethodName().equals("<init>") && extendsClass(type, frame.getClassName());
+  }
+
+  /** Whether a thread-local's first value is being made. Only a cleaner can ever release that. */
+  public static boolean isThreadLocal(Stack stack) {
+    return stack.newest(frame -> frame.getMethodName().equals("initialValue")) != null;
+  }
+
   /** Whether the class, or one that it extends, has this name. */
   public static boolean extendsClass(Class<?> type, String name) {
     Class<?> ancestor = type;
@@ -148,9 +158,5 @@ public final class Handles<E extends Entry> {
     }
     StackTraceElement called = stack.frameAt(Math.max(0, frames.size() - 1));
     return called == null ? "unknown" : called.getClassName() + "." + called.getMethodName();
-  }
-
-  private static boolean constructs(StackTraceElement frame, Class<?> type) {
-    return frame.getMethodName().equals("<init>") && extendsClass(type, frame.getClassName());
   }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -33,6 +34,10 @@ public final class Target {
 
     private boolean is(String otherName, String otherDescriptor) {
       return name.equals(otherName) && descriptor.equals(otherDescriptor);
+    }
+
+    public boolean isSynthetic() {
+      return (access & Opcodes.ACC_SYNTHETIC) != 0;
     }
 
     /** Bridge methods are left out, since each only calls another that is hooked. */
@@ -76,6 +81,27 @@ public final class Target {
     return loader;
   }
 
+  /** The names of its superclass and of the interfaces that it declares. */
+  public List<String> parents() {
+    return parentsIn(reader);
+  }
+
+  /** The same for any class file. */
+  public static List<String> parentsIn(byte[] classFile) {
+    return parentsIn(new ClassReader(classFile));
+  }
+
+  private static List<String> parentsIn(ClassReader reader) {
+    return Stream.concat(
+            Stream.ofNullable(reader.getSuperName()), Stream.of(reader.getInterfaces()))
+        .map(name -> name.replace('/', '.'))
+        .toList();
+  }
+
+  public boolean isConcrete() {
+    return (reader.getAccess() & Opcodes.ACC_ABSTRACT) == 0;
+  }
+
   public List<Method> methods() {
     return List.copyOf(methods);
   }
@@ -83,6 +109,13 @@ public final class Target {
   /** Whether the class has such a method that can be hooked. */
   public boolean declares(String signature) {
     return !hookable(signature).isEmpty();
+  }
+
+  /** Refuses a class that lacks such a method. */
+  public void require(String signature) {
+    if (!declares(signature)) {
+      throw new Mismatch(name() + " has no method " + signature);
+    }
   }
 
   /** Runs the advice first. It may skip the method, unless that is a constructor. */
@@ -206,11 +239,8 @@ public final class Target {
   }
 
   void patch(String signature, BiFunction<MethodVisitor, Method, MethodVisitor> rewriter) {
-    List<Method> found = hookable(signature);
-    if (found.isEmpty()) {
-      throw new Mismatch(name() + " has no method " + signature);
-    }
-    for (Method method : found) {
+    require(signature);
+    for (Method method : hookable(signature)) {
       patch(method, rewriter);
     }
   }

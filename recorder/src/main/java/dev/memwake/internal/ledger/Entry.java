@@ -87,6 +87,16 @@ public class Entry {
   /** Reports any damage to its guards or its poison to the ledger. */
   protected void checkForDamage() {}
 
+  /** Whether it is gone once its owner is collected, as when a library's cleaner releases it. */
+  protected boolean endsWithOwner() {
+    return false;
+  }
+
+  /** Whether it looks kept for reuse, so that it is no leak if its owner is reachable at exit. */
+  protected boolean isSpare() {
+    return false;
+  }
+
   final String thread() {
     return thread;
   }

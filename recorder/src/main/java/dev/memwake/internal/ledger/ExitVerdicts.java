@@ -69,8 +69,17 @@ public final class ExitVerdicts {
     if (origin.standing() == Standing.FOREIGN && !siteSawRelease) {
       origin.settleAs("possibly-leaked");
     } else {
-      origin.liveEntries().forEach(ledger::countLeakAtExit);
+      origin.liveEntries().forEach(this::judgeUnreleased);
       origin.settleAs("leaked");
+    }
+  }
+
+  private void judgeUnreleased(Entry entry) {
+    Owners.Watch watch = entry.watch;
+    if (entry.isSpare() && watch != null && !watch.isCollected()) {
+      ledger.move(entry, Standing.POOL);
+    } else {
+      ledger.countLeakAtExit(entry);
     }
   }
 

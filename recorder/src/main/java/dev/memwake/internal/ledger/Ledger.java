@@ -213,7 +213,10 @@ public final class Ledger {
   public void reportOrphans() {
     for (Entry orphan = owners.nextOrphan(); orphan != null; orphan = owners.nextOrphan()) {
       if (orphan.origin.standing() == Standing.EXPLICIT) {
-        reportLeak(orphan, Cause.COLLECTED, null);
+        reportLeak(orphan, orphan.endsWithOwner() ? Cause.CLEANER : Cause.COLLECTED, null);
+      }
+      if (orphan.endsWithOwner()) {
+        writeOff(orphan);
       }
     }
   }
@@ -234,6 +237,11 @@ public final class Ledger {
 
   List<Runnable> stepsBeforeVerdicts() {
     return beforeVerdicts;
+  }
+
+  /** Leaves a gap out of later censuses, since what was missing has turned up. */
+  public void closeGap(Gap gap) {
+    gaps.remove(gap.code());
   }
 
   /** Returns false if the exit had begun before. */

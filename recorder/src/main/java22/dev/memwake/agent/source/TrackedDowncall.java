@@ -4,7 +4,6 @@ import dev.memwake.agent.track.Channel;
 import dev.memwake.agent.track.ForeignHeap;
 import dev.memwake.agent.track.ThreadState;
 import dev.memwake.internal.heap.GuardedBlock;
-import dev.memwake.internal.heap.UnsafeMemory;
 import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Standing;
 import java.lang.foreign.MemorySegment;
@@ -95,12 +94,8 @@ final class TrackedDowncall {
       arguments[first] = pointerAs(type.parameterType(first), 0);
     }
     Object result = allocate(arguments, size);
-    long moved = wordOf(result);
-    if (guarded != null && moved != 0) {
-      if (guarded.isLive() && guarded.address() == address) {
-        UnsafeMemory.copy(address, moved, Math.min(size, guarded.size()));
-      }
-      channel.allocations().free(channel, address);
+    if (guarded != null) {
+      channel.allocations().handOver(channel, address, wordOf(result), size);
     }
     return result;
   }

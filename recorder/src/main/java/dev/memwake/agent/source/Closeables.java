@@ -1,0 +1,173 @@
+package dev.memwake.agent.source;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.track.Handles;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Cue;
+import dev.memwake.agent.weave.Target;
+import dev.memwake.internal.Afterlife;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Sighting;
+import dev.memwake.internal.ledger.Standing;
+import dev.memwake.internal.stack.Stack;
+import java.lang.reflect.Modifier;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Follows objects of the user's own classes from construction to {@code close()}, and beyond. */
+final class Closeables {
+  private static final Set<String> OF_ANY_OBJECT =
+      Set.of(
+          "toString()Ljava/lang/String;",
+          "hashCode()I",
+          "equals(Ljava/lang/Object;)Z",
+          "finalize()V");
+
+  private final Channel channel;
+  private final Handles<Life> objects;
+  private final Consumer<Class<?>> beforeBirth;
+
+  /** The names of each hooked class's instance methods, since a frame does not say. */
+  private final Map<String, Set<String>> instanceMethods = new ConcurrentHashMap<>();
+
+  private static final class Life extends Entry {
+    /** The calls of close() under way, on all threads. Any call is legal until they end. */
+    final AtomicInteger closing = new AtomicInteger();
+
+    Life(Birth birth) {
+      super(birth, 0);
+    }
+  }
+
+  Closeables(Channel channel, Consumer<Class<?>> beforeBirth) {
+    this.channel = channel;
+    this.objects = new Handles<>(channel);
+    this.beforeBirth = beforeBirth;
+  }
+
+  /** Only the constructors of an object's own class know whether it will be finished. */
+  void hookConstructors(Target type) {
+    String name = type.name();
+    if (type.declares("<init>(")) {
+      type.onConstruction(
+          new Cue(
+              object -> channel.isTracking() && object.getClass().getName().equals(name),
+              this::born),
+          call -> objects.forget(call.self()));
+    }
+  }
+
+  void hookClose(Target type) {
+    for (Target.Method method : type.methods()) {
+      if (isCallable(method) && method.name().equals("close")) {
+        // An overload may close the whole, as with a timeout, or only a part.
+        boolean whole = method.descriptor().startsWith("()");
+        String signature = method.signature();
+        type.onEntry(signature, new Cue(objects::isTracked, this::closeBegan));
+        type.onReturn(signature, new Cue(objects::isTracked, call -> closeEnded(call, whole)));
+        type.onThrow(signature, call -> closeEnded(call, false));
+      }
+    }
+  }
+
+  void hookMethods(Target type) {
+    Cue check = new Cue(this::isClosed, this::called);
+    Set<String> names = ConcurrentHashMap.newKeySet();
+    for (Target.Method method : type.methods()) {
+      if (!Modifier.isStatic(method.access())) {
+        names.add(method.name());
+      }
+      if (isCallable(method) && !isLegalAfterClose(method)) {
+        type.onEntry(method.signature(), check);
+      }
+    }
+    instanceMethods.put(type.name(), names);
+  }
+
+  private static boolean isCallable(Target.Method method) {
+    return method.canBeHooked()
+        && (method.access() & (Modifier.STATIC | Modifier.PRIVATE)) == 0
+        && !method.isSynthetic()
+        && !method.name().equals("<init>");
+  }
+
+  private static boolean isLegalAfterClose(Target.Method method) {
+    String descriptor = method.descriptor();
+    boolean isQuestion = descriptor.equals("()Z") || descriptor.equals("()Ljava/lang/Boolean;");
+    return method.name().equals("close")
+        || OF_ANY_OBJECT.contains(method.signature())
+        || (isQuestion && Afterlife.answerTo(method.name()) != null);
+  }
+
+  private void born(Call call) {
+    Object object = call.self();
+    beforeBirth.accept(object.getClass());
+    Birth birth = objects.birth(object, Entry.UNKNOWN_SIZE, stack -> Standing.EXPLICIT);
+    if (birth != null) {
+      objects.admit(object, new Life(birth));
+    }
+  }
+
+  private void closeBegan(Call call) {
+    Life life = objects.entryOf(call.self());
+    if (life != null) {
+      life.closing.incrementAndGet();
+    }
+  }
+
+  /** A close that may have left the object usable is no leak, but makes no zombie. */
+  private void closeEnded(Call call, boolean surely) {
+    Life life = objects.entryOf(call.self());
+    if (life != null && life.closing.decrementAndGet() == 0 && life.isLive()) {
+      if (surely) {
+        objects.release(call.self());
+      } else {
+        objects.forget(call.self());
+      }
+    }
+  }
+
+  private boolean isClosed(Object object) {
+    Life life = objects.entryOf(object);
+    return life != null && !life.isLive() && life.closing.get() == 0;
+  }
+
+  /**
+   * A call from another of the object's methods is its own affair: that method is legal after
+   * close(), or began before it, or has been reported itself.
+   */
+  private void called(Call call) {
+    Object zombie = call.self();
+    Life life = objects.entryOf(zombie);
+    Sighting here = channel.ledger().here();
+    StackTraceElement callee = here.stack().frameAt(0);
+    if (life == null || callee == null) {
+      return;
+    }
+    Predicate<StackTraceElement> own = instanceFramesOf(zombie.getClass());
+    // A bridge method has the name of the one that it calls.
+    Predicate<StackTraceElement> entrance =
+        own.and(frame -> frame.getMethodName().equals(callee.getMethodName()));
+    StackTraceElement caller = here.stack().newest(entrance.negate());
+    if (caller == null || !own.test(caller)) {
+      Stack blamed = channel.frameRules().blameCaller(here.stack(), entrance);
+      objects.reportCall(zombie, life, new Sighting(here.thread(), blamed));
+    }
+  }
+
+  private Predicate<StackTraceElement> instanceFramesOf(Class<?> type) {
+    Set<String> lineage = Ancestry.of(type).stream().map(Class::getName).collect(toSet());
+    return frame ->
+        lineage.contains(frame.getClassName())
+            && instanceMethods
+                .getOrDefault(frame.getClassName(), Set.of())
+                .contains(frame.getMethodName());
+  }
+}

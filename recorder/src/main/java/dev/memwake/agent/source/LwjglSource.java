@@ -1,0 +1,109 @@
+package dev.memwake.agent.source;
+
+import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.track.Source;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Target;
+import dev.memwake.internal.heap.GuardedBlock;
+import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.ledger.Standing;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * LWJGL's {@code MemoryUtil}, and so its structs and buffers. Frees are caught lower, in the
+ * allocators that LWJGL ships, so that its debug allocator does not see them put off.
+ */
+final class LwjglSource implements Source {
+  private static final String SYSTEM = "org.lwjgl.system.";
+  private static final String MEMORY_UTIL = SYSTEM + "MemoryUtil";
+  private static final String CHOOSER = SYSTEM + "MemoryManage";
+  private static final String ALLOCATOR = MEMORY_UTIL + "$MemoryAllocator";
+  private static final Nature BLOCK = Nature.memory("lwjgl", Standing.EXPLICIT);
+
+  @Override
+  public String name() {
+    return BLOCK.source();
+  }
+
+  @Override
+  public void install(Channel channel) {
+    channel.frameRules().addLibrary(name -> name.startsWith("org.lwjgl."));
+    channel.frameRules().addPool(LwjglSource::isForOwnUse);
+    channel.hookEach(
+        name -> name.equals(MEMORY_UTIL) || name.equals(CHOOSER) || isShippedAllocator(name),
+        type -> hook(channel, type));
+  }
+
+  /** Each thread's stack and function table last as long as the thread. */
+  private static boolean isForOwnUse(StackTraceElement frame) {
+    String name = frame.getClassName();
+    return name.equals(SYSTEM + "MemoryStack") || name.equals(SYSTEM + "ThreadLocalUtil");
+  }
+
+  private static boolean isShippedAllocator(String name) {
+    return name.startsWith(SYSTEM)
+        && name.endsWith("Allocator")
+        && !name.endsWith("$DebugAllocator");
+  }
+
+  private static void hook(Channel channel, Target type) {
+    if (type.name().equals(MEMORY_UTIL)) {
+      type.after("nmemAlloc(J)", call -> born(channel, call, call.longArgument(0)));
+      type.after(
+          "nmemCalloc(JJ)",
+          call -> born(channel, call, call.longArgument(0) * call.longArgument(1)));
+      type.after("nmemAlignedAlloc(JJ)", call -> born(channel, call, call.longArgument(1)));
+      type.after("nmemRealloc(JJ)", call -> born(channel, call, call.longArgument(1)));
+    } else if (type.name().equals(CHOOSER)) {
+      type.after("getInstance()", call -> checkAllocator(channel, call));
+    } else if (type.declares("malloc(J)")) {
+      hookFrees(channel, type);
+    }
+  }
+
+  private static void hookFrees(Channel channel, Target type) {
+    WeakReference<@Nullable ClassLoader> loader = new WeakReference<>(type.loader());
+    // rpmalloc serves only the threads that were set up for it, and any thread may evict.
+    boolean onAnyThread = !type.name().contains("rpmalloc");
+    for (String free : List.of("free", "aligned_free")) {
+      type.before(
+          free + "(J)",
+          call -> {
+            LibraryFunction later =
+                new LibraryFunction(channel, loader, ALLOCATOR, free, call.self());
+            channel.foreignHeap().interceptFree(channel, call, onAnyThread ? later : null);
+          });
+    }
+    type.before(
+        "realloc(JJ)",
+        call -> {
+          // C must not be given a guarded block, or one that is waiting to be freed.
+          long address = call.longArgument(0);
+          GuardedBlock guarded = channel.recorder().heap().find(address);
+          if (guarded != null || channel.foreignHeap().beginRealloc(channel, address)) {
+            long size = call.longArgument(1);
+            long moved =
+                (long)
+                    new LibraryFunction(channel, loader, ALLOCATOR, "malloc", call.self())
+                        .call(size);
+            call.returnInstead(moved);
+            channel.allocations().handOver(channel, address, moved, size);
+          }
+        });
+  }
+
+  private static void checkAllocator(Channel channel, Call call) {
+    String allocator = Objects.requireNonNull(call.result()).getClass().getName();
+    if (!isShippedAllocator(allocator)) {
+      channel.switchOff("the allocator " + allocator + " is not one that LWJGL ships");
+    }
+  }
+
+  private static void born(Channel channel, Call call, long size) {
+    long address = (long) Objects.requireNonNull(call.result());
+    channel.foreignHeap().allocated(channel, BLOCK, address, size);
+  }
+}
