@@ -3,13 +3,17 @@ package dev.memwake.agent.source;
 import dev.memwake.agent.track.Channel;
 import dev.memwake.agent.track.FieldReader;
 import dev.memwake.agent.track.Handles;
+import dev.memwake.agent.track.History;
 import dev.memwake.agent.track.Source;
 import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Standing;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,9 +40,37 @@ final class ArrowSource implements Source {
     channel.hookEach(name -> name.contains(MEMORY), new Buffers(channel)::hook);
   }
 
+  private static final class Allocation extends Entry {
+    /** The sum of the counts that Arrow keeps for each allocator. */
+    private final AtomicInteger references = new AtomicInteger(1);
+
+    private final History history = new History();
+    private volatile boolean shared;
+
+    Allocation(Birth birth, long address) {
+      super(birth, address);
+    }
+
+    /** The one release of a buffer that was never retained is not worth a second stack. */
+    void count(int change, Ledger ledger) {
+      if (change > 0) {
+        shared = true;
+      }
+      int count = references.addAndGet(change);
+      if (shared && isLive()) {
+        history.counted(change > 0 ? "retain" : "release", count, ledger.here());
+      }
+    }
+
+    @Override
+    public @Nullable String history() {
+      return history.describe();
+    }
+  }
+
   private static final class Buffers {
     private final Channel channel;
-    private final Handles<Entry> allocations;
+    private final Handles<Allocation> allocations;
     private final FieldReader counter;
     private final FieldReader allocation;
     private final FieldReader capacity;
@@ -58,7 +90,7 @@ final class ArrowSource implements Source {
       switch (name.substring(name.lastIndexOf(MEMORY) + MEMORY.length())) {
         case "BaseAllocator" -> {
           // The size is the one asked for, before Arrow rounds it up.
-          type.after("buffer(JL", call -> born(call.result(), call.longArgument(0)));
+          type.after("buffer(JL", Gate.ARMED, call -> born(call.result(), call.longArgument(0)));
           if (type.declares("wrapForeignAllocation(")) {
             type.after("wrapForeignAllocation(", this::wrapped);
           }
@@ -68,6 +100,10 @@ final class ArrowSource implements Source {
         case "AllocationManager" ->
             type.beforeCall("release(", "release0", call -> allocations.release(call.self()));
         case "BufferLedger" -> {
+          // Transfers and retains for another allocator come this way.
+          type.before("increment()", Gate.EVER_ARMED, call -> counted(call, 1));
+          type.before("retain(I)", Gate.EVER_ARMED, call -> counted(call, call.longArgument(0)));
+          type.before("release(I)", Gate.EVER_ARMED, call -> counted(call, -call.longArgument(0)));
           type.onThrow("retain(I)", call -> retainRefused(call.self()));
           type.onThrow("release(I)", call -> releaseRefused(call.self()));
         }
@@ -91,8 +127,15 @@ final class ArrowSource implements Source {
               : allocations.birth(buffer, size, stack -> Standing.EXPLICIT);
       // A buffer that Arrow does not count, such as the empty one, needs no release.
       if (birth != null && buffer != null && isCounted(buffer)) {
-        Entry entry = new Entry(birth, (long) address.of(buffer));
+        Allocation entry = new Allocation(birth, (long) address.of(buffer));
         allocations.admit(allocation.of(counter.of(buffer)), entry);
+      }
+    }
+
+    private void counted(Call call, long change) throws Throwable {
+      Allocation entry = entryOf(call.self());
+      if (entry != null) {
+        entry.count((int) change, channel.ledger());
       }
     }
 
@@ -122,7 +165,7 @@ final class ArrowSource implements Source {
       return counter.of(buffer).getClass().getName().endsWith(MEMORY + "BufferLedger");
     }
 
-    private @Nullable Entry entryOf(Object ledger) throws Throwable {
+    private @Nullable Allocation entryOf(Object ledger) throws Throwable {
       return allocations.entryOf(allocation.of(ledger));
     }
   }

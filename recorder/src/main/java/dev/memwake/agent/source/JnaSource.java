@@ -7,6 +7,7 @@ import dev.memwake.agent.track.Handles;
 import dev.memwake.agent.track.Source;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Cue;
+import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
@@ -58,8 +59,9 @@ final class JnaSource implements Source {
     void hook(Target type) {
       if (type.name().equals(MEMORY)) {
         boolean closeable = type.declares("close()");
-        type.beforeCall("<init>(J)", "malloc", call -> forMemory.set(true));
-        type.after("<init>(J)", call -> born(call.self(), call.longArgument(0), closeable));
+        type.before("malloc(J)", Gate.EVER_ARMED, call -> forMemory.set(true));
+        type.after(
+            "<init>(J)", Gate.ARMED, call -> born(call.self(), call.longArgument(0), closeable));
         type.onEntry(
             "boundsCheck(JJ)",
             new Cue(memories::isZombie, call -> memories.reportCall(call.self())));
@@ -68,8 +70,8 @@ final class JnaSource implements Source {
             new LibraryFunction(channel, new WeakReference<>(type.loader()), NATIVE, "free", null);
         type.wrapNative("malloc(J)J");
         type.wrapNative("free(J)V");
-        type.after("malloc(J)J", this::allocated);
-        type.before("free(J)V", call -> heap.interceptFree(channel, call, later));
+        type.after("malloc(J)J", Gate.EVER_ARMED, this::allocated);
+        type.before("free(J)V", Gate.EVER_ARMED, call -> heap.interceptFree(channel, call, later));
       }
     }
 

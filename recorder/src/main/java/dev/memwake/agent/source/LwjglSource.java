@@ -3,6 +3,7 @@ package dev.memwake.agent.source;
 import dev.memwake.agent.track.Channel;
 import dev.memwake.agent.track.Source;
 import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.ledger.Nature;
@@ -51,12 +52,18 @@ final class LwjglSource implements Source {
 
   private static void hook(Channel channel, Target type) {
     if (type.name().equals(MEMORY_UTIL)) {
-      type.after("nmemAlloc(J)", call -> born(channel, call, call.longArgument(0)));
+      type.after(
+          "nmemAlloc(J)", Gate.picking(0), call -> born(channel, call, call.longArgument(0)));
       type.after(
           "nmemCalloc(JJ)",
+          Gate.ARMED,
           call -> born(channel, call, call.longArgument(0) * call.longArgument(1)));
-      type.after("nmemAlignedAlloc(JJ)", call -> born(channel, call, call.longArgument(1)));
-      type.after("nmemRealloc(JJ)", call -> born(channel, call, call.longArgument(1)));
+      type.after(
+          "nmemAlignedAlloc(JJ)",
+          Gate.picking(1),
+          call -> born(channel, call, call.longArgument(1)));
+      type.after(
+          "nmemRealloc(JJ)", Gate.picking(1), call -> born(channel, call, call.longArgument(1)));
     } else if (type.name().equals(CHOOSER)) {
       type.after("getInstance()", call -> checkAllocator(channel, call));
     } else if (type.declares("malloc(J)")) {
@@ -71,6 +78,7 @@ final class LwjglSource implements Source {
     for (String free : List.of("free", "aligned_free")) {
       type.before(
           free + "(J)",
+          Gate.EVER_ARMED,
           call -> {
             LibraryFunction later =
                 new LibraryFunction(channel, loader, ALLOCATOR, free, call.self());
@@ -79,6 +87,7 @@ final class LwjglSource implements Source {
     }
     type.before(
         "realloc(JJ)",
+        Gate.EVER_ARMED,
         call -> {
           // C must not be given a guarded block, or one that is waiting to be freed.
           long address = call.longArgument(0);

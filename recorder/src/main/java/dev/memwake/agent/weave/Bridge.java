@@ -49,6 +49,10 @@ public final class Bridge {
     return due != null;
   }
 
+  public static boolean wasArmed() {
+    return free != null;
+  }
+
   /** Whether the calling thread's sampler would pick a block of this size. */
   public static boolean isDue(long bytes) {
     LongPredicate hook = due;

@@ -2,6 +2,7 @@ package dev.memwake.agent.weave;
 
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 
 /**
@@ -27,6 +28,10 @@ public final class Gate {
   public static final Gate ARMED =
       new Gate((code, owner, shut) -> ask(code, "isArmed", "()Z", shut));
 
+  /** Open from the first recording on, for the releases that must be followed after it. */
+  public static final Gate EVER_ARMED =
+      new Gate((code, owner, shut) -> ask(code, "wasArmed", "()Z", shut));
+
   private final Test test;
 
   private interface Test {
@@ -38,14 +43,14 @@ public final class Gate {
   }
 
   /**
-   * Open if the sampler is about to pick a block of the size in this {@code int} argument. The
-   * advice must then offer it that block, or it would pick the next one too.
+   * Open if the sampler is about to pick a block of the size in this argument. The advice must then
+   * offer it that block, or it would pick the next one too.
    */
   public static Gate picking(int sizeArgument) {
     return new Gate(
         (code, owner, shut) -> {
           code.loadArg(sizeArgument);
-          code.visitInsn(Opcodes.I2L);
+          code.cast(code.getArgumentTypes()[sizeArgument], Type.LONG_TYPE);
           ask(code, "isDue", "(J)Z", shut);
         });
   }
