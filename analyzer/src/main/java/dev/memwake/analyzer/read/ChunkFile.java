@@ -134,9 +134,11 @@ final class ChunkFile implements Closeable {
   private boolean slideToHeader() throws IOException {
     for (int next = in.read(); next >= 0; next = in.read()) {
       checkExpansion(++position);
+      // A chunk holds copies of its own header, each after its length.
+      boolean copy = headerBytes[0] == ChunkHeader.BYTES;
       System.arraycopy(headerBytes, 1, headerBytes, 0, ChunkHeader.BYTES - 1);
       headerBytes[ChunkHeader.BYTES - 1] = (byte) next;
-      if (atHeader()) {
+      if (!copy && atHeader()) {
         return true;
       }
     }

@@ -28,7 +28,7 @@ final class JvmEvents {
       case "jdk.YoungGarbageCollection" -> each(fields, "tenuringThreshold", JvmEvents::tenuring);
       case "jdk.ResidentSetSize" -> each(fields, "size", JvmEvents::resident);
       case "jdk.GCHeapSummary" -> each(fields, "heapSpace:committedSize", JvmEvents::heap);
-      case "jdk.DataLoss" -> each(fields, "startTime", JvmEvents::dataLoss);
+      case "jdk.DataLoss" -> each(fields, "startTime", row -> new Event.DataLoss());
       case "jdk.DumpReason", "jdk.Shutdown" -> each(fields, "reason", JvmEvents::crash);
       case "jdk.ActiveSetting" -> each(fields, "value", JvmEvents::mallocInterval);
       default -> values -> {};
@@ -80,10 +80,6 @@ final class JvmEvents {
 
   private static Event heap(Row row) {
     return new Event.HeapSize(row.time("startTime"), row.number("heapSpace:committedSize"));
-  }
-
-  private static Event dataLoss(Row row) {
-    return new Event.DataLoss(row.time("startTime"));
   }
 
   private static @Nullable Event crash(Row row) {

@@ -67,7 +67,12 @@ final class Coverage {
         && (first.agent() || first.blocksBefore() == 0);
   }
 
-  long lost() {
+  /** Each chunk opens with a Run event, so to have none is itself a loss. */
+  boolean lostEvents() {
+    return first == null || lost() > 0;
+  }
+
+  private long lost() {
     return highestCount < lowestCount ? 0 : Math.max(0, highestCount - lowestCount - stepsSeen);
   }
 
@@ -101,7 +106,7 @@ final class Coverage {
   }
 
   private Optional<Gap> start(boolean hasCensus) {
-    if (fromTheStart() || (first == null && hasCensus)) {
+    if (fromTheStart()) {
       return Optional.empty();
     }
     boolean rolledOver = first == null || first.census() > 0;
@@ -115,7 +120,7 @@ final class Coverage {
     String cause =
         rolledOver
             ? "The start of the run is not in the recording: JFR keeps only maxsize (250 MB unless"
-                + " set) and maxage."
+                + " set) and maxage, or with disk=false what fits in its buffers."
             : "The recording began after the first blocks were allocated.";
     String effect =
         hasCensus

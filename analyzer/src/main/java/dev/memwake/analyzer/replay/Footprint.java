@@ -96,7 +96,11 @@ final class Footprint {
     if (origin.trend == null && origin.described()) {
       Origin.Description about = origin.description;
       var key =
-          new Trend.Key(about.site(), about.source(), origin.state == State.POOL, origin.sized);
+          new Trend.Key(
+              about.site(),
+              about.source(),
+              origin.state == State.POOL || origin.overhead,
+              origin.sized);
 
       Curve ceiling = bySource.computeIfAbsent(about.source(), unused -> Curve.ceiling(start));
       Trend trend = trends.computeIfAbsent(key, unused -> new Trend(key, start, ceiling));

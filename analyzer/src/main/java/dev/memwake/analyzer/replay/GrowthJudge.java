@@ -6,6 +6,7 @@ import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
 import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.State;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
@@ -74,7 +75,10 @@ final class GrowthJudge {
         notes.add(
             trend.key.site()
                 + " rose throughout, but the GC frees its blocks and no late collection saw them"
-                + " all, so they may be garbage. Run jcmd PID GC.run a second before the dump.");
+                + " all, so they may be garbage. "
+                + (run.tracker() == Run.Tracker.ASYNC_PROFILER
+                    ? "Memwake's agent can tell."
+                    : "Run jcmd PID GC.run a second before the dump."));
       }
       return proven;
     }
@@ -123,9 +127,10 @@ final class GrowthJudge {
     return time != CollectionLog.NEVER && time - run.footprint.start >= LATE * run.duration();
   }
 
-  /** The error that lost events and sampling may have put into the level. */
+  /** How far chance, sampling and lost events may have moved the level. */
   private double noise(Trend trend) {
-    double variance = 0;
+    // When the GC frees a block says nothing of how long the program kept it.
+    double variance = trend.collected() ? 0 : trend.turnover(run.duration() / 16);
     for (BlockTable.Entry block : blocks.getOrDefault(trend, List.of())) {
       double measure = trend.measure(block.weight, block.bytes());
       variance += measure * measure * Math.max(0, 1 - 1 / block.weight);

@@ -96,7 +96,7 @@ final class LedgerReplay extends RunReplay {
       footprint.move(from, time, -weight, -bytes);
     }
     if (type == BlockStep.Type.FREE) {
-      freed(block, origin, time);
+      freed(block, origin, time, weight, bytes);
     } else {
       reclassified(block, origin, time);
       if (byEvents) {
@@ -114,8 +114,11 @@ final class LedgerReplay extends RunReplay {
     }
   }
 
-  private void freed(long block, Origin origin, long time) {
+  private void freed(long block, Origin origin, long time, float weight, double bytes) {
     BlockTable.Entry entry = unlist(block, time);
+    if (origin.trend != null) {
+      origin.trend.noteFree(entry == null ? Long.MAX_VALUE : time - entry.birth, weight, bytes);
+    }
     if (entry == null) {
       ahead.put(block, null);
     } else if (origin.collected) {
@@ -197,7 +200,7 @@ final class LedgerReplay extends RunReplay {
 
   @Override
   boolean lostEvents() {
-    return events.coverage.lost() > 0;
+    return events.coverage.lostEvents();
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +26,7 @@ final class MallocReplay extends RunReplay {
   private static final double JVM_WARM_UP_BYTES = 8 << 20;
 
   private final IntObjectHashMap<Origin> byStack = new IntObjectHashMap<>();
-  private final Set<Origin> jvmOwn = new HashSet<>();
+
   private final Set<Gap> gaps = new LinkedHashSet<>();
   private long interval;
   private boolean sawFree;
@@ -70,6 +69,9 @@ final class MallocReplay extends RunReplay {
   private void release(BlockTable.@Nullable Entry entry, long time) {
     if (entry != null) {
       footprint.move(entry.origin, time, -1, -entry.bytes());
+      if (entry.origin.trend != null) {
+        entry.origin.trend.noteFree(time - entry.birth, 1, entry.bytes());
+      }
     }
   }
 
@@ -92,9 +94,7 @@ final class MallocReplay extends RunReplay {
       origin = new Origin();
       origin.description = site.description();
       origin.collected = site.isFreedByTheGc();
-      if (site.isTheJvmsOwn()) {
-        jvmOwn.add(origin);
-      }
+      origin.overhead = site.isTheJvmsOwn();
       byStack.put(stackId, origin);
       origins.add(origin);
     }
@@ -156,7 +156,7 @@ final class MallocReplay extends RunReplay {
     if (!sawFree) {
       return Double.POSITIVE_INFINITY;
     }
-    if (jvmOwn.containsAll(trend.origins)) {
+    if (trend.key.pool()) {
       return JVM_WARM_UP_BYTES;
     }
     double blocks = trend.origins.stream().mapToDouble(origin -> origin.live.blocks).sum();

@@ -32,7 +32,12 @@ record MallocSite(NativeStack stack) {
   /** Whether the JVM wanted the memory for itself, rather than on behalf of {@code Unsafe}. */
   boolean isTheJvmsOwn() {
     List<String> frames = stack.nativeFrames();
-    return frames.stream().noneMatch(frame -> frame.startsWith("Unsafe_"))
+    return stack.javaFrames().stream()
+            .limit(1)
+            .noneMatch(
+                frame ->
+                    frame.contains("Unsafe.allocateMemory")
+                        || frame.contains("Unsafe.reallocateMemory"))
         && frames.stream()
             .filter(frame -> !frame.contains("(libc.") && !frame.contains("(libstdc++"))
             .findFirst()

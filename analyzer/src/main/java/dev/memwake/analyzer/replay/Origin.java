@@ -32,6 +32,9 @@ final class Origin {
   /** Whether the GC frees its blocks. Raw memory turns out so when a cleaner first frees some. */
   boolean collected;
 
+  /** Whether the JVM allocated its blocks for itself, on a stack of the program's. */
+  boolean overhead;
+
   /** The weight of its blocks in the {@link BlockTable}. */
   double listed;
 

@@ -79,7 +79,7 @@ public sealed interface Event {
   record HeapSize(long time, long bytes) implements Event {}
 
   /** JFR says that it dropped events. */
-  record DataLoss(long time) implements Event {}
+  record DataLoss() implements Event {}
 
   /** The JVM wrote this chunk as it died. */
   record Crash() implements Event {}

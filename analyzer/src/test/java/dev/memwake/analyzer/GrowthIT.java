@@ -1,0 +1,66 @@
+package dev.memwake.analyzer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.google.gson.JsonObject;
+import dev.memwake.testing.Jdk;
+import dev.memwake.testing.OnEveryJdk;
+import dev.memwake.testing.Outcome;
+import dev.memwake.testing.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.io.TempDir;
+import programs.recording.Trends;
+
+/** Growth is told from its look-alikes on every collector. */
+class GrowthIT {
+  private static final String RAW = "unsafe programs.recording.Trends.neverFreed";
+  private static final String CACHE =
+      "growth direct-buffer programs.recording.Trends.unboundedCache";
+
+  @OnEveryJdk
+  void onlyWhatIsProvenToGrowIsAFinding(Jdk jdk, @TempDir Path root) throws IOException {
+    // The programs mostly sleep, so they run side by side.
+    Map<Path, CompletableFuture<Outcome>> runs = new LinkedHashMap<>();
+    for (String collector : List.of("G1", "Parallel", "Serial", "Z")) {
+      Path folder = Files.createDirectory(root.resolve(collector));
+      var program =
+          new Program(jdk, folder, Trends.class)
+              .agent()
+              .withoutRecording()
+              .flags("-XX:+Use" + collector + "GC", "-Xms256m", "-Xmx256m", "-Xmn12m");
+      runs.put(
+          folder, CompletableFuture.supplyAsync(program::run, task -> new Thread(task).start()));
+    }
+    runs.values().forEach(CompletableFuture::join);
+
+    runs.forEach(
+        (folder, run) -> {
+          assertThat(run.join().status()).as(run.join().toString()).isZero();
+          // Whether the cache is proven yet depends on whether the collector has run a whole cycle.
+          assertThat(findings(folder, "young.jfr"))
+              .as("%s", folder)
+              .contains("growth " + RAW)
+              .isSubsetOf("growth " + RAW, CACHE);
+          assertThat(findings(folder, "whole.jfr"))
+              .as("%s", folder)
+              .containsExactlyInAnyOrder("growth " + RAW, CACHE);
+          assertThat(findings(folder, "exit.jfr"))
+              .as("%s", folder)
+              .containsExactly("leak " + RAW, CACHE);
+          JsonObject growth = Analyzer.json(folder.resolve("whole.jfr")).rows("findings").get(0);
+          assertThat(growth.getAsJsonObject("growth").get("bytesPerSecond").getAsDouble())
+              .isCloseTo(40_000, withinPercentage(20));
+        });
+  }
+
+  private static List<String> findings(Path folder, String recording) {
+    return Analyzer.json(folder.resolve(recording)).table("findings", "kind", "source", "site");
+  }
+}

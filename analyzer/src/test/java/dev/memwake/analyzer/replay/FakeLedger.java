@@ -1,0 +1,180 @@
+package dev.memwake.analyzer.replay;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Example;
+import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.model.Stack;
+import dev.memwake.analyzer.model.State;
+import dev.memwake.analyzer.model.Trace;
+import dev.memwake.analyzer.model.Variant;
+import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.ChunkSpan;
+import dev.memwake.analyzer.model.event.Event;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Writes the events that a ledger would, with a clock that the test moves. */
+final class FakeLedger {
+  static final long SECOND = 1_000_000_000;
+
+  private static final long RUN = 7;
+  private static final long EPOCH = 1_700_000_000 * SECOND;
+
+  record Block(long id, int origin, long size, float weight) {}
+
+  private final Replay replay = new Replay();
+  private final List<Event.OriginInfo> origins = new ArrayList<>();
+  private final Set<Block> live = new LinkedHashSet<>();
+
+  /** The events of the open chunk, which a test may drop or reorder. */
+  final List<BlockStep> steps = new ArrayList<>();
+
+  final List<Event> events = new ArrayList<>();
+
+  private long now = EPOCH;
+  private long chunkStart;
+  private long census = 1;
+  private long written;
+  private long lastId;
+
+  FakeLedger() {
+    openChunk();
+  }
+
+  int origin(String site) {
+    return origin(site, State.LIVE, false);
+  }
+
+  int origin(String site, State state, boolean collected) {
+    String stack = "sun.misc.Unsafe.allocateMemory(Unsafe.java:1)\n" + site + "(A.java:1)";
+    origins.add(
+        new Event.OriginInfo(
+            RUN,
+            origins.size(),
+            site,
+            "unsafe",
+            null,
+            state,
+            collected,
+            false,
+            null,
+            "main",
+            stack));
+    return origins.size() - 1;
+  }
+
+  void at(double seconds) {
+    now = EPOCH + (long) (seconds * SECOND);
+  }
+
+  Block allocate(int origin, long size) {
+    return allocate(origin, size, 1);
+  }
+
+  Block allocate(int origin, long size, float weight) {
+    var block = new Block(++lastId, origin, size, weight);
+    live.add(block);
+    step(BlockStep.Type.ALLOCATE, block);
+    return block;
+  }
+
+  void free(Block block) {
+    live.remove(block);
+    step(BlockStep.Type.FREE, block);
+  }
+
+  Block reclassify(Block block, int origin) {
+    var moved = new Block(block.id(), origin, block.size(), block.weight());
+    live.remove(block);
+    live.add(moved);
+    step(BlockStep.Type.RECLASSIFY, moved).previousOrigin = block.origin();
+    return moved;
+  }
+
+  void collect(boolean wholeHeap, int threshold) {
+    events.add(new Event.Collected(now, now, now, wholeHeap));
+    events.add(new Event.Tenuring(now, threshold));
+  }
+
+  void fault(int id, Kind kind, String cause, String site, String detectedSite, long blocks) {
+    var allocated = new Trace("main", Stack.parse(site + "(A.java:" + id + ")", site));
+    var variant =
+        new Variant(
+            cause,
+            new Amount(blocks, 10 * blocks),
+            blocks,
+            null,
+            allocated,
+            Trace.NONE,
+            Trace.NONE,
+            Example.NONE);
+    events.add(new Event.Fault(RUN, 0, id, kind, "unsafe", site, detectedSite, false, variant));
+  }
+
+  List<Block> live() {
+    return List.copyOf(live);
+  }
+
+  void takeCensus() {
+    Map<Integer, List<Block>> rows = live.stream().collect(Collectors.groupingBy(Block::origin));
+    rows.forEach(
+        (origin, blocks) ->
+            events.add(new Event.LiveRow(RUN, census, origins.get(origin), amount(blocks))));
+    events.add(new Event.CensusEnd(RUN, census++, false, rows.size(), 0, 0, written));
+  }
+
+  void endChunk() {
+    origins.forEach(replay::accept);
+    events.forEach(replay::accept);
+    steps.forEach(replay::step);
+    replay.endChunk(new ChunkSpan("a.jfr", chunkStart, now, true));
+    openChunk();
+  }
+
+  /** Starts a new chunk, and so loses the open one. */
+  void openChunk() {
+    steps.clear();
+    events.clear();
+    chunkStart = now;
+    events.add(new Event.RunMark(RUN, true, census - 1, written, lastId));
+  }
+
+  /** Ends the recording as a dump does. */
+  Analysis dump() {
+    takeCensus();
+    endChunk();
+    return analysis();
+  }
+
+  Analysis analysis() {
+    return replay.finish(true);
+  }
+
+  private static Amount amount(List<Block> blocks) {
+    double bytes =
+        blocks.stream().mapToDouble(block -> block.size() * (double) block.weight()).sum();
+    return new Amount(
+        Math.round(blocks.stream().mapToDouble(Block::weight).sum()),
+        bytes < 0 ? Amount.UNKNOWN : Math.round(bytes));
+  }
+
+  private BlockStep step(BlockStep.Type type, Block block) {
+    var step = new BlockStep();
+    step.type = type;
+    step.time = now;
+    step.run = RUN;
+    step.block = block.id();
+    step.origin = block.origin();
+    step.census = census;
+    step.size = block.size();
+    step.weight = block.weight();
+    steps.add(step);
+    written++;
+    return step;
+  }
+}

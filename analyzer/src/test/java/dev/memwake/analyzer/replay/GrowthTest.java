@@ -1,0 +1,207 @@
+package dev.memwake.analyzer.replay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Growth;
+import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.model.State;
+import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.replay.FakeLedger.Block;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Growth is a steady rise through the whole recording, and nothing that only looks like one. */
+class GrowthTest {
+  private static final int TICKS = 1000;
+
+  /** A site's live blocks at each share of a ten-second recording. */
+  record Shape(String name, DoubleUnaryOperator blocks) {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+
+  static Stream<Shape> growing() {
+    return Stream.of(
+        new Shape("steady", t -> 1000 * t),
+        new Shape("slow, on a large base", t -> 20_000 + 30 * t),
+        new Shape("after start-up", t -> Math.max(0, 1000 * (t - 0.25))),
+        new Shape("after a large warm-up", t -> Math.min(5000, 50_000 * t) + 200 * t),
+        new Shape("until just before the end", t -> 1000 * Math.min(t, 0.93)),
+        new Shape("in bursts", t -> 100 * Math.floor(t * 10 - 1e-9)),
+        new Shape("ever faster", t -> 1000 * t * t),
+        new Shape("under a larger sawtooth", t -> 100 * t + Math.round(t * TICKS) % 50 * 40),
+        new Shape("with one large step", t -> 500 * t + (t > 0.5 ? 5000 : 0)));
+  }
+
+  static Stream<Shape> notGrowing() {
+    return Stream.of(
+        new Shape("flat", t -> 100),
+        new Shape("warm-up", t -> 1000 * Math.min(t, 0.4)),
+        new Shape("long warm-up", t -> 1000 * Math.min(t, 0.85)),
+        new Shape("cache that fills ever more slowly", t -> 1000 * (1 - Math.exp(-t))),
+        new Shape("sawtooth", t -> 1000 * (t * 3.9 % 1)),
+        new Shape("sawtooth that falls once", t -> 1000 * (t * 1.9 % 1)),
+        new Shape("one late step", t -> t > 0.9 ? 1000 : 10),
+        new Shape("a few lazy blocks", t -> Math.floor(t * 5.5)),
+        new Shape("rise in the second half", t -> Math.max(0, 1000 * (t - 0.5))),
+        new Shape("all freed at the end", t -> t < 0.999 ? 1000 * t : 0));
+  }
+
+  @ParameterizedTest
+  @MethodSource("growing")
+  void isAFinding(Shape shape) {
+    assertThat(follow(shape.blocks(), 10, 100, 1).findings())
+        .extracting(Finding::kind)
+        .containsExactly(Kind.GROWTH);
+  }
+
+  @ParameterizedTest
+  @MethodSource("notGrowing")
+  void isNoFinding(Shape shape) {
+    assertThat(follow(shape.blocks(), 10, 100, 1).findings()).isEmpty();
+  }
+
+  @Test
+  void hasItsRateAndTheAgesOfItsBlocks() {
+    Growth growth = follow(t -> 1000 * t, 3600, 360, 1).findings().get(0).growth();
+
+    assertThat(growth.perSecond()).isCloseTo(100, withinPercentage(2));
+    assertThat(growth.ages().median().toMinutes()).isBetween(29L, 30L);
+  }
+
+  @Test
+  void handlesOfUnknownSizeGrowByCount() {
+    Finding finding = follow(t -> 1000 * t, 10, Amount.UNKNOWN, 1).findings().get(0);
+
+    assertThat(finding.amount()).isEqualTo(new Amount(1000, Amount.UNKNOWN));
+    assertThat(finding.growth().perSecond()).isCloseTo(100, withinPercentage(2));
+  }
+
+  @Test
+  void needsFiveSeconds() {
+    assertThat(follow(t -> 1000 * t, 4.9, 100, 1).findings()).isEmpty();
+  }
+
+  /** Blocks come and go at random, and may live as long as the recording. */
+  @ParameterizedTest
+  @ValueSource(floats = {1, 500})
+  void steadyPopulationIsNoFinding(float weight) {
+    var random = new Random(1);
+    for (int round = 0; round < 500; round++) {
+      var ledger = new FakeLedger();
+      int site = ledger.origin("a.A.site");
+      List<Block> live = new ArrayList<>();
+      int mean = 10 + random.nextInt(300);
+      double rate = Math.min(1, mean / (20.0 + random.nextInt(480)));
+      IntStream.range(0, mean).forEach(i -> live.add(ledger.allocate(site, 100, weight)));
+      eachTick(
+          ledger,
+          tick -> {
+            if (random.nextDouble() < rate / 2) {
+              live.add(ledger.allocate(site, 100, weight));
+            }
+            if (random.nextDouble() < rate / 2 * live.size() / mean) {
+              ledger.free(live.remove(random.nextInt(live.size())));
+            }
+          });
+
+      assertThat(ledger.dump().findings()).as("round %d", round).isEmpty();
+    }
+  }
+
+  @Test
+  void sampledLeakIsAFinding() {
+    assertThat(follow(t -> 60 * t, 10, 100, 500).findings()).hasSize(1);
+  }
+
+  @Test
+  void leakingSiteAndThePoolUnderItAreOneFinding() {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.leak");
+    int pool = ledger.origin("a.A.pool", State.POOL, false);
+    ledger.fault(1, Kind.LEAK, "collected", "a.A.leak", null, 1);
+    eachTick(ledger, tick -> List.of(site, pool).forEach(origin -> ledger.allocate(origin, 100)));
+
+    assertThat(ledger.dump().findings()).extracting(Finding::kind).containsExactly(Kind.LEAK);
+  }
+
+  @Test
+  void lostFreesAreNoGrowth() {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.site");
+    ledger.allocate(site, 100);
+    eachTick(ledger, tick -> ledger.free(ledger.allocate(site, 100)));
+    ledger.steps.removeIf(step -> step.type == BlockStep.Type.FREE);
+
+    assertThat(ledger.dump().findings()).isEmpty();
+  }
+
+  @ParameterizedTest(name = "every {0} ticks, whole heap {1}, threshold {2}: {3}")
+  @CsvSource({
+    "5000, true, 15, false", // no collection
+    "600, true, 15, false", // one, too early to speak for the rest
+    "950, true, 15, true",
+    "50, true, 15, true",
+    "95, false, 15, true", // no block is old enough to be promoted
+    "95, false, 2, false",
+    "20, false, 15, false"
+  })
+  void blocksThatTheGcFreesCountOnceItHasSeenThem(
+      int period, boolean wholeHeap, int threshold, boolean grows) {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.site", State.LIVE, true);
+    eachTick(
+        ledger,
+        tick -> {
+          ledger.allocate(site, 100);
+          if (tick > 0 && tick % period == 0) {
+            ledger.collect(wholeHeap, threshold);
+          }
+        });
+    Analysis analysis = ledger.dump();
+
+    assertThat(analysis.findings()).hasSize(grows ? 1 : 0);
+    assertThat(analysis.notes().toString().contains("GC.run")).isEqualTo(!grows);
+  }
+
+  private static void eachTick(FakeLedger ledger, IntConsumer action) {
+    for (int tick = 0; tick <= TICKS; tick++) {
+      ledger.at(10.0 * tick / TICKS);
+      action.accept(tick);
+    }
+  }
+
+  private static Analysis follow(
+      DoubleUnaryOperator blocks, double seconds, long size, float weight) {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.site");
+    List<Block> live = new ArrayList<>();
+    for (int tick = 0; tick <= TICKS; tick++) {
+      ledger.at(seconds * tick / TICKS);
+      long wanted = Math.max(0, Math.round(blocks.applyAsDouble((double) tick / TICKS)));
+      while (live.size() < wanted) {
+        live.add(ledger.allocate(site, size, weight));
+      }
+      while (live.size() > wanted) {
+        ledger.free(live.remove(live.size() - 1));
+      }
+    }
+    return ledger.dump();
+  }
+}
