@@ -35,6 +35,12 @@
       <!-- The newest release that runs on JDK 17. -->
       <version>0.10.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.owasp.encoder</groupId>
+      <artifactId>encoder</artifactId>
+      <!-- The release that JMC's parser brings. -->
+      <version>1.2.3</version>
+    </dependency>
 
     <dependency>
       <groupId>dev.memwake</groupId>
@@ -75,6 +81,27 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>chart-library</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>uplot</artifactId>
+                  <version>1.6.30</version>
+                  <includes>**/*.min.js,**/*.min.css,**/LICENSE</includes>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.outputDirectory}/dev/memwake/analyzer/report/html/uplot</outputDirectory>
+            </configuration>
+          </execution>
           <execution>
             <id>runtime-libraries</id>
             <phase>prepare-package</phase>

@@ -1,19 +1,23 @@
 package dev.memwake.analyzer.cli;
 
-import dev.memwake.analyzer.report.JsonReport;
-import dev.memwake.analyzer.report.Report;
-import dev.memwake.analyzer.report.TextReport;
+import java.nio.file.Path;
 import java.util.Locale;
 
 /** The formats that {@code --format} names. */
 enum Format {
   TEXT,
-  JSON;
+  JSON,
+  HTML,
+  COLLAPSED;
 
-  Report report(boolean colour) {
-    return switch (this) {
-      case TEXT -> new TextReport(colour);
-      case JSON -> new JsonReport();
+  /** The format that a file's ending stands for. */
+  static Format of(Path file) {
+    String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
+    return switch (name.substring(Math.max(0, name.lastIndexOf('.')))) {
+      case ".html", ".htm" -> HTML;
+      case ".json" -> JSON;
+      case ".collapsed", ".folded" -> COLLAPSED;
+      default -> TEXT;
     };
   }
 

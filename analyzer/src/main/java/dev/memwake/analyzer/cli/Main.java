@@ -5,6 +5,7 @@ import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.read.Recordings;
 import dev.memwake.analyzer.replay.Replay;
 import dev.memwake.analyzer.report.Printable;
+import dev.memwake.analyzer.report.TextReport;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -14,9 +15,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -43,20 +46,18 @@ import picocli.CommandLine.Parameters;
 public final class Main implements Callable<Integer> {
   private static final int UNUSABLE = 2;
 
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      description = "One of ${COMPLETION-CANDIDATES}. The default is text.")
-  private Format format = Format.TEXT;
+  @Mixin private FormatOptions formats = new FormatOptions();
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
-      description = "Write the report to this file.")
+      description = "Write the report to this file, such as report.html.")
   private @Nullable Path output;
 
   @Option(names = "--blocks", description = "Also list every single live block.")
   private boolean blocks;
+
+  @Mixin private GateOptions gate = new GateOptions();
 
   @Parameters(
       arity = "1..*",
@@ -97,9 +98,17 @@ public final class Main implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    checkOutput();
-    Analysis analysis = analyze(recordings);
-    write(analysis);
+    Format format = formats.format(output);
+    if (output != null) {
+      OutputFile.check(output, Stream.concat(recordings.stream(), gate.inputs()));
+    }
+    Analysis analysis = gate.judge(recordings, this::analyze);
+    write(format, analysis);
+    if (format == Format.HTML || format == Format.COLLAPSED) {
+      // Whoever reads the log must learn the reason for the exit status.
+      terminal.err().println(TextReport.verdict(analysis));
+      terminal.err().flush();
+    }
     return switch (analysis.verdict()) {
       case CLEAN -> 0;
       case FINDINGS -> 1;
@@ -115,28 +124,14 @@ public final class Main implements Callable<Integer> {
     return replay.finish(blocks);
   }
 
-  /** Before the reading, which may be long. */
-  private void checkOutput() {
-    if (output == null) {
-      return;
-    }
-    if (Recordings.isRecording(output)) {
-      throw new Refusal(output + " is a recording, and -o would overwrite it. Name another file.");
-    }
-    Path folder = output.toAbsolutePath().getParent();
-    if (folder == null || !Files.isDirectory(folder) || Files.isDirectory(output)) {
-      throw new Refusal(output + " cannot be written. Name a file in a folder that exists.");
-    }
-  }
-
-  private void write(Analysis analysis) {
+  private void write(Format format, Analysis analysis) {
     try {
       if (output == null) {
-        format.report(terminal.colour()).write(analysis, terminal.out());
+        formats.report(format, terminal.colour()).write(analysis, terminal.out());
         terminal.out().flush();
       } else {
         try (Writer file = Files.newBufferedWriter(output)) {
-          format.report(false).write(analysis, file);
+          formats.report(format, false).write(analysis, file);
         }
       }
     } catch (IOException e) {

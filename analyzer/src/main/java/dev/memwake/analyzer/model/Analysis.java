@@ -3,6 +3,7 @@ package dev.memwake.analyzer.model;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param live by state, then largest first
  * @param stacks every stack that allocated
  * @param blocks only if they were asked for
+ * @param excused what was taken out of {@code findings}
  */
 public record Analysis(
     Instant start,
@@ -26,7 +28,8 @@ public record Analysis(
     Peak peak,
     Timeline timeline,
     @Nullable Resident resident,
-    @Nullable BlockList blocks) {
+    @Nullable BlockList blocks,
+    Excused excused) {
 
   public boolean complete() {
     return gaps.isEmpty();
@@ -39,8 +42,11 @@ public record Analysis(
     return gaps.stream().anyMatch(Gap::couldHideFinding) ? Verdict.INCONCLUSIVE : Verdict.CLEAN;
   }
 
-  public Analysis withFindings(List<Finding> others) {
+  /** This analysis with only the findings that are left, and with what became of the others. */
+  public Analysis excusing(List<Finding> left, Excused others, List<String> moreNotes) {
+    List<String> allNotes = Stream.concat(notes.stream(), moreNotes.stream()).toList();
     return new Analysis(
-        start, duration, runs, gaps, notes, others, live, stacks, peak, timeline, resident, blocks);
+        start, duration, runs, gaps, allNotes, left, live, stacks, peak, timeline, resident, blocks,
+        others);
   }
 }

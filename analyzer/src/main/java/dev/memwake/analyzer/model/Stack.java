@@ -1,18 +1,24 @@
 package dev.memwake.analyzer.model;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Frames in Java's usual form, newest first. A stack starts at its site's frame; one from
  * async-profiler keeps the frames above that, since its native frames are the point.
  *
- * @param via the JDK or library frame that the site called, if it was cut off
+ * @param above the JDK and library frames that were cut off, newest first
  */
-public record Stack(List<String> frames, @Nullable String via) {
-  public static final Stack EMPTY = new Stack(List.of(), null);
+public record Stack(List<String> frames, List<String> above) {
+  public static final Stack EMPTY = new Stack(List.of());
+
+  public Stack(List<String> frames) {
+    this(frames, List.of());
+  }
 
   /** Parses the recorder's text. Without a site, it starts at the first frame that may be one. */
   public static Stack parse(@Nullable String text, @Nullable String site) {
@@ -25,7 +31,30 @@ public record Stack(List<String> frames, @Nullable String via) {
       first = Math.max(0, indexOf(all, Frames::isApplication));
     }
     return new Stack(
-        List.copyOf(all.subList(first, all.size())), first == 0 ? null : all.get(first - 1));
+        List.copyOf(all.subList(first, all.size())), List.copyOf(all.subList(0, first)));
+  }
+
+  /** The frame that the site called, if it was cut off. */
+  public @Nullable String via() {
+    return above.isEmpty() ? null : above.get(above.size() - 1);
+  }
+
+  /** Every frame that was recorded. */
+  public List<String> whole() {
+    return Stream.concat(above.stream(), frames.stream()).toList();
+  }
+
+  /** Stacks that read the same are the same, whichever way a library went on inside. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Stack that
+        && frames.equals(that.frames)
+        && Objects.equals(via(), that.via());
+  }
+
+  @Override
+  public int hashCode() {
+    return frames.hashCode();
   }
 
   /** The site with its file and line, or the site alone if no frame is in it. */

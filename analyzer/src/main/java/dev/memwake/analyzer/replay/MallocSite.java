@@ -19,7 +19,7 @@ record MallocSite(NativeStack stack) {
     List<String> frames = new ArrayList<>(stack.nativeFrames());
     frames.addAll(stack.javaFrames());
 
-    var trace = new Trace(null, new Stack(List.copyOf(frames), null));
+    var trace = new Trace(null, new Stack(List.copyOf(frames)));
     return new Origin.Description(site(), "malloc", null, null, trace, false);
   }
 

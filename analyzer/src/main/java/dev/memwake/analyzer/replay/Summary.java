@@ -2,6 +2,7 @@ package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Peak;
@@ -65,7 +66,8 @@ final class Summary {
         peak(usage.peakSites()),
         timeline(),
         resident(),
-        listBlocks ? inventory.blockList() : null);
+        listBlocks ? inventory.blockList() : null,
+        Excused.NOTHING);
   }
 
   private static Run describe(RunReplay run) {

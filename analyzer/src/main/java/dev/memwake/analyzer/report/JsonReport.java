@@ -40,6 +40,7 @@ public final class JsonReport implements Report {
       json.objects("gaps", analysis.gaps(), this::gap);
       json.texts("notes", analysis.notes());
       json.objects("findings", analysis.findings(), this::finding);
+      new ExcusedJson(json).write(analysis.excused());
       json.objects("live", analysis.live(), this::liveSite);
       json.object("peak", analysis.peak(), this::peak);
       json.object("resident", analysis.resident(), this::resident);

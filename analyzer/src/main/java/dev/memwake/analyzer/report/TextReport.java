@@ -43,6 +43,7 @@ public record TextReport(boolean colour) implements Report {
       lines.paragraph("", String.join(" ", Wording.resident(analysis, analysis.resident())));
       lines.line("");
     }
+    ExcusedText.write(lines, analysis.excused());
     for (Gap gap : analysis.gaps()) {
       String effect = gap.couldHideFinding() ? " (could hide a finding)" : "";
       lines.add(Style.YELLOW, "gap:").line(" " + gap.code() + effect);
@@ -54,7 +55,12 @@ public record TextReport(boolean colour) implements Report {
     if (!analysis.gaps().isEmpty() || !analysis.notes().isEmpty()) {
       lines.line("");
     }
-    lines.line(style(analysis.verdict()), Wording.verdict(analysis));
+    lines.line(style(analysis.verdict()), verdict(analysis));
+  }
+
+  /** The report's last line. */
+  public static String verdict(Analysis analysis) {
+    return Wording.verdict(analysis) + ExcusedText.afterVerdict(analysis.excused());
   }
 
   private static Style style(Verdict verdict) {

@@ -21,15 +21,16 @@ final class Wording {
   private Wording() {}
 
   static String verdict(Analysis analysis) {
+    String which = analysis.excused().baseline() == null ? "finding" : "new or larger finding";
     return switch (analysis.verdict()) {
       case CLEAN ->
-          analysis.stacks().isEmpty() ? "No findings: no block was tracked." : "No findings.";
-      case INCONCLUSIVE -> "No findings, but the recording has gaps that could hide one.";
+          "No " + which + (analysis.stacks().isEmpty() ? "s: no block was tracked." : "s.");
+      case INCONCLUSIVE -> "No " + which + "s, but the recording has gaps that could hide one.";
       case FINDINGS -> {
         Map<Kind, Long> kinds =
             analysis.findings().stream()
                 .collect(Collectors.groupingBy(Finding::kind, TreeMap::new, Collectors.counting()));
-        yield Units.count(analysis.findings().size(), "finding")
+        yield Units.count(analysis.findings().size(), which)
             + kinds.entrySet().stream()
                 .map(kind -> kind.getValue() + " " + kind.getKey().label())
                 .collect(Collectors.joining(", ", ": ", "."));

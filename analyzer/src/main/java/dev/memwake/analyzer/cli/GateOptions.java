@@ -1,0 +1,45 @@
+package dev.memwake.analyzer.cli;
+
+import dev.memwake.analyzer.gate.Baseline;
+import dev.memwake.analyzer.gate.Suppressions;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Refusal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The options that decide which findings fail a build. */
+final class GateOptions {
+  @Option(
+      names = "--suppressions",
+      paramLabel = "FILE",
+      description = "Hide the findings that this file's KIND:PATTERN lines match.")
+  private List<Path> suppressionFiles = new ArrayList<>();
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "RECORDING",
+      description = "Show what changed since this one, and fail only on new or larger findings.")
+  private List<Path> baseline = new ArrayList<>();
+
+  Stream<Path> inputs() {
+    return Stream.concat(suppressionFiles.stream(), baseline.stream());
+  }
+
+  /** Analyzes the recordings, and leaves only the findings that are not excused. */
+  Analysis judge(List<Path> recordings, Function<List<Path>, Analysis> analyze) {
+    Suppressions suppressions = Suppressions.read(suppressionFiles);
+    Analysis now = suppressions.applyTo(analyze.apply(recordings));
+    if (baseline.isEmpty()) {
+      return now;
+    }
+    try {
+      return new Baseline(suppressions.applyTo(analyze.apply(baseline))).applyTo(now);
+    } catch (Refusal e) {
+      throw new Refusal("--baseline: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,201 @@
+// The flame graph. It draws only the boxes that are wide enough to see, and zooming shows the rest.
+
+const FLAME_ROW = 22;
+const NARROWEST_BOX = 4;
+const MEASURES = { leaked: 'Leaked', live: 'Live', peak: 'Peak', allocated: 'Allocated' };
+
+function flameSection() {
+  if (page.stacks.length === 0) return null;
+  const has = (/** @type {Measure} */ measure) => page.stacks.some((stack) => stack[measure].blocks > 0);
+  /** @type {Measure} */
+  let measure = has('leaked') ? 'leaked' : has('live') ? 'live' : 'allocated';
+  /** @type {'bytes' | 'blocks'} */
+  let unit = page.stacks.some((stack) => stack[measure].bytes) ? 'bytes' : 'blocks';
+  let order = 'callers';
+  const graph = new FlameGraph(new CallTree(measure, unit, false));
+  const rebuild = () => graph.show(new CallTree(measure, unit, order === 'sites'));
+  return section('flame', 'Flame graph', [
+    choice('Measure', MEASURES, measure, (value) => { measure = value; rebuild(); }),
+    choice('Unit', { bytes: 'Bytes', blocks: 'Blocks' }, unit, (value) => { unit = value; rebuild(); }),
+    choice('Order', { callers: 'Callers first', sites: 'Sites first' }, order, (value) => { order = value; rebuild(); }),
+    searchBox('Search frames', (query) => graph.search(query)),
+  ], graph.view);
+}
+
+class FlameGraph {
+  /** @param {CallTree} tree */
+  constructor(tree) {
+    this.tree = tree;
+    this.zoomed = tree.root;
+    this.selected = tree.root;
+    this.query = '';
+    /** @type {Map<Call, HTMLElement>} */
+    this.boxes = new Map();
+    this.area = el('div', { class: 'flame', tabindex: '0', role: 'tree', 'aria-label': 'Flame graph' });
+    this.detail = el('p', { class: 'flame-detail' });
+    this.matched = el('span', { class: 'flame-matched', role: 'status' });
+    this.reset = button('Reset zoom', () => { this.zoom(this.tree.root); this.area.focus(); }, 'link');
+    const hint = 'Click a box to zoom. Arrow keys move, Enter zooms and Escape resets.';
+    this.view = el('div', { class: 'card padded' },
+      el('div', { class: 'flame-bar' }, this.detail, this.matched, this.reset),
+      this.area,
+      el('p', { class: 'hint' }, hint));
+    this.area.addEventListener('keydown', (event) => this.press(event));
+    this.area.addEventListener('mouseleave', () => this.tell(this.selected));
+    let width = -1;
+    new ResizeObserver(() => {
+      if (width !== this.area.clientWidth) requestAnimationFrame(() => this.draw());
+      width = this.area.clientWidth;
+    }).observe(this.area);
+  }
+
+  /** @param {CallTree} tree */
+  show(tree) {
+    this.tree = tree;
+    this.zoom(tree.root);
+  }
+
+  /** @param {Call} call */
+  zoom(call) {
+    this.zoomed = call;
+    this.selected = call;
+    this.draw();
+  }
+
+  /** @param {string} query */
+  search(query) {
+    this.query = query;
+    this.draw();
+  }
+
+  draw() {
+    const { root, measure, unit } = this.tree;
+    this.boxes.clear();
+    this.area.replaceChildren();
+    this.area.style.height = '';
+    this.reset.hidden = this.zoomed === root;
+    this.matched.textContent = '';
+    if (root.value === 0) {
+      this.detail.replaceChildren();
+      this.area.append(emptyNote(`There are no ${measure} ${unit} in this recording.`));
+      return;
+    }
+    const matches = this.matcher();
+    if (this.query) {
+      const stacks = root.stacks.filter(matches);
+      const found = { ...root, stacks, value: this.tree.weigh(stacks) };
+      this.matched.textContent = stacks.length > 0 ? `Matched ${this.tree.describe(found)}` : 'No frame matches';
+    }
+    for (let above = this.zoomed.parent; above; above = above.parent) {
+      this.addBox(above, 0, 1).classList.add('above');
+    }
+    const deepest = this.addTree(this.zoomed, 0, NARROWEST_BOX / this.area.clientWidth, matches);
+    this.area.style.height = `${(deepest + 1) * FLAME_ROW}px`;
+    this.select(this.boxes.has(this.selected) ? this.selected : this.zoomed);
+  }
+
+  /** @returns {(stack: Usage) => boolean} */
+  matcher() {
+    const { query } = this;
+    if (!query) return () => false;
+    const hits = page.frames.map(({ text }) => text.toLowerCase().includes(query));
+    return ({ frames, source }) => source.toLowerCase().includes(query) || frames.some((frame) => hits[frame]);
+  }
+
+  /**
+   * Draws a call and what is under it, and returns the greatest depth that it drew.
+   * @type {(call: Call, left: number, narrowest: number, matches: (stack: Usage) => boolean) => number}
+   */
+  addTree(call, left, narrowest, matches) {
+    this.addBox(call, left, call.value / this.zoomed.value);
+    const children = this.tree.children(call);
+    const wide = children.filter((child) => child.value / this.zoomed.value >= narrowest);
+    let deepest = call.depth;
+    let next = left;
+    for (const child of wide) {
+      deepest = Math.max(deepest, this.addTree(child, next, narrowest, matches));
+      next += child.value / this.zoomed.value;
+    }
+    if (wide.length === children.length) return deepest;
+    this.addRest(call, children.slice(wide.length), next, matches);
+    return Math.max(deepest, call.depth + 1);
+  }
+
+  /**
+   * One box stands for the children that are too narrow, and zooms in on the largest of them.
+   * @type {(parent: Call, narrow: Call[], left: number, matches: (stack: Usage) => boolean) => void}
+   */
+  addRest(parent, narrow, left, matches) {
+    const stacks = narrow.flatMap((child) => child.stacks);
+    const name = count(narrow.length, 'smaller frame');
+    const rest = { frame: null, name, parent, depth: parent.depth + 1, stacks, value: this.tree.weigh(stacks) };
+    const found = narrow.find((child) => child.stacks.some(matches));
+    const box = this.addBox(rest, left, rest.value / this.zoomed.value, found ?? narrow[0]);
+    box.className = found ? 'box rest match' : 'box rest';
+  }
+
+  /** @type {(call: Call, left: number, width: number, target?: Call) => HTMLElement} */
+  addBox(call, left, width, target = call) {
+    const { name, place } = frameParts(call.name);
+    const label = call.frame === null ? call.name : name + (place.match(/:\d+/)?.[0] ?? '');
+    const box = el('div', { class: 'box', role: 'treeitem', id: `box-${this.boxes.size}`, 'aria-level': String(call.depth + 1) }, label);
+    if (call.frame !== null) {
+      box.classList.add(page.frames[call.frame].own ? `own-${shadeOf(name)}` : 'library');
+    } else if (call.parent) {
+      box.classList.add('origin');
+      box.style.setProperty('--colour', `var(${sourceColour(call.name)})`);
+    }
+    box.classList.toggle('match', Boolean(this.query && call.parent) && call.name.toLowerCase().includes(this.query));
+    Object.assign(box.style, { left: `${100 * left}%`, width: `${100 * width}%`, top: `${call.depth * FLAME_ROW}px` });
+    box.addEventListener('click', () => this.zoom(target));
+    box.addEventListener('mouseenter', () => this.tell(call));
+    this.boxes.set(call, box);
+    this.area.append(box);
+    return box;
+  }
+
+  /** @param {Call} call */
+  select(call) {
+    this.boxes.get(this.selected)?.removeAttribute('aria-selected');
+    this.selected = call;
+    const box = this.boxes.get(call);
+    box?.setAttribute('aria-selected', 'true');
+    box?.setAttribute('aria-label', `${call.name}, ${this.tree.describe(call)}`);
+    this.area.setAttribute('aria-activedescendant', box?.id ?? '');
+    this.tell(call);
+  }
+
+  /** @param {Call} call */
+  tell(call) {
+    if (call.value === 0) return;
+    this.detail.replaceChildren(frameView(call.name), ' ', el('span', {}, this.tree.describe(call)));
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const { selected } = this;
+    const drawn = [...this.boxes.keys()];
+    const row = drawn.filter((call) => call.depth === selected.depth);
+    const move = (/** @type {Call | null | undefined} */ call) => call && this.select(call);
+    const action = {
+      ArrowUp: () => move(selected.parent),
+      ArrowDown: () => move(drawn.find((call) => call.parent === selected)),
+      ArrowLeft: () => move(row[row.indexOf(selected) - 1]),
+      ArrowRight: () => move(row[row.indexOf(selected) + 1]),
+      Enter: () => this.boxes.get(selected)?.click(),
+      Escape: () => this.zoom(this.tree.root),
+    }[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+    this.boxes.get(this.selected)?.scrollIntoView({ block: 'nearest' });
+  }
+}
+
+/**
+ * One of four shades, the same for all methods of a class.
+ * @param {string} name
+ */
+function shadeOf(name) {
+  return [...name.split('.')[0]].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 1009, 0) % 4;
+}

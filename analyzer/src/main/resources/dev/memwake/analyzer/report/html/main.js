@@ -1,0 +1,24 @@
+// Puts the page together.
+
+/** @type {Page} */
+const page = JSON.parse(document.getElementById('data')?.textContent ?? '');
+
+const themeToggle = themeButton();
+const sections = [
+  findingsSection(),
+  baselineSection(),
+  suppressionsSection(),
+  timelineSection(),
+  flameSection(),
+  sitesSection(),
+  blocksSection(),
+].flatMap((part) => part ?? []);
+
+document.body.append(
+  el('header', {},
+    el('div', { class: 'bar' },
+      el('a', { class: 'brand', href: '#summary' }, 'Memwake'),
+      el('nav', { 'aria-label': 'Sections' }, sections.map((part) =>
+        el('a', { href: `#${part.id}` }, part.querySelector('h2')?.textContent ?? null))),
+      themeToggle)),
+  el('main', {}, summarySection(), sections));
