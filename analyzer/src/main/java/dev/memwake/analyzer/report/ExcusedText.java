@@ -7,6 +7,7 @@ import dev.memwake.analyzer.model.Comparison.SiteChange;
 import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Suppressed;
+import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.report.Lines.Style;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -74,6 +75,14 @@ final class ExcusedText {
         : String.format(Locale.ROOT, "%.1f blocks a second", rate);
   }
 
+  /** The faulty line if it was caught, or else the one that allocated. */
+  static String location(Finding finding) {
+    Variant first = finding.first();
+    return (first.caughtInTheAct() && first.detected().known())
+        ? first.detected().stack().frames().get(0)
+        : first.allocated().stack().locate(finding.site());
+  }
+
   private static List<String> row(FindingChange row) {
     Finding finding = row.finding();
     return List.of(
@@ -81,7 +90,7 @@ final class ExcusedText {
         finding.kind().label(),
         extent(row.was()),
         extent(row.is()),
-        finding.first().allocated().stack().locate(finding.site()));
+        location(finding));
   }
 
   private static List<String> row(SiteChange site) {

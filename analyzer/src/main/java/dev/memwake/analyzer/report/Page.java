@@ -46,6 +46,7 @@ record Page(
       String source,
       String fingerprint,
       String headline,
+      String site,
       String location,
       Amount amount,
       boolean estimated,

@@ -94,7 +94,8 @@ final class PageData {
         finding.source(),
         finding.fingerprint(),
         Wording.headline(finding),
-        location(finding),
+        finding.site(),
+        ExcusedText.location(finding),
         finding.amount(),
         finding.estimated(),
         finding.occurrences(),
@@ -156,7 +157,7 @@ final class PageData {
                     new Page.Change(
                         row.change(),
                         row.finding().kind(),
-                        location(row.finding()),
+                        ExcusedText.location(row.finding()),
                         ExcusedText.extent(row.was()),
                         ExcusedText.extent(row.is())))
             .toList(),
@@ -177,12 +178,6 @@ final class PageData {
                         block.source(),
                         index(block.stack().locate(block.site()))))
             .toList());
-  }
-
-  private static String location(Finding finding) {
-    Variant first = finding.first();
-    Trace trace = first.allocated().known() ? first.allocated() : first.detected();
-    return trace.stack().locate(finding.site());
   }
 
   private List<Integer> indexes(List<String> stack, String site) {

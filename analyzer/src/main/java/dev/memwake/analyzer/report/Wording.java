@@ -32,7 +32,7 @@ final class Wording {
                 .collect(Collectors.groupingBy(Finding::kind, TreeMap::new, Collectors.counting()));
         yield Units.count(analysis.findings().size(), which)
             + kinds.entrySet().stream()
-                .map(kind -> kind.getValue() + " " + kind.getKey().label())
+                .map(kind -> Units.count(kind.getValue(), kind.getKey().label()))
                 .collect(Collectors.joining(", ", ": ", "."));
       }
     };

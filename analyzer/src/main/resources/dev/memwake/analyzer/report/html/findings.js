@@ -7,8 +7,8 @@ function findingsSection() {
   const list = el('div', { class: 'findings' });
   const foot = el('div');
   const draw = (/** @type {string} */ query) => {
-    const matching = page.findings.filter(({ kind, source, location, fingerprint }) =>
-      `${kind} ${source} ${location} ${fingerprint}`.toLowerCase().includes(query));
+    const matching = page.findings.filter(({ kind, source, site, location, fingerprint }) =>
+      `${kind} ${source} ${site} ${location} ${fingerprint}`.toLowerCase().includes(query));
     const more = inBatches(list, matching, 20, (finding, index) => findingCard(finding, index < FINDINGS_OPEN));
     foot.replaceChildren(matching.length > 0 ? more : emptyNote('No finding matches.'));
   };
@@ -23,7 +23,7 @@ function findingCard(finding, open) {
   const misuse = kind !== 'leak' && kind !== 'growth';
   const repeats = misuse && finding.occurrences > 1
     && `In all ${count(finding.occurrences, 'time')}, on ${exactly(finding.amount, finding.estimated)}.`;
-  const variants = el('div');
+  const variants = el('div', { class: finding.variants.every(({ steps }) => steps.length === 1) ? 'abreast' : '' });
   const card = el('details', { class: 'card finding' },
     el('summary', {},
       badge(kind, 'bad'),
@@ -32,7 +32,7 @@ function findingCard(finding, open) {
     el('div', { class: 'finding-body' },
       repeats && el('p', {}, repeats),
       variants,
-      inBatches(variants, finding.variants, 2, (variant, index) => variantView(finding, variant, index)),
+      inBatches(variants, finding.variants, 3, (variant, index) => variantView(finding, variant, index)),
       el('div', { class: 'advice' },
         el('p', {}, finding.advice.join(' ')),
         el('code', { class: 'muted', title: 'The fingerprint, which is the same in every run' }, finding.fingerprint))));

@@ -33,6 +33,7 @@ interface Finding {
   source: string;
   fingerprint: string;
   headline: string;
+  site: string;
   location: string;
   amount: Amount;
   estimated: boolean;
@@ -98,7 +99,7 @@ interface Site extends Record<Measure, Amount> {
   source: string;
   estimated: boolean;
   states: string[];
-  medianAge: number | null;
+  aged: Page['live'][0] | undefined;
   stacks: Usage[];
 }
 

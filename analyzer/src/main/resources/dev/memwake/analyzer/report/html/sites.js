@@ -52,7 +52,7 @@ function allSites() {
       source: stacks[0].source,
       estimated: stacks.some((stack) => stack.estimated),
       states: rows.map((row) => row.state),
-      medianAge: rows[0]?.medianAge ?? null,
+      aged: rows.find((row) => row.medianAge !== null),
       stacks,
       leaked: sum('leaked'),
       live: sum('live'),
@@ -74,8 +74,10 @@ function sitesSection() {
     amountColumn('Allocated', (site) => site.allocated),
     {
       title: 'Median age',
-      key: (site) => site.medianAge ?? -1,
-      cell: (site) => (site.medianAge === null ? el('span', { class: 'muted' }, '–') : time(site.medianAge)),
+      key: (site) => site.aged?.medianAge ?? -1,
+      cell: ({ aged, states }) => (aged
+        ? [time(aged.medianAge ?? 0), states.length > 1 && el('small', {}, aged.state)]
+        : el('span', { class: 'muted' }, '–')),
     },
   ], { text: (site) => [site.location, site.source, ...site.states].join(' '), details: siteStacks });
   return section('sites', 'Sites', [searchBox('Filter sites', table.filter)], table.view);

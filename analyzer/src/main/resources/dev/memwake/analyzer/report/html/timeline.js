@@ -10,8 +10,11 @@ const TIME_STEPS = [
 ];
 
 function timelineSection() {
+  const area = (/** @type {number[]} */ values) => values.reduce((sum, value) => sum + value, 0);
+  // The largest source lies on top, so that the outline has its colour.
   const sources = page.sources
-    .filter(({ bytes }) => bytes.some((value) => value > 0))
+    .filter(({ bytes }) => area(bytes) > 0)
+    .sort((a, b) => area(a.bytes) - area(b.bytes))
     .map(({ source, bytes }) => ({ name: source, colour: sourceColour(source), values: bytes }));
   const resident = { name: 'resident size', colour: '--muted', values: page.resident };
   const hint = el('span', { class: 'hint' }, 'Drag to zoom, double-click to go back');
