@@ -125,6 +125,17 @@ public final class Replay implements EventSink {
         lastProcessOfFile.put(chunk.file(), processes.computeIfAbsent(jvm, ProcessLog::new));
       }
     }
-    return lastProcessOfFile.computeIfAbsent(chunk.file(), unused -> new ProcessLog(UNNAMED_JVM));
+    return lastProcessOfFile.computeIfAbsent(chunk.file(), unused -> unnamedProcess());
+  }
+
+  /** memwake.jfc names no JVM, so only their ledgers tie a repository's files together. */
+  private ProcessLog unnamedProcess() {
+    for (long run : inThisChunk.keySet()) {
+      LedgerReplay known = ledgers.get(run);
+      if (known != null) {
+        return known.process;
+      }
+    }
+    return new ProcessLog(UNNAMED_JVM);
   }
 }

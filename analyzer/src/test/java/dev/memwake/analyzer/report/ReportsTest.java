@@ -7,6 +7,7 @@ import com.google.gson.JsonParser;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
+import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Peak;
@@ -146,7 +147,8 @@ class ReportsTest {
             new Peak(Amount.NONE, Duration.ZERO, false, List.of()),
             new Timeline(Duration.ZERO, Map.of(), List.of()),
             null,
-            null);
+            null,
+            Excused.NOTHING);
     var out = new StringWriter();
     report.write(analysis, out);
     return out.toString();
