@@ -2,6 +2,8 @@ package programs.memory;
 
 import static programs.memory.Raw.UNSAFE;
 
+import java.util.concurrent.locks.LockSupport;
+
 /** Short programs for the agent's options and for unusual exits. */
 public final class Endings {
   public static void main(String[] args) {
@@ -11,6 +13,7 @@ public final class Endings {
       case "halt" -> haltInAHook();
       case "sampled" -> sampled();
       case "load" -> System.out.println(UNSAFE);
+      case "daemon" -> exitWhileADaemonWorks();
       default -> throw new IllegalArgumentException(args[0]);
     }
   }
@@ -39,6 +42,21 @@ public final class Endings {
   static void haltInAHook() {
     UNSAFE.allocateMemory(9);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(0)));
+  }
+
+  static void exitWhileADaemonWorks() {
+    Thread daemon =
+        new Thread(
+            () -> {
+              while (true) {
+                long block = UNSAFE.allocateMemory(8);
+                LockSupport.parkNanos(100_000);
+                UNSAFE.freeMemory(block);
+              }
+            });
+    daemon.setDaemon(true);
+    daemon.start();
+    LockSupport.parkNanos(100_000_000);
   }
 
   static void sampled() {

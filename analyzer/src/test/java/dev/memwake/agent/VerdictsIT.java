@@ -62,6 +62,11 @@ class VerdictsIT {
         .contains("live direct-buffer keptBuffers 3 300", "live direct-buffer droppedBuffers 4 40");
   }
 
+  @Test
+  void aBlockThatADaemonIsUsingAtExitIsNoLeak() {
+    new Program(Jdk.newest(), folder, Endings.class).agent().report("daemon").assertClean();
+  }
+
   @OnEveryJdk
   void aHookThatHaltsDoesNotCostTheRecording(Jdk jdk) {
     assertThat(new Program(jdk, folder, Endings.class).agent().report("halt").findings())

@@ -59,6 +59,7 @@ public final class Agent {
     FlightRecorderLink link = recorder.link().orElse(null);
     if (link != null) {
       tracking.install(new LastShutdownHook(link, privileges));
+      SharedStackWalks.install(weaver, link.stackTraceIds());
     }
     weaver.start();
     recorder.ledger().scopes().watchRuns(tracking::armForTests);

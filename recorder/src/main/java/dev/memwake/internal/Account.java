@@ -111,7 +111,7 @@ public final class Account implements Keeper {
   public List<MemoryError> reportLeaksSince(long id, Cause cause) {
     List<GuardedBlock> leaked =
         liveSince(id).stream()
-            .filter(block -> block.origin().standing() != Standing.REFUSED)
+            .filter(block -> block.origin().standing() != Standing.EXCUSED)
             .filter(block -> block.origin().standing() != Standing.EXPECTED)
             .toList();
     if (leaked.isEmpty()) {

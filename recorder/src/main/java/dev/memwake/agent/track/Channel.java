@@ -56,6 +56,10 @@ public final class Channel implements Weaver.Client {
     tracking.weaver.retransform(classes);
   }
 
+  int switches() {
+    return tracking.switches();
+  }
+
   String source() {
     return source;
   }

@@ -73,8 +73,7 @@ public final class GuardedAllocations {
     if (block != null && block.address() == address) {
       block.seal();
       ledger.watch(block, owner);
-    } else if (block != null
-        || (request != null && !request.reachedUnsafe && channel.isTracking())) {
+    } else if (block != null || (request != null && request.bypassedUnsafe())) {
       channel.switchOff("this JDK does not take each block straight from Unsafe");
     }
   }

@@ -12,6 +12,7 @@ final class Request {
   final Channel channel;
   final Nature nature;
   final long size;
+  private final int switches;
 
   boolean reachedUnsafe;
   @Nullable GuardedBlock block;
@@ -20,5 +21,14 @@ final class Request {
     this.channel = channel;
     this.nature = nature;
     this.size = size;
+    this.switches = channel.switches();
+  }
+
+  /** Whether the JDK served it without {@code Unsafe}, whose hook was in place all along. */
+  boolean bypassedUnsafe() {
+    return !reachedUnsafe
+        && channel.isTracking()
+        && switches % 2 == 0
+        && switches == channel.switches();
   }
 }

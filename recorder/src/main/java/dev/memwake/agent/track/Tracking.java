@@ -10,6 +10,7 @@ import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.stack.Stack;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** What all sources share: whether the agent is armed, and whether the ledger has room. */
@@ -27,6 +28,7 @@ public final class Tracking {
   private final boolean sampling;
   private final ThreadLocal<ThreadState> threads = ThreadLocal.withInitial(this::newThreadState);
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+  private final AtomicInteger switches = new AtomicInteger();
 
   private volatile @Nullable Pinning pinning;
   private volatile boolean armed;
@@ -73,9 +75,16 @@ public final class Tracking {
   }
 
   private void rearm() {
+    switches.incrementAndGet();
     armed = recording || testing;
     weaver.bridge().onDue(armed ? this::isDue : null);
     watchers.forEach(Runnable::run);
+    switches.incrementAndGet();
+  }
+
+  /** Changes whenever hooks are switched on or off, and is odd while that is under way. */
+  int switches() {
+    return switches.get();
   }
 
   /** Returns the number of blocks that this one stands for, or zero if it is not picked. */

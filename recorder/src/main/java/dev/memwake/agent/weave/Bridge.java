@@ -1,7 +1,9 @@
 package dev.memwake.agent.weave;
 
 import java.util.function.LongBinaryOperator;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,8 @@ public final class Bridge {
   static volatile @Nullable LongUnaryOperator allocate;
   static volatile @Nullable LongBinaryOperator reallocate;
   static volatile @Nullable LongPredicate free;
+  static volatile @Nullable LongSupplier recallStack;
+  static volatile @Nullable LongConsumer learnStack;
   static volatile @Nullable LongPredicate due;
   static volatile @Nullable ObjIntConsumer<@Nullable Object[]> advice;
   static volatile @Nullable ObjIntConsumer<Object> cue;
@@ -70,6 +74,19 @@ public final class Bridge {
     LongBinaryOperator hook = write;
     if (base == null && hook != null) {
       long unused = hook.applyAsLong(address, bytes);
+    }
+  }
+
+  /** Returns zero to let JFR walk the stack. */
+  public static long recallStack() {
+    LongSupplier hook = recallStack;
+    return hook == null ? 0 : hook.getAsLong();
+  }
+
+  public static void learnStack(long id) {
+    LongConsumer hook = learnStack;
+    if (hook != null) {
+      hook.accept(id);
     }
   }
 

@@ -3,7 +3,9 @@ package dev.memwake.agent.weave;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.util.function.LongBinaryOperator;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,11 @@ public final class BridgeFields {
   /** The hook is given an address and a length. Its result is ignored. */
   public void onWrite(@Nullable LongBinaryOperator hook) {
     set("write", hook);
+  }
+
+  public void onStackTrace(LongSupplier recall, LongConsumer learn) {
+    set("recallStack", recall);
+    set("learnStack", learn);
   }
 
   void onAdvice(ObjIntConsumer<@Nullable Object[]> hook) {

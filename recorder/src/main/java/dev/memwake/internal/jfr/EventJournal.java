@@ -27,10 +27,12 @@ final class EventJournal implements Journal {
   private static final int BLOCKS_WITH_STACKS = 16;
 
   private final long run;
+  private final StackTraceIds stackTraceIds;
   private final LongAdder blockEvents = new LongAdder();
   private final AtomicLong chunk = new AtomicLong();
 
-  EventJournal(long run) {
+  EventJournal(long run, StackTraceIds stackTraceIds) {
+    this.stackTraceIds = stackTraceIds;
     this.run = run;
   }
 
@@ -45,6 +47,7 @@ final class EventJournal implements Journal {
   /** Older chunks may roll away, so each origin is described anew. */
   void chunkBegan() {
     chunk.incrementAndGet();
+    stackTraceIds.chunkBegan();
   }
 
   @Override
@@ -54,7 +57,12 @@ final class EventJournal implements Journal {
       describe(event, entry, origin, census);
       event.address = entry.address();
       event.source = origin.nature().source();
-      event.commit();
+      StackTraceIds.Writing writing = stackTraceIds.begin(entry, origin);
+      try {
+        event.commit();
+      } finally {
+        writing.end();
+      }
       blockEvents.increment();
     }
   }

@@ -41,6 +41,7 @@ public final class FlightRecorderLink {
   private final Ledger ledger;
   private final boolean agent;
   private final ShutdownHooks shutdownHooks = new ShutdownHooks();
+  private final StackTraceIds stackTraceIds = new StackTraceIds();
   private final Set<Long> running = new HashSet<>();
   private final List<Runnable> atStartUp = new CopyOnWriteArrayList<>();
   private final List<Runnable> atRecordingEnd = new CopyOnWriteArrayList<>();
@@ -72,6 +73,10 @@ public final class FlightRecorderLink {
   /** Says that JFR now ends its recordings after the application's hooks, so none need wait. */
   public void noteRunsAfterShutdownHooks() {
     runsAfterShutdownHooks = true;
+  }
+
+  public StackTraceIds stackTraceIds() {
+    return stackTraceIds;
   }
 
   public void connect() {
@@ -139,7 +144,7 @@ public final class FlightRecorderLink {
             CensusEvent.class,
             PulseEvent.class)
         .forEach(FlightRecorder::register);
-    EventJournal journal = new EventJournal(newRunId());
+    EventJournal journal = new EventJournal(newRunId(), stackTraceIds);
     CensusWriter census = new CensusWriter(ledger, journal, agent);
     FlightRecorder.addPeriodicEvent(RunEvent.class, census::openChunk);
     FlightRecorder.addPeriodicEvent(CensusEvent.class, () -> closeChunk(census));
@@ -181,6 +186,7 @@ public final class FlightRecorderLink {
   }
 
   private void closeChunk(CensusWriter census) {
+    stackTraceIds.chunkEnding();
     String thread = Thread.currentThread().getName();
     // Another hook may dump a recording while the rest still run, so only JFR's own is the exit.
     boolean exiting = thread.equals(EXIT_THREAD) && hooksAreDone();

@@ -18,6 +18,7 @@ public class Entry {
   private final long address;
   private final float weight;
   private final String thread;
+  private final boolean resized;
 
   volatile Origin origin;
   volatile @Nullable Sighting released;
@@ -37,6 +38,7 @@ public class Entry {
     this.address = address;
     this.weight = birth.weight();
     this.thread = birth.thread();
+    this.resized = birth.resized();
     this.origin = birth.origin();
   }
 
@@ -56,6 +58,11 @@ public class Entry {
   /** The number of blocks that this one stands for. */
   public final float weight() {
     return weight;
+  }
+
+  /** Whether it took the place of an earlier entry for the same block, with another size. */
+  public final boolean isResized() {
+    return resized;
   }
 
   public final Origin origin() {

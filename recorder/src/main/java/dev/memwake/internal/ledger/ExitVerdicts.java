@@ -35,6 +35,7 @@ public final class ExitVerdicts {
       return;
     }
     ledger.stepsBeforeVerdicts().forEach(Runnable::run);
+    long lastBeforeExit = ledger.lastId();
     boolean collected = anyUndecided() && collectGarbage();
     List<Origin> origins = ledger.origins().all();
     Set<String> releasingSites = new HashSet<>();
@@ -53,7 +54,7 @@ public final class ExitVerdicts {
           separateGarbage(origin);
         }
       } else if (origin.standing().needsRelease()) {
-        judgeUnreleased(origin, releasingSites.contains(origin.stack().site()));
+        judgeUnreleased(origin, releasingSites.contains(origin.stack().site()), lastBeforeExit);
       }
     }
   }
@@ -65,12 +66,19 @@ public final class ExitVerdicts {
         && cleanedSites.contains(origin.stack().siteFrame());
   }
 
-  private void judgeUnreleased(Origin origin, boolean siteSawRelease) {
+  private void judgeUnreleased(Origin origin, boolean siteSawRelease, long lastBeforeExit) {
     if (origin.standing() == Standing.FOREIGN && !siteSawRelease) {
       origin.settleAs("possibly-leaked");
-    } else {
-      origin.liveEntries().forEach(this::judgeUnreleased);
-      origin.settleAs("leaked");
+      return;
+    }
+    for (Entry entry : origin.liveEntries()) {
+      if (entry.id() > lastBeforeExit) {
+        // A daemon thread is still at work, and has had no time to release it.
+        ledger.excuse(entry);
+      } else {
+        judgeUnreleased(entry);
+        origin.settleAs("leaked");
+      }
     }
   }
 
@@ -99,9 +107,7 @@ public final class ExitVerdicts {
   private boolean collectGarbage() {
     WeakReference<Object> canary = new WeakReference<>(new Object());
     System.gc();
-    if (!canary.refersTo(null)) {
-      return false;
-    }
+    boolean collected = canary.refersTo(null);
     for (int pause = 0; pause < MOST_CLEANER_PAUSES; pause++) {
       long before = ledger.cleanerReleases();
       LockSupport.parkNanos(CLEANER_PAUSE);
@@ -109,7 +115,7 @@ public final class ExitVerdicts {
         break;
       }
     }
-    return true;
+    return collected;
   }
 
   private void separateGarbage(Origin origin) {

@@ -87,14 +87,15 @@ public final class Ledger {
     boolean sized = size != Entry.UNKNOWN_SIZE;
     Origin origin =
         origins.get(new Origin.Key(stack, nature, sized, estimated, scopes.current(), null));
-    return new Birth(lastId.incrementAndGet(), origin, Sighting.currentThread(), size, weight);
+    return new Birth(
+        lastId.incrementAndGet(), origin, Sighting.currentThread(), size, weight, false);
   }
 
   /**
    * Notes the birth of the block that an entry becomes when it is resized. They share an origin.
    */
   public Birth rebirth(Entry entry, long size, float weight) {
-    return new Birth(lastId.incrementAndGet(), entry.origin, entry.thread(), size, weight);
+    return new Birth(lastId.incrementAndGet(), entry.origin, entry.thread(), size, weight, true);
   }
 
   /** Makes the entry live. No other thread may know of it yet. */
@@ -195,7 +196,7 @@ public final class Ledger {
     Scope scope = entry.origin.scope();
     if (scope != null && scope.expectsLeak(entry.origin.stack())) {
       move(entry, Standing.EXPECTED);
-    } else if (entry.isLive() && entry.origin.standing() != Standing.REFUSED) {
+    } else if (entry.isLive() && entry.origin.standing() != Standing.EXCUSED) {
       // A cleaner that runs now does so only because of the collection that settles the exit.
       report(new Fault(Kind.LEAK, exiting ? Cause.EXIT : cause, entry, at, Evidence.NONE));
       move(entry, Standing.LEAKED);
@@ -205,7 +206,7 @@ public final class Ledger {
   /** Notes that the owner's release of this block was refused, so that it is no leak as well. */
   public void excuse(Entry entry) {
     if (entry.origin.standing().needsRelease()) {
-      move(entry, Standing.REFUSED);
+      move(entry, Standing.EXCUSED);
     }
   }
 

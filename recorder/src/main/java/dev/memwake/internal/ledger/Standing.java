@@ -12,8 +12,8 @@ public enum Standing {
   POOL("pool"),
   /** Meant to last as long as the process. */
   PERMANENT("permanent"),
-  /** The program tried to release it and was refused. That is its bug, so it is no leak too. */
-  REFUSED("live"),
+  /** No leak: its release was refused, which is its bug, or it was born during the exit. */
+  EXCUSED("live"),
   /** In use by a service that was still running at exit. */
   IN_USE("live"),
   /** A test said that it would leak this. */

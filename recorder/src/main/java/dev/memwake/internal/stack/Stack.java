@@ -59,6 +59,11 @@ public final class Stack {
     return frame == null ? siteFrame() : format(frame);
   }
 
+  /** False if the stack ends at its site, as one that was cut short does. */
+  public boolean hasCallers() {
+    return site + 1 < frames.length;
+  }
+
   /** The JDK and library frames that the site called, newest first. */
   public List<StackTraceElement> aboveSite() {
     return Arrays.asList(Arrays.copyOf(frames, site));
