@@ -36,8 +36,8 @@ final class GrowthJudge {
     this.run = run;
     this.notes = notes;
     for (BlockTable.Entry block : run.table.all()) {
-      if (block.origin.trend != null) {
-        blocks.computeIfAbsent(block.origin.trend, unused -> new ArrayList<>()).add(block);
+      if (block.origin().trend != null) {
+        blocks.computeIfAbsent(block.origin().trend, unused -> new ArrayList<>()).add(block);
       }
     }
   }
@@ -95,10 +95,10 @@ final class GrowthJudge {
   private Optional<Finding> provenByCollections(Trend trend) {
     double bornBefore = trend.floor.level();
     for (BlockTable.Entry block : blocks.getOrDefault(trend, List.of())) {
-      bornBefore -= trend.measure(block.weight, block.bytes());
-      boolean reachableAtExit = run.exited() && block.origin.state == State.REACHABLE;
+      bornBefore -= trend.measure(block.weight(), block.bytes());
+      boolean reachableAtExit = run.exited() && block.origin().state == State.REACHABLE;
       run.coverSeenAlive(
-          block, reachableAtExit ? run.end : run.collections.lastSurvived(block.birth, run.end));
+          block, reachableAtExit ? run.end : run.collections.lastSurvived(block.birth(), run.end));
     }
     for (long until : new long[] {lastWholeCollection(), run.collections.lastYoung(run.end)}) {
       if (!late(until)) {
@@ -132,8 +132,8 @@ final class GrowthJudge {
     // When the GC frees a block says nothing of how long the program kept it.
     double variance = trend.collected() ? 0 : trend.turnover(run.duration() / 16);
     for (BlockTable.Entry block : blocks.getOrDefault(trend, List.of())) {
-      double measure = trend.measure(block.weight, block.bytes());
-      variance += measure * measure * Math.max(0, 1 - 1 / block.weight);
+      double measure = trend.measure(block.weight(), block.bytes());
+      variance += measure * measure * Math.max(0, 1 - 1 / block.weight());
     }
     return Math.max(Math.max(trend.drift, Math.sqrt(variance)), run.noise(trend));
   }

@@ -36,13 +36,13 @@ final class Inventory {
       Set<Origin> doubtful =
           run.origins.stream().filter(origin -> surplus(origin) > 0).collect(Collectors.toSet());
       if (!doubtful.isEmpty()) {
-        run.table.removeIf(entry -> doubtful.contains(entry.origin));
+        run.table.removeIf(entry -> doubtful.contains(entry.origin()));
       }
     }
   }
 
   static @Nullable Ages ages(List<BlockTable.Entry> blocks, long end) {
-    return ages(blocks.stream().mapToLong(block -> end - block.birth).toArray());
+    return ages(blocks.stream().mapToLong(block -> end - block.birth()).toArray());
   }
 
   private static @Nullable Ages ages(long[] nanos) {
@@ -67,8 +67,8 @@ final class Inventory {
         }
       }
       for (BlockTable.Entry block : run.table.all()) {
-        ages.computeIfAbsent(Row.of(block.origin), unused -> new LongArrayList())
-            .add(run.end - block.birth);
+        ages.computeIfAbsent(Row.of(block.origin()), unused -> new LongArrayList())
+            .add(run.end - block.birth());
       }
     }
     return rows.entrySet().stream()
@@ -125,17 +125,17 @@ final class Inventory {
   }
 
   private static BlockList.Block block(RunReplay run, BlockTable.Entry entry) {
-    Origin.Description about = entry.origin.description;
+    Origin.Description about = entry.origin().description;
     return new BlockList.Block(
         run.id,
-        entry.id,
-        entry.address,
-        entry.size,
-        entry.weight,
-        Duration.ofNanos(run.end - entry.birth),
+        entry.id(),
+        entry.address(),
+        entry.size(),
+        entry.weight(),
+        Duration.ofNanos(run.end - entry.birth()),
         about.site(),
         about.source(),
-        entry.origin.state,
+        entry.origin().state,
         about.allocated().stack());
   }
 }

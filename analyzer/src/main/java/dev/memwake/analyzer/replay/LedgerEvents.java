@@ -95,7 +95,7 @@ final class LedgerEvents {
     if (index < 0) {
       index = origins.size();
       indexes.put(id, index);
-      origins.add(new Origin());
+      origins.add(new Origin(index));
     }
     return index;
   }

@@ -106,31 +106,29 @@ final class LedgerReplay extends RunReplay {
   }
 
   private void born(BlockTable.Entry entry, long time) {
-    var later = ahead.containsKey(entry.id) ? ahead : aheadBefore;
-    Origin origin = later.getOrDefault(entry.id, entry.origin);
+    var later = ahead.containsKey(entry.id()) ? ahead : aheadBefore;
+    Origin origin = later.getOrDefault(entry.id(), entry.origin());
     if (origin != null) {
-      entry.origin = origin;
-      list(entry, time);
+      list(entry.movedTo(origin), time);
     }
   }
 
   private void freed(long block, Origin origin, long time, float weight, double bytes) {
     BlockTable.Entry entry = unlist(block, time);
     if (origin.trend != null) {
-      origin.trend.noteFree(entry == null ? Long.MAX_VALUE : time - entry.birth, weight, bytes);
+      origin.trend.noteFree(entry == null ? Long.MAX_VALUE : time - entry.birth(), weight, bytes);
     }
     if (entry == null) {
       ahead.put(block, null);
     } else if (origin.collected) {
-      coverSeenAlive(entry, collections.lastSurvived(entry.birth, time));
+      coverSeenAlive(entry, collections.lastSurvived(entry.birth(), time));
     }
   }
 
   private void reclassified(long block, Origin origin, long time) {
     BlockTable.Entry entry = unlist(block, time);
     if (entry != null) {
-      entry.origin = origin;
-      list(entry, time);
+      list(entry.movedTo(origin), time);
     } else if (!ahead.containsKey(block) && !aheadBefore.containsKey(block)) {
       ahead.put(block, origin);
     }
@@ -138,14 +136,14 @@ final class LedgerReplay extends RunReplay {
 
   private void list(BlockTable.Entry entry, long time) {
     if (table.put(entry) == null && !levelKnown) {
-      footprint.move(entry.origin, time, entry.weight, entry.bytes());
+      footprint.move(entry.origin(), time, entry.weight(), entry.bytes());
     }
   }
 
   private BlockTable.@Nullable Entry unlist(long block, long time) {
     BlockTable.Entry entry = table.remove(block);
     if (entry != null && !levelKnown) {
-      footprint.move(entry.origin, time, -entry.weight, -entry.bytes());
+      footprint.move(entry.origin(), time, -entry.weight(), -entry.bytes());
     }
     return entry;
   }
@@ -156,7 +154,7 @@ final class LedgerReplay extends RunReplay {
             .filter(origin -> origin.listed > 2 * origin.live.blocks + STALE_BLOCKS)
             .collect(Collectors.toSet());
     if (!stale.isEmpty()) {
-      table.removeIf(entry -> stale.contains(entry.origin));
+      table.removeIf(entry -> stale.contains(entry.origin()));
     }
   }
 

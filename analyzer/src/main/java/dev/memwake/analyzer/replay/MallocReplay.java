@@ -1,11 +1,13 @@
 package dev.memwake.analyzer.replay;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.cursors.ObjectCursor;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.analyzer.model.event.NativeStack;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,37 +49,43 @@ final class MallocReplay extends RunReplay {
       startAfresh(chunk);
     }
     end = Math.max(end, chunk.end());
-    events.steps.drain(row -> apply(row, chunk.clamp(row[MallocSteps.TIME]), events));
+    for (ObjectCursor<NativeStack> stack : events.stacks.values()) {
+      if (!byStack.containsKey(stack.value.id())) {
+        addOrigin(stack.value);
+      }
+    }
+    events.stacks.clear();
+    events.steps.drain(row -> apply(row, chunk.clamp(row[MallocSteps.TIME])));
     lastChunkWhole = chunk.whole();
   }
 
-  private void apply(long[] row, long time, MallocSteps events) {
+  private void apply(long[] row, long time) {
     long address = row[MallocSteps.ADDRESS];
     long size = row[MallocSteps.SIZE];
-    // A malloc at a live address means that its free was not seen.
-    release(table.remove(address), time);
     if (size <= 0) {
       sawFree = true;
+      release(table.remove(address), time);
       return;
     }
-    Origin origin = origin((int) row[MallocSteps.STACK], events);
-    table.put(new BlockTable.Entry(address, time, address, size, 1, origin));
+    Origin origin = byStack.get((int) row[MallocSteps.STACK]);
+    // A malloc at a live address means that its free was not seen.
+    release(table.put(new BlockTable.Entry(address, time, address, size, 1, origin)), time);
     origin.allocated.add(1, (double) size);
     footprint.move(origin, time, 1, (double) size);
   }
 
   private void release(BlockTable.@Nullable Entry entry, long time) {
     if (entry != null) {
-      footprint.move(entry.origin, time, -1, -entry.bytes());
-      if (entry.origin.trend != null) {
-        entry.origin.trend.noteFree(time - entry.birth, 1, entry.bytes());
+      footprint.move(entry.origin(), time, -1, -entry.bytes());
+      if (entry.origin().trend != null) {
+        entry.origin().trend.noteFree(time - entry.birth(), 1, entry.bytes());
       }
     }
   }
 
   /** Any block may have been freed in the time that is missing, so none is kept. */
   private void startAfresh(ChunkSpan chunk) {
-    table.all().forEach(entry -> release(table.remove(entry.id), end));
+    table.all().forEach(entry -> release(table.remove(entry.id()), end));
     broken = true;
     gaps.add(
         Gap.hiding(
@@ -87,18 +95,14 @@ final class MallocReplay extends RunReplay {
                 + " earlier blocks are left out. Analyze each session on its own."));
   }
 
-  private Origin origin(int stackId, MallocSteps events) {
-    Origin origin = byStack.get(stackId);
-    if (origin == null) {
-      var site = new MallocSite(events.stacks.get(stackId));
-      origin = new Origin();
-      origin.description = site.description();
-      origin.collected = site.isFreedByTheGc();
-      origin.overhead = site.isTheJvmsOwn();
-      byStack.put(stackId, origin);
-      origins.add(origin);
-    }
-    return origin;
+  private void addOrigin(NativeStack stack) {
+    var site = new MallocSite(stack);
+    var origin = new Origin(origins.size());
+    origin.description = site.description();
+    origin.collected = site.isFreedByTheGc();
+    origin.overhead = site.isTheJvmsOwn();
+    byStack.put(stack.id(), origin);
+    origins.add(origin);
   }
 
   @Override

@@ -17,13 +17,9 @@ final class MallocSteps {
   final IntObjectHashMap<NativeStack> stacks = new IntObjectHashMap<>();
 
   private final long[] row = new long[STACK + 1];
-  private int lastStack = -1;
 
   void malloc(long time, long address, long size, NativeStack stack) {
-    if (stack.id() != lastStack) {
-      stacks.put(stack.id(), stack);
-      lastStack = stack.id();
-    }
+    stacks.put(stack.id(), stack);
     row[STACK] = stack.id();
     add(time, address, size);
   }

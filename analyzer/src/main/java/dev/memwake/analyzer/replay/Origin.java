@@ -22,6 +22,9 @@ final class Origin {
   static final Description UNDESCRIBED =
       new Description("(unknown)", "unknown", null, null, Trace.NONE, false);
 
+  /** Its place in its run's list of origins. */
+  final int index;
+
   final Tally live = new Tally();
   final Tally allocated = new Tally();
 
@@ -44,6 +47,10 @@ final class Origin {
   long peakNumber;
   @Nullable Trend trend;
 
+  Origin(int index) {
+    this.index = index;
+  }
+
   void describe(Event.OriginInfo info) {
     collected |= info.collected();
     if (description.allocated().known() || info.site().isEmpty()) {
@@ -58,7 +65,7 @@ final class Origin {
   }
 
   boolean described() {
-    return !description.equals(UNDESCRIBED);
+    return description != UNDESCRIBED;
   }
 
   Amount liveAmount() {

@@ -11,7 +11,7 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
   final ProcessLog process;
   final Footprint footprint;
   final List<Origin> origins;
-  final BlockTable table = new BlockTable();
+  final BlockTable table;
   final CollectionLog collections = new CollectionLog();
   long end;
 
@@ -19,6 +19,7 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
     this.id = id;
     this.process = process;
     this.origins = origins;
+    table = new BlockTable(origins);
     footprint = new Footprint(start);
     end = start;
   }
@@ -50,9 +51,9 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
 
   /** Records that a block which the GC frees was reachable from its birth until then. */
   final void coverSeenAlive(BlockTable.Entry block, long until) {
-    Trend trend = block.origin.trend;
+    Trend trend = block.origin().trend;
     if (trend != null && until != CollectionLog.NEVER) {
-      trend.seenAlive().cover(block.birth, until, trend.measure(block.weight, block.bytes()));
+      trend.seenAlive().cover(block.birth(), until, trend.measure(block.weight(), block.bytes()));
     }
   }
 }
