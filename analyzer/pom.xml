@@ -73,6 +73,30 @@
       <classifier>runtime</classifier>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.rocksdb</groupId>
+      <artifactId>rocksdbjni</artifactId>
+      <version>11.8.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.lwjgl</groupId>
+      <artifactId>lwjgl</artifactId>
+      <version>3.3.6</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-core</artifactId>
+      <version>19.0.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -111,6 +135,34 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>handle-libraries-for-tests</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <outputDirectory>${project.build.directory}/libraries/handles</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><version>5.11.0</version></artifactItem>
+                <artifactItem><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><version>5.19.1</version></artifactItem>
+                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.3.6</version></artifactItem>
+                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.3.6</version><classifier>natives-linux</classifier></artifactItem>
+                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.4.3</version></artifactItem>
+                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.4.3</version><classifier>natives-linux</classifier></artifactItem>
+                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>14.0.2</version></artifactItem>
+                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>14.0.2</version></artifactItem>
+                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>19.0.0</version></artifactItem>
+                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>19.0.0</version></artifactItem>
+                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>19.0.0</version></artifactItem>
+                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty-buffer-patch</artifactId><version>19.0.0</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.2.9.Final</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.2.9.Final</version></artifactItem>
+                <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.17</version></artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
           <execution>

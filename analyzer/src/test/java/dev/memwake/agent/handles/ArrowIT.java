@@ -1,0 +1,69 @@
+package dev.memwake.agent.handles;
+
+import static dev.memwake.agent.handles.Libraries.details;
+import static dev.memwake.agent.handles.Libraries.findings;
+import static dev.memwake.agent.handles.Libraries.jars;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.testing.Jdk;
+import dev.memwake.testing.JsonReport;
+import dev.memwake.testing.Program;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import programs.handles.ArrowBugs;
+import programs.handles.ArrowClean;
+
+class ArrowIT {
+  @TempDir Path folder;
+
+  static Stream<Arguments> allocators() {
+    Jdk oldest = Jdk.installed().get(0);
+    List<String> netty =
+        List.of(
+            "arrow-memory-netty-buffer-patch-19.0.0",
+            "arrow-memory-netty-19.0.0",
+            "arrow-memory-core-19.0.0",
+            "netty-buffer-4.2.9.Final",
+            "netty-common-4.2.9.Final");
+    return Stream.of(
+        Arguments.of(oldest, List.of("arrow-memory-unsafe-14.0.2", "arrow-memory-core-14.0.2")),
+        Arguments.of(
+            Jdk.newest(), List.of("arrow-memory-unsafe-19.0.0", "arrow-memory-core-19.0.0")),
+        Arguments.of(oldest, netty));
+  }
+
+  @ParameterizedTest
+  @MethodSource("allocators")
+  void eachBugIsOneFindingWhateverLiesUnderTheBuffer(Jdk jdk, List<String> allocator) {
+    JsonReport report = program(jdk, allocator, ArrowBugs.class).report();
+
+    assertThat(findings(report))
+        .containsExactlyInAnyOrder(
+            "leak arrow keepSlice - 3 3000",
+            "leak arrow dropHuge - 1 20971520",
+            "leak arrow share - 1 64",
+            "zombie-call arrow allocate readAfterClose 1 32",
+            "double-free arrow allocate closeAgain 1 32");
+    assertThat(details(report, "share", "history").get(0))
+        .containsSubsequence("retain to 2", "retainForEver", "release to 1", "main");
+  }
+
+  @ParameterizedTest
+  @MethodSource("allocators")
+  void slicesTransfersAndEmptyBuffersAreNoLeaks(Jdk jdk, List<String> allocator) {
+    program(jdk, allocator, ArrowClean.class).report().assertClean();
+  }
+
+  private Program program(Jdk jdk, List<String> allocator, Class<?> main) {
+    return new Program(jdk, folder, main)
+        .agent()
+        .flags("--add-opens=java.base/java.nio=ALL-UNNAMED")
+        .classPath(jars(allocator.toArray(String[]::new)))
+        .classPath(jars("slf4j-api-2.0.17"));
+  }
+}
