@@ -49,6 +49,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>tools.profiler</groupId>
       <artifactId>async-profiler</artifactId>
       <version>4.5</version>
@@ -202,6 +208,7 @@
         <configuration>
           <systemPropertyVariables>
             <memwake.root>${project.basedir}/..</memwake.root>
+            <memwake.version>${project.version}</memwake.version>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>
@@ -216,6 +223,48 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <!-- The newest release that runs on Maven 3.8. -->
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>completion</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>java</executable>
+              <commandlineArgs>-jar target/analyzer.jar --completion</commandlineArgs>
+              <outputFile>${project.build.directory}/analyzer.bash</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/dist/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>memwake-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <outputDirectory>${project.basedir}/../target</outputDirectory>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
           </execution>
         </executions>
       </plugin>

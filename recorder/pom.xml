@@ -89,6 +89,47 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>sources</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/sources.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <release>22</release>
+          <legacyMode>true</legacyMode>
+          <sourcepath>${project.basedir}/src/main/java;${project.basedir}/src/main/java22</sourcepath>
+          <excludePackageNames>dev.memwake.internal:dev.memwake.internal.*:dev.memwake.agent:dev.memwake.agent.*</excludePackageNames>
+          <doclint>all,-missing</doclint>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <!-- The plugin's own footer claims a copyright. -->
+          <bottom>Memwake ${project.version}</bottom>
+          <notimestamp>true</notimestamp>
+          <quiet>true</quiet>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

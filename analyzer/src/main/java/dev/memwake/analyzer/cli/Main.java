@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -59,6 +60,9 @@ public final class Main implements Callable<Integer> {
 
   @Mixin private GateOptions gate = new GateOptions();
 
+  @Option(names = "--completion", help = true, description = "Print completion for bash and zsh.")
+  private boolean completion;
+
   @Parameters(
       arity = "1..*",
       paramLabel = "RECORDING",
@@ -97,7 +101,12 @@ public final class Main implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
+    if (completion) {
+      terminal.out().write(AutoComplete.bash("analyzer", new CommandLine(this)));
+      terminal.out().flush();
+      return 0;
+    }
     Format format = formats.format(output);
     if (output != null) {
       OutputFile.check(output, Stream.concat(recordings.stream(), gate.inputs()));

@@ -1,0 +1,87 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+    <format>zip</format>
+  </formats>
+
+  <files>
+    <file>
+      <source>../bin/analyzer</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>../bin/analyzer.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+    </file>
+    <file>
+      <source>../memwake.jfc</source>
+    </file>
+    <file>
+      <source>target/analyzer.jar</source>
+    </file>
+    <file>
+      <source>target/analyzer.bash</source>
+      <outputDirectory>completion</outputDirectory>
+    </file>
+    <file>
+      <source>../recorder/src/main/resources/META-INF/LICENSE-asm.txt</source>
+      <outputDirectory>licenses</outputDirectory>
+    </file>
+    <file>
+      <source>target/classes/dev/memwake/analyzer/report/html/uplot/LICENSE</source>
+      <outputDirectory>licenses/uplot</outputDirectory>
+    </file>
+  </files>
+
+  <fileSets>
+    <fileSet>
+      <directory>../recorder/target</directory>
+      <outputDirectory/>
+      <includes>
+        <include>memwake.jar</include>
+        <include>memwake-sources.jar</include>
+        <include>memwake-javadoc.jar</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory/>
+      <includes>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>docs/**</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>src/dist</directory>
+      <outputDirectory/>
+      <excludes>
+        <exclude>assembly.xml</exclude>
+      </excludes>
+    </fileSet>
+  </fileSets>
+
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>licenses/jmc</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.openjdk.jmc:flightrecorder</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>*LICENSE*.txt</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
+  </dependencySets>
+</assembly>

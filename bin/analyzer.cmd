@@ -1,0 +1,29 @@
+@echo off
+rem Runs the Memwake analyzer. JAVA_HOME chooses the JDK, and JAVA_OPTS adds options for it.
+setlocal DisableDelayedExpansion
+
+rem The archive has the jar beside bin, and a checkout has it where Maven left it.
+set "MEMWAKE_JAR=%~dp0..\analyzer.jar"
+if not exist "%MEMWAKE_JAR%" set "MEMWAKE_JAR=%~dp0..\analyzer\target\analyzer.jar"
+if not exist "%MEMWAKE_JAR%" goto noJar
+
+set "MEMWAKE_JAVA=java"
+if not defined JAVA_HOME goto searchPath
+set "MEMWAKE_JAVA=%JAVA_HOME:"=%\bin\java.exe"
+if exist "%MEMWAKE_JAVA%" goto run
+goto noJava
+
+:searchPath
+where /q java || goto noJava
+
+:run
+"%MEMWAKE_JAVA%" -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=50 -XX:-UsePerfData %JAVA_OPTS% -jar "%MEMWAKE_JAR%" %*
+exit /b %ERRORLEVEL%
+
+:noJar
+echo analyzer: analyzer.jar is not built. Run mvn package -DskipTests. 1>&2
+exit /b 2
+
+:noJava
+echo analyzer: java was not found. Install JDK 17 or later, or set JAVA_HOME to one. 1>&2
+exit /b 2
