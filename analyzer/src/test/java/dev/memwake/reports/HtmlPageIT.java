@@ -1,0 +1,205 @@
+package dev.memwake.reports;
+
+import static dev.memwake.reports.TileRecordings.clean;
+import static dev.memwake.reports.TileRecordings.corrupt;
+import static dev.memwake.reports.TileRecordings.leaking;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.analyzer.Analyzer;
+import dev.memwake.analyzer.MadeUp;
+import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.report.HtmlReport;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** Drives the HTML report as a reader would. */
+class HtmlPageIT {
+  private static final String SITES = "#sites tbody .expand .name";
+  private static final String DETAIL = ".flame-detail";
+
+  private static Browser browser;
+
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void startBrowser() throws IOException {
+    browser = Browser.start();
+  }
+
+  @AfterAll
+  static void stopBrowser() {
+    if (browser != null) {
+      browser.close();
+    }
+  }
+
+  @AfterEach
+  void pageRanWithoutAnErrorAndLoadedNothing() {
+    assertThat(browser.complaints()).isEmpty();
+    assertThat(browser.run("return performance.getEntriesByType('resource').length")).isEqualTo(0L);
+  }
+
+  @Test
+  void verdictAndGapsComeFirst() throws IOException {
+    open(clean());
+    assertThat(browser.texts("main > :first-child .clean h1")).containsExactly("No findings.");
+    assertThat(browser.texts("#findings, .gaps")).isEmpty();
+
+    Path cut = Files.copy(clean(), folder.resolve("<b>cut.jfr"));
+    Files.write(cut, Arrays.copyOf(Files.readAllBytes(leaking()), 5000), APPEND);
+    open(cut);
+    assertThat(browser.find(".inconclusive h1").getText()).contains("gaps that could hide one");
+    assertThat(browser.find("main > :first-child .gaps").getText()).contains("<b>cut.jfr is cut");
+  }
+
+  @Test
+  void findingsShowTheirStacksSideBySideAndTheDamagedBytes() {
+    open(corrupt());
+
+    assertThat(browser.texts(".finding .badge"))
+        .containsExactly("overflow", "double-free", "zombie-call", "leak");
+    assertThat(String.join("", browser.texts(".dump .byte.block"))).isEqualTo("74696c65");
+    assertThat(browser.texts(".dump .byte.damaged")).containsExactly("21");
+    assertThat(browser.texts(".finding:nth-child(2) .stack h4 b"))
+        .containsExactly("freed again", "first freed", "allocated");
+    assertThat(browser.find(".finding:nth-child(2) .stack:last-child").getRect().getY())
+        .isEqualTo(browser.find(".finding:nth-child(2) .stack").getRect().getY());
+  }
+
+  @Test
+  void namesStayTextAndThePolicyStopsAnyOtherScript() {
+    open(corrupt());
+
+    assertThat(browser.find(".stack h4").getText())
+        .contains("</script><img src=x onerror=alert(1)>{{data}}\\u001b[2J\\u202e");
+    assertThat(browser.texts("img")).isEmpty();
+
+    browser.run("document.head.append(el('script', {}, 'document.title = \"ran\"'))");
+    assertThat(browser.run("return document.title")).isNotEqualTo("ran");
+    assertThat(browser.complaints()).singleElement().asString().contains("Content Security Policy");
+    assertThat(browser.find("meta[http-equiv]").getDomAttribute("content"))
+        .startsWith("default-src 'none';");
+  }
+
+  @Test
+  void flameGraphSwitchesZoomsAndSearches() {
+    open(leaking());
+    assertThat(browser.find(DETAIL).getText()).contains("3,200 bytes in 5 blocks");
+
+    browser.click(".choice label", "Peak");
+    assertThat(browser.find(DETAIL).getText()).contains("50,000 bytes in 1 block");
+
+    browser.click(".choice label", "Allocated");
+    browser.find("#flame [type=search]").sendKeys("DECODE");
+    assertThat(browser.find(".flame-matched").getText()).contains("3,200 bytes in 5 blocks, 6.0%");
+
+    browser.click(".box", "Tiles.render");
+    assertThat(browser.texts(".box")).noneMatch(box -> box.contains("warmUp"));
+    assertThat(browser.texts(".box.match")).singleElement().asString().startsWith("Tiles.decode:");
+
+    browser.click("#flame button", "Reset zoom");
+    assertThat(browser.texts(".box")).anyMatch(box -> box.contains("warmUp"));
+  }
+
+  @Test
+  void sitesSortFilterAndOpen() {
+    open(corrupt());
+    assertThat(browser.texts(SITES)).startsWith("Tiles.decode").hasSize(4);
+
+    browser.click("#sites .sort", "Allocated");
+    assertThat(browser.texts(SITES))
+        .containsExactly("Tiles.warmUp", "Tiles.decode", "Tiles.label", "Tiles.misuse");
+    browser.click("#sites .sort", "Allocated");
+    assertThat(browser.texts(SITES)).startsWith("Tiles.misuse");
+
+    browser.find("#sites [type=search]").sendKeys("leaked tiles");
+    browser.click("#sites .expand", "decode");
+    assertThat(browser.texts(SITES)).containsExactly("Tiles.decode");
+    assertThat(browser.texts("#sites .stack h4"))
+        .containsExactly("leaked 4,000 bytes in 4 blocks", "leaked 200 bytes in 2 blocks");
+  }
+
+  @Test
+  void keyboardReachesTheThemeTheTimelineAndTheFlameGraph() {
+    open(leaking());
+    String background = browser.find("body").getCssValue("background-color");
+
+    tabTo("#theme");
+    browser.press(Keys.ENTER);
+    assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(background);
+
+    assertThat(browser.texts(".legend").get(0)).isEqualTo("at the endallocator3.1 KiB");
+    tabTo(".chart");
+    browser.press(Keys.HOME);
+    assertThat(browser.texts(".legend").get(0)).startsWith("at 0 ms");
+
+    tabTo(".flame");
+    browser.press(Keys.DOWN, Keys.RIGHT, Keys.DOWN, Keys.ENTER);
+    assertThat(browser.find(DETAIL).getText()).contains("Tiles.thumbnail", "200 bytes in 2 blocks");
+    assertThat(browser.texts(".box")).noneMatch(box -> box.contains("render"));
+    browser.press(Keys.ESCAPE);
+    assertThat(browser.texts(".box")).anyMatch(box -> box.contains("render"));
+  }
+
+  @Test
+  void baselineSuppressionsAndBlocksHaveTables() throws IOException {
+    Path rules = Files.writeString(folder.resolve("rules"), "zombie-call:*\nleak:<nothing>");
+    open("--baseline", leaking(), "--suppressions", rules, "--blocks", corrupt());
+
+    assertThat(browser.texts("#baseline .badge")).containsExactly("new", "new", "larger");
+    assertThat(browser.texts("#suppressions tbody tr"))
+        .satisfiesExactly(
+            row -> assertThat(row).contains("zombie-call:*", "1 block"),
+            row -> assertThat(row).contains("leak:<nothing>", "unused"));
+    assertThat(browser.texts("#blocks tbody tr")).hasSize(6);
+  }
+
+  @Test
+  void tenThousandSitesMakeASmallPageThatStillFindsEach() throws IOException {
+    Path page = folder.resolve("report.html");
+    try (Writer out = Files.newBufferedWriter(page)) {
+      new HtmlReport()
+          .write(
+              MadeUp.analysis(
+                  IntStream.range(0, 10_000)
+                      .mapToObj(i -> MadeUp.finding(Kind.LEAK, 1, 100, "a.C" + i + ".m(C.java:1)"))
+                      .toList()),
+              out);
+    }
+    browser.open(page);
+
+    assertThat((Long) browser.run("return document.querySelectorAll('*').length")).isLessThan(3000);
+    browser.click("#sites .more", "9,975 left");
+    assertThat(browser.texts(SITES)).hasSize(50);
+    browser.find("#sites [type=search]").sendKeys("C9876");
+    assertThat(browser.texts(SITES)).containsExactly("C9876.m");
+    browser.find("#flame [type=search]").sendKeys("C9876");
+    browser.click(".box.match", "10,000 smaller frames");
+    assertThat(browser.texts(".box")).contains("C9876.m:1");
+  }
+
+  private static void tabTo(String selector) {
+    for (int presses = 0; presses < 40 && browser.texts(selector + ":focus").isEmpty(); presses++) {
+      browser.press(Keys.TAB);
+    }
+    assertThat(browser.texts(selector + ":focus")).hasSize(1);
+  }
+
+  private void open(Object... arguments) {
+    Path page = folder.resolve("report.html");
+    Analyzer.run(Stream.concat(Stream.of("-o", page), Stream.of(arguments)).toArray());
+    browser.open(page);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.memwake.reports;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.testing.Jdk;
+import dev.memwake.testing.Outcome;
+import dev.memwake.testing.Product;
+import dev.memwake.testing.Program;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import programs.reports.Tiles;
+
+/** Recordings of {@link Tiles} with the JDK's default settings, each made once for all tests. */
+final class TileRecordings {
+  /** In a variable and a property of every recorded JVM. */
+  static final String SECRET = "s3cr3t-of-the-process";
+
+  private static final Map<List<String>, Path> MADE = new HashMap<>();
+
+  private TileRecordings() {}
+
+  static Path clean() {
+    return of("0", "0");
+  }
+
+  /** One leak: 3,000 bytes through render and 200 through thumbnail. */
+  static Path leaking() {
+    return of("3", "2");
+  }
+
+  /** One tile more than {@link #leaking}, an overflow, a double free and a zombie call. */
+  static Path corrupt() {
+    return of("4", "2", "misuse");
+  }
+
+  static Path record(Program program, String... arguments) {
+    Path recording = program.flags("-Dpassword=" + SECRET).recordingFile();
+    Outcome outcome =
+        Outcome.of(recording.getParent(), Map.of("PASSWORD", SECRET), program.command(arguments));
+    assertThat(outcome.status()).as(outcome.toString()).isZero();
+    return recording;
+  }
+
+  private static synchronized Path of(String... arguments) {
+    return MADE.computeIfAbsent(
+        List.of(arguments),
+        key -> record(new Program(Jdk.newest(), folder(key), Tiles.class), arguments));
+  }
+
+  private static Path folder(List<String> arguments) {
+    try {
+      return Files.createDirectories(
+          Product.ROOT.resolve("analyzer/target/tiles").resolve(String.join("-", arguments)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
