@@ -9,10 +9,13 @@ final class Collector {
 
   private Collector() {}
 
+  /** Twice, since one collection's references are all queued before any of the next one's. */
   static void collect() throws InterruptedException {
-    CountDownLatch collected = new CountDownLatch(1);
-    CLEANER.register(new Object(), collected::countDown);
-    System.gc();
-    collected.await();
+    for (int i = 0; i < 2; i++) {
+      CountDownLatch collected = new CountDownLatch(1);
+      CLEANER.register(new Object(), collected::countDown);
+      System.gc();
+      collected.await();
+    }
   }
 }

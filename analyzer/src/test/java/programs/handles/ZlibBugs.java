@@ -29,7 +29,6 @@ public final class ZlibBugs {
     }
     Collector.collect();
     // The end of a chunk is when the recorder is sure to look at what was collected.
-    Thread.sleep(100);
     FlightRecorder.getFlightRecorder().getRecordings().get(0).copy(true).close();
 
     for (int i = 0; i < 3; i++) {

@@ -1,6 +1,7 @@
 package dev.memwake.agent.source;
 
 import dev.memwake.agent.track.ObjectTable;
+import dev.memwake.agent.weave.Supertypes;
 import dev.memwake.agent.weave.Target;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,7 +72,7 @@ final class Ancestry {
 
   private static List<String> read(ClassLoader loader, String name) {
     try (InputStream file = loader.getResourceAsStream(name.replace('.', '/') + ".class")) {
-      return file == null ? List.of() : Target.parentsIn(file.readAllBytes());
+      return file == null ? List.of() : Supertypes.in(file.readAllBytes());
     } catch (IOException | RuntimeException unreadable) {
       return List.of();
     }

@@ -28,7 +28,9 @@ final class Closeables {
           "toString()Ljava/lang/String;",
           "hashCode()I",
           "equals(Ljava/lang/Object;)Z",
-          "finalize()V");
+          "finalize()V",
+          // Groovy asks this before each call, legal or not.
+          "getMetaClass()Lgroovy/lang/MetaClass;");
 
   private final Channel channel;
   private final Handles<Life> objects;

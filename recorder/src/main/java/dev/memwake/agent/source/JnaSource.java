@@ -71,7 +71,7 @@ final class JnaSource implements Source {
         type.wrapNative("malloc(J)J");
         type.wrapNative("free(J)V");
         type.after("malloc(J)J", Gate.EVER_ARMED, this::allocated);
-        type.before("free(J)V", Gate.EVER_ARMED, call -> heap.interceptFree(channel, call, later));
+        type.before("free(J)V", Gate.HELD, call -> heap.interceptFree(channel, call, later));
       }
     }
 

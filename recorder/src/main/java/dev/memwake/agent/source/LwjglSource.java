@@ -78,7 +78,7 @@ final class LwjglSource implements Source {
     for (String free : List.of("free", "aligned_free")) {
       type.before(
           free + "(J)",
-          Gate.EVER_ARMED,
+          Gate.HELD,
           call -> {
             LibraryFunction later =
                 new LibraryFunction(channel, loader, ALLOCATOR, free, call.self());
@@ -87,7 +87,7 @@ final class LwjglSource implements Source {
     }
     type.before(
         "realloc(JJ)",
-        Gate.EVER_ARMED,
+        Gate.HELD,
         call -> {
           // C must not be given a guarded block, or one that is waiting to be freed.
           long address = call.longArgument(0);

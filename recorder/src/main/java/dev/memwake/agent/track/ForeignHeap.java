@@ -36,6 +36,10 @@ public final class ForeignHeap {
     return inUse;
   }
 
+  boolean holds(long address) {
+    return inUse && blocks.containsKey(address);
+  }
+
   /** Notes what C's allocator has just returned. Call it from inside an advice. */
   public void allocated(Channel channel, Nature nature, long address, long size) {
     if (address != 0) {

@@ -76,6 +76,9 @@ public final class Tracking {
 
   private void rearm() {
     switches.incrementAndGet();
+    // These go in first and stay for ever, since blocks outlive their recordings.
+    weaver.startCues();
+    weaver.bridge().onHeld(this::isHeld);
     armed = recording || testing;
     weaver.bridge().onDue(armed ? this::isDue : null);
     watchers.forEach(Runnable::run);
@@ -132,6 +135,10 @@ public final class Tracking {
 
   private boolean isDue(long size) {
     return !sampling || testing || thread().sampler.isDue(size);
+  }
+
+  private boolean isHeld(long address) {
+    return foreignHeap.holds(address) || recorder.heap().find(address) != null;
   }
 
   private boolean hasRoom() {

@@ -23,6 +23,7 @@ public final class Bridge {
   static volatile @Nullable LongSupplier recallStack;
   static volatile @Nullable LongConsumer learnStack;
   static volatile @Nullable LongPredicate due;
+  static volatile @Nullable LongPredicate held;
   static volatile @Nullable ObjIntConsumer<@Nullable Object[]> advice;
   static volatile @Nullable ObjIntConsumer<Object> cue;
 
@@ -54,7 +55,13 @@ public final class Bridge {
   }
 
   public static boolean wasArmed() {
-    return free != null;
+    return held != null;
+  }
+
+  /** Whether the address is that of a tracked block, live or in quarantine. */
+  public static boolean isHeld(long address) {
+    LongPredicate hook = held;
+    return hook != null && hook.test(address);
   }
 
   /** Whether the calling thread's sampler would pick a block of this size. */

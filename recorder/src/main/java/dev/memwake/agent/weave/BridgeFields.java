@@ -48,6 +48,11 @@ public final class BridgeFields {
     set("due", hook);
   }
 
+  /** The hook is the test of an address behind a {@link Gate}. */
+  public void onHeld(LongPredicate hook) {
+    set("held", hook);
+  }
+
   public void onFree(@Nullable LongPredicate hook) {
     set("free", hook);
   }

@@ -32,6 +32,14 @@ public final class Gate {
   public static final Gate EVER_ARMED =
       new Gate((code, owner, shut) -> ask(code, "wasArmed", "()Z", shut));
 
+  /** Open if the first argument, a {@code long}, is the address of a tracked block. */
+  public static final Gate HELD =
+      new Gate(
+          (code, owner, shut) -> {
+            code.loadArg(0);
+            ask(code, "isHeld", "(J)Z", shut);
+          });
+
   private final Test test;
 
   private interface Test {

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -83,19 +82,7 @@ public final class Target {
 
   /** The names of its superclass and of the interfaces that it declares. */
   public List<String> parents() {
-    return parentsIn(reader);
-  }
-
-  /** The same for any class file. */
-  public static List<String> parentsIn(byte[] classFile) {
-    return parentsIn(new ClassReader(classFile));
-  }
-
-  private static List<String> parentsIn(ClassReader reader) {
-    return Stream.concat(
-            Stream.ofNullable(reader.getSuperName()), Stream.of(reader.getInterfaces()))
-        .map(name -> name.replace('/', '.'))
-        .toList();
+    return Supertypes.in(reader);
   }
 
   public boolean isConcrete() {

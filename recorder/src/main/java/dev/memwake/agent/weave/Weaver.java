@@ -42,6 +42,10 @@ public final class Weaver implements ClassFileTransformer {
           hook.client().run(hook.advice(), call);
           call.throwIfAsked();
         });
+  }
+
+  /** Lets cues run from now on. None has work before the first block is born. */
+  public void startCues() {
     bridge.onCue(
         (subject, id) -> {
           Hook hook = hooks[id];
