@@ -13,6 +13,11 @@
   <name>Memwake analyzer</name>
   <description>Reads a recording and reports its off-heap bugs.</description>
 
+  <properties>
+    <netty41.version>4.1.141.Final</netty41.version>
+    <netty42.version>4.2.21.Final</netty42.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.openjdk.jmc</groupId>
@@ -103,6 +108,12 @@
       <version>19.0.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+      <version>${netty41.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -181,6 +192,76 @@
               <includeGroupIds>tools.profiler</includeGroupIds>
               <stripVersion>true</stripVersion>
               <outputDirectory>${project.build.directory}/profiler</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>netty-4.0</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/libraries/netty-4.0</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-all</artifactId><version>4.0.56.Final</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>netty-4.1</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/libraries/netty-4.1</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>${netty41.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>${netty41.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>${netty41.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>${netty41.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec</artifactId><version>${netty41.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId><version>${netty41.version}</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>netty-4.2</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/libraries/netty-4.2</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>${netty42.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>${netty42.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>${netty42.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>${netty42.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-base</artifactId><version>${netty42.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId><version>${netty42.version}</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>netty-grpc</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/libraries/netty-grpc</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-netty-shaded</artifactId><version>1.85.1</version></artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

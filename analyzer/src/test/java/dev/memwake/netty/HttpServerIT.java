@@ -1,0 +1,47 @@
+package dev.memwake.netty;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.testing.Jdk;
+import dev.memwake.testing.JsonReport;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import programs.netty.HttpServer;
+
+class HttpServerIT {
+  @TempDir Path folder;
+
+  static List<Arguments> servers() {
+    Jdk oldest = Jdk.installed().get(0);
+    return List.of(
+        Arguments.of(Netty.V41, oldest, "running"),
+        Arguments.of(Netty.V42, Jdk.newest(), "running"),
+        Arguments.of(Netty.GRPC, oldest, "closed"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aCorrectServerHasNoFinding(Netty netty, Jdk jdk, String ending) {
+    JsonReport report = netty.program(jdk, folder, HttpServer.class).agent().report(ending);
+
+    report.assertClean();
+    assertThat(report.table("live", "state", "source").contains("live netty"))
+        .as("open channels hold buffers")
+        .isEqualTo(ending.equals("running"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aSkippedReleaseIsTheOnlyFindingAndNamesItsHandler(Netty netty, Jdk jdk, String ending) {
+    JsonReport report = netty.program(jdk, folder, HttpServer.class).agent().report(ending, "leak");
+
+    assertThat(report.table("findings", "kind", "source", "blocks"))
+        .containsExactly("leak netty " + HttpServer.REQUESTS / HttpServer.REQUESTS_PER_ERROR);
+    assertThat(report.rows("findings").get(0).get("history").toString())
+        .contains("'echo' will handle the message");
+  }
+}
