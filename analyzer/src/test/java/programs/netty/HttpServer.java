@@ -26,7 +26,9 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -37,26 +39,28 @@ public final class HttpServer {
   public static final int REQUESTS = 1000;
   public static final int REQUESTS_PER_ERROR = 50;
 
-  private static final List<Object> REJECTED = new ArrayList<>();
-
   private HttpServer() {}
 
   private static final class Echo extends ChannelInboundHandlerAdapter {
     private final boolean leaks;
-    private ByteBuf scratch;
+    private final List<Object> rejected;
+    private Session session;
 
-    Echo(boolean leaks) {
+    private record Session(Map<String, ByteBuf> scratch) {}
+
+    Echo(boolean leaks, List<Object> rejected) {
+      this.rejected = rejected;
       this.leaks = leaks;
     }
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
-      scratch = context.alloc().buffer(64);
+      session = new Session(Map.of("out", context.alloc().buffer(64)));
     }
 
     @Override
     public void handlerRemoved(ChannelHandlerContext context) {
-      scratch.release();
+      session.scratch().values().forEach(ByteBuf::release);
     }
 
     @Override
@@ -66,7 +70,7 @@ public final class HttpServer {
         reply(context, HttpResponseStatus.BAD_REQUEST, context.alloc().buffer().writeByte('$'));
         if (leaks) {
           // Some stay reachable, and the rest are dropped.
-          REJECTED.add(REJECTED.size() % 2 == 0 ? request : request.uri());
+          rejected.add(rejected.size() % 2 == 0 ? request : request.uri());
           return;
         }
       } else {
@@ -84,6 +88,7 @@ public final class HttpServer {
 
   public static void main(String[] args) throws Exception {
     Set<String> options = Set.of(args);
+    List<Object> rejected = new CopyOnWriteArrayList<>();
     EventLoopGroup loops = new NioEventLoopGroup(2);
     Channel server =
         new ServerBootstrap()
@@ -96,7 +101,7 @@ public final class HttpServer {
                     channel
                         .pipeline()
                         .addLast(new HttpServerCodec(), new HttpObjectAggregator(1 << 16))
-                        .addLast("echo", new Echo(options.contains("leak")));
+                        .addLast("echo", new Echo(options.contains("leak"), rejected));
                   }
                 })
             .bind("127.0.0.1", 0)

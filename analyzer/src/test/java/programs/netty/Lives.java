@@ -133,7 +133,7 @@ public final class Lives {
     }
     try {
       if (buggy) {
-        header.getInt(0);
+        header.readInt();
       }
     } catch (IllegalReferenceCountException swallowed) {
       // As a careless handler would.

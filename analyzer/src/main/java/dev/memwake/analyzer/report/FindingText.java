@@ -18,7 +18,10 @@ import java.util.Locale;
 final class FindingText {
   private static final int MOST_VARIANTS = 3;
   private static final int MOST_FRAMES = 16;
-  private static final int MOST_HISTORY = 12;
+
+  /** More than the recorder keeps of one buffer, whose first steps matter as much as its last. */
+  private static final int MOST_HISTORY = 40;
+
   private static final int BYTES_PER_ROW = 16;
 
   private final Lines lines;

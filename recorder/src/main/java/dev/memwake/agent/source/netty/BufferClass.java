@@ -11,6 +11,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,10 @@ final class BufferClass {
     /** Nothing: an array that the GC frees, or another buffer's memory. */
     NONE
   }
+
+  private static final List<String> WRAPPERS =
+      List.of(
+          "WrappedByteBuf", "WrappedCompositeByteBuf", "SwappedByteBuf", "AbstractDerivedByteBuf");
 
   private final Class<?> type;
   private final MethodHandles.Lookup lookup;
@@ -143,10 +148,14 @@ final class BufferClass {
   }
 
   private MethodHandle findBehind() throws ReflectiveOperationException {
-    // A plain slice of a retained slice shares that one's count, not the whole buffer's.
-    return type.getName().contains("$PooledNonRetained")
-        ? lookup.unreflectGetter(type.getDeclaredField("referenceCountDelegate"))
-        : lookup.findVirtual(byteBuf, "unwrap", methodType(byteBuf));
+    if (type.getName().contains("$PooledNonRetained")) {
+      // A plain slice of a retained slice shares that one's count, not the whole buffer's.
+      return lookup.unreflectGetter(type.getDeclaredField("referenceCountDelegate"));
+    }
+    // Other libraries' buffers may throw from unwrap(), as Arrow's does.
+    return WRAPPERS.stream().anyMatch(this::is)
+        ? lookup.findVirtual(byteBuf, "unwrap", methodType(byteBuf))
+        : MethodHandles.empty(MethodType.genericMethodType(1));
   }
 
   private @Nullable Counter findCounter() throws ReflectiveOperationException {

@@ -9,13 +9,16 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +26,8 @@ import org.jspecify.annotations.Nullable;
  * only reads fields, so it takes no lock and runs none of the program's code.
  */
 final class Holdings {
-  /**
-   * How many of the program's own objects a path may pass: a channel's handler, and that one's
-   * session or request. Beyond them lies the rest of the program, where a buffer is a leak.
-   */
-  private static final int OWN_OBJECTS = 2;
+  /** Past this many objects behind one handler, the search has strayed into the whole program. */
+  private static final int MOST_PER_HANDLER = 20_000;
 
   private static final List<String> CONTAINERS =
       List.of("java.util.", "java.nio.channels.", "sun.nio.ch.");
@@ -36,8 +36,6 @@ final class Holdings {
   private final Buffers buffers;
   private final NettyFrames frames;
   private final Map<Class<?>, Layout> layouts = new HashMap<>();
-  private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-  private final List<BufferEntry> found = new ArrayList<>();
 
   private record Layout(List<MethodHandle> library, List<MethodHandle> own, boolean buffer) {}
 
@@ -48,48 +46,98 @@ final class Holdings {
   }
 
   List<BufferEntry> of(List<?> loops) throws Throwable {
-    Deque<Object> near = new ArrayDeque<>(loops);
-    for (int passed = 0; passed <= OWN_OBJECTS; passed++) {
-      Deque<Object> further = new ArrayDeque<>();
-      while (!near.isEmpty()) {
-        Object object = near.remove();
-        if (seen.add(object)) {
-          visit(object, near, further);
+    Set<Object> held = identitySet();
+    // The program's handlers, listeners and tasks, by class.
+    Map<Class<?>, List<Object>> handlers = new HashMap<>();
+    search(loops, false, held::add);
+    for (Object object : held) {
+      if (!layout(object).own().isEmpty()) {
+        handlers.computeIfAbsent(object.getClass(), type -> new ArrayList<>()).add(object);
+      }
+    }
+    Set<Object> shared = identitySet();
+    for (List<Object> alike : handlers.values()) {
+      findShared(alike, held, shared);
+    }
+    for (List<Object> alike : handlers.values()) {
+      for (Object handler : alike) {
+        search(List.of(handler), true, o -> o == handler || (!shared.contains(o) && held.add(o)));
+      }
+    }
+    List<BufferEntry> entries = new ArrayList<>();
+    for (Object object : held) {
+      Tag tag = tagOf(object);
+      if (tag != null && tag.entry().isListed() && tag.entry().origin().standing().needsRelease()) {
+        entries.add(tag.entry());
+      }
+    }
+    return entries;
+  }
+
+  /** What two handlers of one class both reach is the program's, and outlasts their channels. */
+  private void findShared(List<Object> handlers, Set<Object> held, Set<Object> shared)
+      throws Throwable {
+    IdentityHashMap<Object, Object> reachedBy = new IdentityHashMap<>();
+    for (Object handler : handlers.size() > 1 ? handlers : List.of()) {
+      search(
+          List.of(handler),
+          true,
+          object -> {
+            if (object == handler || held.contains(object)) {
+              return object == handler;
+            }
+            Object first = reachedBy.putIfAbsent(object, handler);
+            if (first != null && first != handler && !layout(object).buffer()) {
+              shared.add(object);
+            }
+            return first == null;
+          });
+    }
+  }
+
+  /** Goes breadth first through each object that the test admits, once. */
+  private void search(List<?> roots, boolean throughOwn, Predicate<Object> admits)
+      throws Throwable {
+    Set<Object> seen = identitySet();
+    Deque<Object> queue = new ArrayDeque<>(roots);
+    while (!queue.isEmpty() && (!throughOwn || seen.size() < MOST_PER_HANDLER)) {
+      Object object = queue.remove();
+      if (seen.add(object) && !isReleased(object) && admits.test(object)) {
+        if (object instanceof Object[] array) {
+          Arrays.stream(array).filter(Objects::nonNull).forEach(queue::add);
         }
+        follow(object, layout(object).library(), queue);
+        follow(object, throughOwn ? layout(object).own() : List.of(), queue);
       }
-      near = further;
-    }
-    return found;
-  }
-
-  private void visit(Object object, Deque<Object> near, Deque<Object> further) throws Throwable {
-    if (object instanceof Object[] array) {
-      for (Object element : array) {
-        offer(element, near);
-      }
-      return;
-    }
-    Layout layout = layouts.computeIfAbsent(object.getClass(), this::layoutOf);
-    Tag tag = layout.buffer() ? buffers.classOf(object).tagOf(object) : null;
-    if (tag != null && tag.endedBy != null) {
-      // A stale reference to a slice or a composite holds nothing.
-      return;
-    }
-    if (tag != null && tag.entry().isListed() && tag.entry().origin().standing().needsRelease()) {
-      found.add(tag.entry());
-    }
-    for (MethodHandle field : layout.library()) {
-      offer((Object) field.invokeExact(object), near);
-    }
-    for (MethodHandle field : layout.own()) {
-      offer((Object) field.invokeExact(object), further);
     }
   }
 
-  private static void offer(@Nullable Object object, Deque<Object> queue) {
-    if (object != null) {
-      queue.add(object);
+  private static void follow(Object object, List<MethodHandle> fields, Deque<Object> queue)
+      throws Throwable {
+    for (MethodHandle field : fields) {
+      Object value = (Object) field.invokeExact(object);
+      if (value != null) {
+        queue.add(value);
+      }
     }
+  }
+
+  /** A stale reference to a slice or a composite holds nothing. */
+  private boolean isReleased(Object object) throws Throwable {
+    Tag tag = tagOf(object);
+    return tag != null && tag.endedBy != null;
+  }
+
+  private @Nullable Tag tagOf(Object object) throws Throwable {
+    return layout(object).buffer() ? buffers.classOf(object).tagOf(object) : null;
+  }
+
+  private static Set<Object> identitySet() {
+    return Collections.newSetFromMap(new IdentityHashMap<>());
+  }
+
+  private Layout layout(Object object) {
+    return layouts.computeIfAbsent(object.getClass(), this::layoutOf);
   }
 
   private Layout layoutOf(Class<?> type) {
