@@ -118,7 +118,13 @@ public final class HttpServer {
     if (options.contains("running")) {
       System.exit(0);
     }
-    loops.shutdownGracefully(0, 10, TimeUnit.SECONDS).sync();
+    if (options.contains("abrupt")) {
+      // Asked from its own task, a loop of Netty 4.2.17 stops without closing its channels.
+      loops.forEach(loop -> loop.execute(() -> loop.shutdownGracefully(0, 10, TimeUnit.SECONDS)));
+    } else {
+      loops.shutdownGracefully(100, 10_000, TimeUnit.MILLISECONDS);
+    }
+    loops.terminationFuture().sync();
   }
 
   private static Socket load(int port, int requests) throws IOException {

@@ -44,6 +44,19 @@ final class EventLoops {
     loops.add(new WeakReference<>((ExecutorService) loop));
   }
 
+  /**
+   * A loop that is shut down with no quiet period can stop before it closes its channels. Their
+   * handlers then never hear of it, which is not the program's fault.
+   */
+  void stopping(Object loop) throws Throwable {
+    if (channel.isTracking() && suspects() > 0) {
+      Holdings holdings = new Holdings(channel.lookup(), buffers, frames);
+      holdings
+          .of(holdings.openChannelsOf(loop))
+          .forEach(entry -> ledger.move(entry, Standing.IN_USE));
+    }
+  }
+
   /** Whether the verdicts have begun. A buffer born now has had no time to be released. */
   boolean isExiting() {
     return exiting;

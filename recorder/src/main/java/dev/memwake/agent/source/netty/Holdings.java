@@ -18,12 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One search for the buffers that event loops hold through their channels, handlers and tasks. It
- * only reads fields, so it takes no lock and runs none of the program's code.
+ * goes by fields, so it takes no lock and runs none of the program's code.
  */
 final class Holdings {
   /** Past this many objects behind one handler, the search has strayed into the whole program. */
@@ -37,7 +38,8 @@ final class Holdings {
   private final NettyFrames frames;
   private final Map<Class<?>, Layout> layouts = new HashMap<>();
 
-  private record Layout(List<MethodHandle> library, List<MethodHandle> own, boolean buffer) {}
+  private record Layout(
+      List<MethodHandle> library, List<MethodHandle> own, boolean buffer, boolean channel) {}
 
   Holdings(MethodHandles.Lookup lookup, Buffers buffers, NettyFrames frames) {
     this.lookup = lookup;
@@ -45,11 +47,27 @@ final class Holdings {
     this.frames = frames;
   }
 
-  List<BufferEntry> of(List<?> loops) throws Throwable {
+  /** The channels of one loop that have not been closed. */
+  List<Object> openChannelsOf(Object loop) throws Throwable {
+    Set<Object> reached = identitySet();
+    search(List.of(loop), false, reached::add);
+    List<Object> channels = new ArrayList<>();
+    for (Object object : reached) {
+      if (layout(object).channel()
+          && (boolean)
+              lookup.bind(object, "isOpen", MethodType.methodType(boolean.class)).invoke()) {
+        channels.add(object);
+      }
+    }
+    return channels;
+  }
+
+  /** The buffers that these loops or channels hold, and that would otherwise be leaks. */
+  List<BufferEntry> of(List<?> roots) throws Throwable {
     Set<Object> held = identitySet();
     // The program's handlers, listeners and tasks, by class.
     Map<Class<?>, List<Object>> handlers = new HashMap<>();
-    search(loops, false, held::add);
+    search(roots, false, held::add);
     for (Object object : held) {
       if (!layout(object).own().isEmpty()) {
         handlers.computeIfAbsent(object.getClass(), type -> new ArrayList<>()).add(object);
@@ -116,7 +134,9 @@ final class Holdings {
       throws Throwable {
     for (MethodHandle field : fields) {
       Object value = (Object) field.invokeExact(object);
-      if (value != null) {
+      // Netty's loops and groups of them, through which each channel leads to all the others.
+      boolean loops = value instanceof ScheduledExecutorService && value instanceof Iterable;
+      if (value != null && !loops) {
         queue.add(value);
       }
     }
@@ -144,17 +164,19 @@ final class Holdings {
     List<MethodHandle> library = new ArrayList<>();
     List<MethodHandle> own = new ArrayList<>();
     boolean buffer = false;
+    boolean channel = false;
     boolean shared = isSharable(type);
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       String name = owner.getName();
       if (frames.isNetty(name) || CONTAINERS.stream().anyMatch(name::startsWith)) {
         buffer |= name.endsWith(".buffer.AbstractReferenceCountedByteBuf");
+        channel |= name.endsWith(".channel.AbstractChannel");
         addGetters(owner, library, true);
       } else if (owner.getClassLoader() != null && !shared) {
         addGetters(owner, own, false);
       }
     }
-    return new Layout(library, own, buffer);
+    return new Layout(library, own, buffer, channel);
   }
 
   private void addGetters(Class<?> owner, List<MethodHandle> getters, boolean withOuter) {

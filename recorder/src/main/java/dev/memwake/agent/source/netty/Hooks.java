@@ -62,8 +62,7 @@ final class Hooks {
           type.onNew("ensureAccessible()", REFUSAL, call -> counting.refused(call.self()));
       case "ByteBufUtil" -> hookStaticCheck(type);
       case "PlatformDependent" -> hookLimit(type);
-      case "SingleThreadEventExecutor" ->
-          type.after("<init>(", call -> eventLoops.add(call.self()));
+      case "SingleThreadEventExecutor" -> hookLoop(type);
       default -> hookGauges(type);
     }
   }
@@ -130,6 +129,18 @@ final class Hooks {
     if (type.declares("ensureAccessible(L")) {
       type.onNew("ensureAccessible(L", REFUSAL, call -> counting.refused(call.argument(0)));
     }
+  }
+
+  private void hookLoop(Target type) {
+    type.after("<init>(", call -> eventLoops.add(call.self()));
+    type.after(
+        "confirmShutdown()",
+        Gate.ARMED,
+        call -> {
+          if (Boolean.TRUE.equals(call.result())) {
+            eventLoops.stopping(call.self());
+          }
+        });
   }
 
   private void hookLimit(Target type) {
