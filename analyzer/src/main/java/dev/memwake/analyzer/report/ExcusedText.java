@@ -67,7 +67,11 @@ final class ExcusedText {
       return "none";
     }
     if (finding.growth() == null) {
-      return Units.amount(finding.amount(), finding.estimated());
+      Amount amount = finding.amount();
+      // Two of these stand on one line, so a large size is not repeated in MiB.
+      return (amount.sized() && !finding.estimated())
+          ? Units.count(amount.bytes(), "byte") + " in " + Units.count(amount.blocks(), "block")
+          : Units.amount(amount, finding.estimated());
     }
     double rate = finding.growth().perSecond();
     return finding.amount().sized()
