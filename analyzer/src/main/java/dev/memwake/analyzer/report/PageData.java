@@ -24,9 +24,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Shapes an analysis for the page's scripts, with every frame written once. */
 final class PageData {
+  private static final Pattern NATIVE_FRAME = Pattern.compile("\\.(so[.\\d]*|dylib)\\)$");
+
   private static final JsonSerializer<Long> UNKNOWN_AS_NULL =
       (value, type, to) -> value == Amount.UNKNOWN ? JsonNull.INSTANCE : new JsonPrimitive(value);
 
@@ -80,7 +83,11 @@ final class PageData {
         stacks,
         analysis.live().stream().map(PageData::live).toList(),
         blocks == null ? null : blocks(blocks),
-        frames.keySet().stream().map(f -> new Page.Frame(f, Frames.isApplication(f))).toList());
+        frames.keySet().stream().map(PageData::frame).toList());
+  }
+
+  private static Page.Frame frame(String text) {
+    return new Page.Frame(text, Frames.isApplication(text) && !NATIVE_FRAME.matcher(text).find());
   }
 
   private Page.Finding finding(Finding finding) {

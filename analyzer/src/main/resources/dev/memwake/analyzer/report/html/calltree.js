@@ -10,14 +10,19 @@ class CallTree {
     this.measure = measure;
     this.unit = unit;
     this.sitesFirst = sitesFirst;
-    const stacks = page.stacks.filter((stack) => this.weigh([stack]) > 0);
+    const stacks = page.stacks.filter((stack) => this.weight(stack) > 0);
     /** @type {Call} */
     this.root = { frame: null, name: 'all', parent: null, depth: 0, stacks, value: this.weigh(stacks) };
   }
 
+  /** @param {Usage} stack */
+  weight(stack) {
+    return stack[this.measure][this.unit] ?? 0;
+  }
+
   /** @param {Usage[]} stacks */
   weigh(stacks) {
-    return stacks.reduce((sum, stack) => sum + (stack[this.measure][this.unit] ?? 0), 0);
+    return stacks.reduce((sum, stack) => sum + this.weight(stack), 0);
   }
 
   /**
@@ -33,7 +38,7 @@ class CallTree {
         if (step === undefined) continue;
         const child = byStep.get(step) ?? this.child(parent, step);
         child.stacks.push(stack);
-        child.value += this.weigh([stack]);
+        child.value += this.weight(stack);
         byStep.set(step, child);
       }
       parent.children = [...byStep.values()].sort((a, b) => b.value - a.value);

@@ -2,6 +2,7 @@
 
 const FLAME_ROW = 22;
 const NARROWEST_BOX = 4;
+const NARROWEST_LABEL = 36;
 const MEASURES = { leaked: 'Leaked', live: 'Live', peak: 'Peak', allocated: 'Allocated' };
 
 function flameSection() {
@@ -29,6 +30,7 @@ class FlameGraph {
     this.zoomed = tree.root;
     this.selected = tree.root;
     this.query = '';
+    this.width = 0;
     /** @type {Map<Call, HTMLElement>} */
     this.boxes = new Map();
     this.area = el('div', { class: 'flame', tabindex: '0', role: 'tree', 'aria-label': 'Flame graph' });
@@ -42,10 +44,8 @@ class FlameGraph {
       el('p', { class: 'hint' }, hint));
     this.area.addEventListener('keydown', (event) => this.press(event));
     this.area.addEventListener('mouseleave', () => this.tell(this.selected));
-    let width = -1;
     new ResizeObserver(() => {
-      if (width !== this.area.clientWidth) requestAnimationFrame(() => this.draw());
-      width = this.area.clientWidth;
+      if (this.width !== this.area.clientWidth) requestAnimationFrame(() => this.draw());
     }).observe(this.area);
   }
 
@@ -70,6 +70,7 @@ class FlameGraph {
 
   draw() {
     const { root, measure, unit } = this.tree;
+    this.width = this.area.clientWidth;
     this.boxes.clear();
     this.area.replaceChildren();
     this.area.style.height = '';
@@ -89,7 +90,7 @@ class FlameGraph {
     for (let above = this.zoomed.parent; above; above = above.parent) {
       this.addBox(above, 0, 1).classList.add('above');
     }
-    const deepest = this.addTree(this.zoomed, 0, NARROWEST_BOX / this.area.clientWidth, matches);
+    const deepest = this.addTree(this.zoomed, 0, matches);
     this.area.style.height = `${(deepest + 1) * FLAME_ROW}px`;
     this.select(this.boxes.has(this.selected) ? this.selected : this.zoomed);
   }
@@ -104,16 +105,16 @@ class FlameGraph {
 
   /**
    * Draws a call and what is under it, and returns the greatest depth that it drew.
-   * @type {(call: Call, left: number, narrowest: number, matches: (stack: Usage) => boolean) => number}
+   * @type {(call: Call, left: number, matches: (stack: Usage) => boolean) => number}
    */
-  addTree(call, left, narrowest, matches) {
+  addTree(call, left, matches) {
     this.addBox(call, left, call.value / this.zoomed.value);
     const children = this.tree.children(call);
-    const wide = children.filter((child) => child.value / this.zoomed.value >= narrowest);
+    const wide = children.filter((child) => (this.width * child.value) / this.zoomed.value >= NARROWEST_BOX);
     let deepest = call.depth;
     let next = left;
     for (const child of wide) {
-      deepest = Math.max(deepest, this.addTree(child, next, narrowest, matches));
+      deepest = Math.max(deepest, this.addTree(child, next, matches));
       next += child.value / this.zoomed.value;
     }
     if (wide.length === children.length) return deepest;
@@ -131,7 +132,8 @@ class FlameGraph {
     const rest = { frame: null, name, parent, depth: parent.depth + 1, stacks, value: this.tree.weigh(stacks) };
     const found = narrow.find((child) => child.stacks.some(matches));
     const box = this.addBox(rest, left, rest.value / this.zoomed.value, found ?? narrow[0]);
-    box.className = found ? 'box rest match' : 'box rest';
+    box.classList.replace('origin', 'rest');
+    box.classList.toggle('match', Boolean(found));
   }
 
   /** @type {(call: Call, left: number, width: number, target?: Call) => HTMLElement} */
@@ -146,6 +148,7 @@ class FlameGraph {
       box.style.setProperty('--colour', `var(${sourceColour(call.name)})`);
     }
     box.classList.toggle('match', Boolean(this.query && call.parent) && call.name.toLowerCase().includes(this.query));
+    box.classList.toggle('unlabelled', width * this.width < NARROWEST_LABEL);
     Object.assign(box.style, { left: `${100 * left}%`, width: `${100 * width}%`, top: `${call.depth * FLAME_ROW}px` });
     box.addEventListener('click', () => this.zoom(target));
     box.addEventListener('mouseenter', () => this.tell(call));

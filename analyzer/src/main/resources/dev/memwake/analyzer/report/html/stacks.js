@@ -3,13 +3,14 @@
 const FRAMES_SHOWN = 8;
 
 /**
- * Splits "a.b.C.d(C.java:1)" into "a.b.", "C.d" and "(C.java:1)".
+ * Splits "a.b.C.d(C.java:1)" into "a.b.", "C.d" and "(C.java:1)". A native symbol stays whole.
  * @param {string} text
  */
 function frameParts(text) {
   const bracket = text.lastIndexOf('(');
   const method = bracket < 0 ? text : text.slice(0, bracket);
-  const start = method.lastIndexOf('.', method.lastIndexOf('.') - 1) + 1;
+  const isNative = /::|@/.test(method);
+  const start = isNative ? 0 : method.lastIndexOf('.', method.lastIndexOf('.') - 1) + 1;
   return { scope: method.slice(0, start), name: method.slice(start), place: text.slice(method.length) };
 }
 

@@ -28,7 +28,9 @@ function dataTable(rows, columns, { text, details } = {}) {
     headers.forEach((header) => header.removeAttribute('aria-sort'));
     headers[index].setAttribute('aria-sort', descending ? 'descending' : 'ascending');
     const sign = descending ? -1 : 1;
-    sorted = [...rows].sort((a, b) => (key(a) < key(b) ? -sign : key(a) > key(b) ? sign : 0));
+    sorted = rows.map((row) => ({ row, key: key(row) }))
+      .sort((a, b) => (a.key < b.key ? -sign : a.key > b.key ? sign : 0))
+      .map(({ row }) => row);
     draw();
   }
 
