@@ -1,0 +1,105 @@
+package benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.memwake.testing.Outcome;
+import dev.memwake.testing.Product;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.ToDoubleFunction;
+import programs.load.HttpLoad;
+import programs.load.LiveBlocks;
+import programs.load.Soak;
+import programs.load.Trivial;
+
+/** Measures whole processes. The contestants take turns, and figures are medians. */
+record ProcessRatios(Flags flags) {
+  void startUp() {
+    double[] millis =
+        inTurns(
+            21,
+            List.of(flags.agent(""), flags.recording()),
+            jvm -> {
+              long start = System.nanoTime();
+              run(jvm, Trivial.class);
+              return (System.nanoTime() - start) / 1e6;
+            });
+    Ratios.print("Start-up / a recording alone", millis[0], millis[1], "ms", "at most 1.5");
+  }
+
+  void heapPerBlock() {
+    double ours = Double.parseDouble(run(flags.agent(""), LiveBlocks.class));
+    System.out.printf("Heap for each of a million live blocks: %.0f bytes (target: 150)%n", ours);
+  }
+
+  void http() {
+    double[] rates =
+        inTurns(
+            Integer.getInteger("rounds", 5),
+            List.of(flags.agent("sample=512k"), flags.recording(), flags.plain()),
+            jvm -> Double.parseDouble(run(jvm, HttpLoad.class)));
+    Ratios.print(
+        "HTTP at sample=512k / a recording alone", rates[0], rates[1], "per s", "at least 0.97");
+    Ratios.print("HTTP at sample=512k / neither", rates[0], rates[2], "per s", "none");
+  }
+
+  /** Both modes run at once, since this is about memory and not time. */
+  void soak() {
+    var sampled = CompletableFuture.supplyAsync(() -> soak("sample=512k"));
+    System.out.println("Soak, every block\n" + soak(""));
+    System.out.println("Soak, sample=512k\n" + sampled.join());
+  }
+
+  private String soak(String options) {
+    try {
+      Flags own = new Flags(Files.createTempDirectory(flags.folder(), "soak"));
+      List<String> jvm = own.agent(options);
+      jvm.add("-XX:+AlwaysPreTouch");
+      Process process =
+          new ProcessBuilder(command(jvm, Soak.class)).redirectErrorStream(true).start();
+      return new String(process.getInputStream().readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static double[] inTurns(
+      int rounds, List<List<String>> contestants, ToDoubleFunction<List<String>> measure) {
+    double[][] results = new double[contestants.size()][rounds];
+    for (int round = 0; round < rounds; round++) {
+      for (int i = 0; i < results.length; i++) {
+        results[i][round] = measure.applyAsDouble(contestants.get(i));
+      }
+    }
+    return Arrays.stream(results)
+        .mapToDouble(each -> Arrays.stream(each).sorted().toArray()[rounds / 2])
+        .toArray();
+  }
+
+  private String run(List<String> jvm, Class<?> main) {
+    Outcome outcome = Outcome.of(flags.folder(), Map.of(), command(jvm, main));
+    if (outcome.status() != 0) {
+      throw new IllegalStateException(outcome.toString());
+    }
+    return outcome.out();
+  }
+
+  private static List<String> command(List<String> jvm, Class<?> main) {
+    List<String> command = new ArrayList<>(jvm);
+    command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // A trivial program has no libraries, and opening them would be part of its start-up.
+    String classPath =
+        main == Trivial.class
+            ? Product.TEST_CLASSES.toString()
+            : System.getProperty("java.class.path");
+    command.addAll(List.of("-cp", classPath, main.getName()));
+    return command;
+  }
+}

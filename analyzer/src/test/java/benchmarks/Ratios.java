@@ -1,0 +1,59 @@
+package benchmarks;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Measures the recorder beside its peers. {@code bin/benchmark} runs it. */
+public final class Ratios {
+  private static final List<String> PARTS =
+      List.of("block", "netty", "sample", "http", "idle", "access", "threads", "live", "start");
+
+  private Ratios() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Path folder = Files.createTempDirectory("memwake-benchmark");
+    System.out.printf(
+        "JDK %s, %d cores%n", Runtime.version(), Runtime.getRuntime().availableProcessors());
+    try {
+      for (String part : arguments.length > 0 ? List.of(arguments) : PARTS) {
+        run(part, new Flags(folder));
+      }
+    } finally {
+      try (Stream<Path> files = Files.walk(folder)) {
+        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+      }
+    }
+  }
+
+  static void print(String title, double ours, double peer, String unit, String target) {
+    System.out.printf(
+        "%s: %.2f = %.2f / %.2f %s (target: %s)%n", title, ours / peer, ours, peer, unit, target);
+  }
+
+  private static void run(String part, Flags flags) throws Exception {
+    MicroRatios micro = new MicroRatios(flags);
+    ProcessRatios process = new ProcessRatios(flags);
+    switch (part) {
+      case "block" -> micro.everyBlock();
+      case "netty" -> micro.netty();
+      case "sample" -> micro.sampled();
+      case "http" -> process.http();
+      case "idle" -> micro.idle();
+      case "access" -> micro.access();
+      case "threads" -> micro.threads();
+      case "live" -> {
+        process.heapPerBlock();
+        micro.millionLive();
+      }
+      case "start" -> process.startUp();
+      case "soak" -> process.soak();
+      case "analyzer" -> AnalyzerScale.main(new String[0]);
+      default ->
+          throw new IllegalArgumentException(
+              "No part is called " + part + ". There are " + PARTS + ", soak and analyzer.");
+    }
+  }
+}
