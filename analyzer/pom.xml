@@ -60,6 +60,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec</artifactId>
+      <version>4.1.141.Final</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>tools.profiler</groupId>
       <artifactId>async-profiler</artifactId>
       <version>4.5</version>
@@ -185,6 +196,48 @@
                 <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.2.9.Final</version></artifactItem>
                 <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.2.9.Final</version></artifactItem>
                 <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.17</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>junit-5.10</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/libraries/junit-5.10</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><version>5.10.0</version></artifactItem>
+                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-engine</artifactId><version>5.10.0</version></artifactItem>
+                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-params</artifactId><version>5.10.0</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-commons</artifactId><version>1.10.0</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-engine</artifactId><version>1.10.0</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId><version>1.10.0</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-testkit</artifactId><version>1.10.0</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>junit-6</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/libraries/junit-6</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><version>6.1.3</version></artifactItem>
+                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-engine</artifactId><version>6.1.3</version></artifactItem>
+                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-params</artifactId><version>6.1.3</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-commons</artifactId><version>6.1.3</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-engine</artifactId><version>6.1.3</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId><version>6.1.3</version></artifactItem>
+                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-testkit</artifactId><version>6.1.3</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>

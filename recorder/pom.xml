@@ -21,6 +21,12 @@
       <version>9.11.1</version>
       <optional>true</optional>
     </dependency>
+    <!-- The extension keeps to the API of 5.10, on which the integration tests run it. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

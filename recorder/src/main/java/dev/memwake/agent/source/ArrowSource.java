@@ -12,6 +12,7 @@ import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Standing;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ArrowSource implements Source {
   private static final String MEMORY = "apache.arrow.memory.";
+  private static final Nature ANY_BUFFER = Nature.object("arrow", Object.class, Standing.EXPLICIT);
 
   @Override
   public String name() {
@@ -89,6 +91,7 @@ final class ArrowSource implements Source {
       String name = type.name();
       switch (name.substring(name.lastIndexOf(MEMORY) + MEMORY.length())) {
         case "BaseAllocator" -> {
+          channel.letFail(type, "buffer(JL", ANY_BUFFER, call -> fail(call, name));
           // The size is the one asked for, before Arrow rounds it up.
           type.after("buffer(JL", Gate.ARMED, call -> born(call.result(), call.longArgument(0)));
           if (type.declares("wrapForeignAllocation(")) {
@@ -110,6 +113,15 @@ final class ArrowSource implements Source {
         case "ArrowBuf" -> type.onThrow("ensureAccessible()", call -> accessRefused(call.self()));
         default -> {}
       }
+    }
+
+    private static void fail(Call call, String allocator) throws ReflectiveOperationException {
+      String name = allocator.replace("BaseAllocator", "OutOfMemoryException");
+      call.throwInstead(
+          Class.forName(name, true, call.self().getClass().getClassLoader())
+              .asSubclass(Throwable.class)
+              .getConstructor(String.class)
+              .newInstance("Unable to allocate buffer of size " + call.longArgument(0)));
     }
 
     /** Memory that another source tracks is that source's to report. */

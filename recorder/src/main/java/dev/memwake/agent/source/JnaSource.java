@@ -70,9 +70,15 @@ final class JnaSource implements Source {
             new LibraryFunction(channel, new WeakReference<>(type.loader()), NATIVE, "free", null);
         type.wrapNative("malloc(J)J");
         type.wrapNative("free(J)V");
+        channel.letFail(type, "malloc(J)J", MALLOC, this::fail);
         type.after("malloc(J)J", Gate.EVER_ARMED, this::allocated);
         type.before("free(J)V", Gate.HELD, call -> heap.interceptFree(channel, call, later));
       }
+    }
+
+    private void fail(Call call) {
+      forMemory.set(false);
+      call.returnInstead(0L);
     }
 
     private void allocated(Call call) {

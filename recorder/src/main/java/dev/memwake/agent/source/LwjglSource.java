@@ -52,6 +52,9 @@ final class LwjglSource implements Source {
 
   private static void hook(Channel channel, Target type) {
     if (type.name().equals(MEMORY_UTIL)) {
+      for (String method : List.of("Alloc(J)", "Calloc(JJ)", "AlignedAlloc(JJ)", "Realloc(JJ)")) {
+        channel.letFail(type, "nmem" + method, BLOCK, call -> call.returnInstead(0L));
+      }
       type.after(
           "nmemAlloc(J)", Gate.picking(0), call -> born(channel, call, call.longArgument(0)));
       type.after(

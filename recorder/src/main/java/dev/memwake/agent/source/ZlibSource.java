@@ -10,6 +10,7 @@ import dev.memwake.agent.weave.Cue;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Standing;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
@@ -94,11 +95,25 @@ final class ZlibSource implements Source {
         FieldReader codec = new FieldReader(channel, type.name().contains("Input") ? "inf" : "def");
         type.onThrow("<init>(", call -> codecs.forget(codec.of(call.self())));
       } else {
-        type.after(type.name().equals(INFLATER) ? "<init>(Z)" : "<init>(IZ)", this::born);
+        String constructor = type.name().equals(INFLATER) ? "<init>(Z)" : "<init>(IZ)";
+        type.beforeCall(constructor, "init", this::failIfRefused);
+        type.after(constructor, this::born);
         type.onEntry("setInput(", note(codec -> codec.used = true));
         type.onEntry("reset()", note(codec -> codec.reset = true));
         type.onReturn("end()", new Cue(codecs::isTracked, call -> codecs.release(call.self())));
         type.onThrow("ensureOpen()", call -> codecs.reportCall(call.self()));
+      }
+    }
+
+    private void failIfRefused(Call call) {
+      if (channel.mayRefuse() && inZipFile.get() == null) {
+        Class<?> type = call.self().getClass();
+        if (channel
+            .ledger()
+            .scopes()
+            .refuses(stack -> Nature.object("zlib", type, standingOf(type, stack)))) {
+          call.throwInstead(new OutOfMemoryError());
+        }
       }
     }
 

@@ -4,6 +4,7 @@ import dev.memwake.MemoryError;
 import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.BridgeFields;
 import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.agent.weave.Weaver;
 import dev.memwake.internal.OnError;
@@ -13,7 +14,6 @@ import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Nature;
-import dev.memwake.internal.ledger.Scopes;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
 import java.lang.invoke.MethodHandles;
@@ -135,8 +135,24 @@ public final class Channel implements Weaver.Client {
    * and before anything is allocated, then fail as the source does when it has no memory.
    */
   public boolean refuses(Nature nature) {
-    Scopes scopes = ledger().scopes();
-    return scopes.mayRefuse() && isTracking() && !thread().isReentered() && scopes.refuses(nature);
+    return mayRefuse() && ledger().scopes().refuses(nature);
+  }
+
+  /** Whether it is worth asking the ledger's scopes if an allocation is to fail. */
+  public boolean mayRefuse() {
+    return ledger().scopes().mayRefuse() && isTracking() && !thread().isReentered();
+  }
+
+  /** Lets a test of error paths fail a method that allocates. The advice is how it really fails. */
+  public void letFail(Target type, String signature, Nature nature, Advice failure) {
+    type.before(
+        signature,
+        Gate.TESTING,
+        call -> {
+          if (refuses(nature)) {
+            failure.run(call);
+          }
+        });
   }
 
   float weigh(ThreadState thread, long size) {

@@ -70,6 +70,7 @@ public final class Tracking {
   public synchronized void armForTests(boolean on) {
     if (testing != on) {
       testing = on;
+      weaver.bridge().setTesting(on);
       rearm();
     }
   }

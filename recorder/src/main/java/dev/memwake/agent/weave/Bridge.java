@@ -31,6 +31,8 @@ public final class Bridge {
   static @Nullable LongBinaryOperator read;
   static @Nullable LongBinaryOperator write;
 
+  static boolean testing;
+
   private Bridge() {}
 
   /** Returns zero to let the JDK allocate. */
@@ -48,6 +50,10 @@ public final class Bridge {
   public static boolean free(long address) {
     LongPredicate hook = free;
     return hook != null && hook.test(address);
+  }
+
+  public static boolean isTesting() {
+    return testing;
   }
 
   public static boolean isArmed() {

@@ -72,6 +72,11 @@ public final class BridgeFields {
     set("learnStack", learn);
   }
 
+  /** Opens or shuts {@link Gate#TESTING}. */
+  public void setTesting(boolean testing) {
+    set("testing", testing);
+  }
+
   void onAdvice(ObjIntConsumer<@Nullable Object[]> hook) {
     set("advice", hook);
   }

@@ -40,6 +40,10 @@ public final class Gate {
             ask(code, "isHeld", "(J)Z", shut);
           });
 
+  /** Open while the JUnit extension has a run. */
+  public static final Gate TESTING =
+      new Gate((code, owner, shut) -> ask(code, "isTesting", "()Z", shut));
+
   private final Test test;
 
   private interface Test {

@@ -104,6 +104,12 @@ public class Entry {
     return false;
   }
 
+  /** Whether it looks kept for reuse, and no collection so far has found its owner unreachable. */
+  public final boolean isKeptForReuse() {
+    Owners.Watch owner = watch;
+    return isSpare() && owner != null && !owner.isCollected();
+  }
+
   final String thread() {
     return thread;
   }

@@ -1,9 +1,7 @@
 package dev.memwake.internal.ledger;
 
 import java.lang.ref.WeakReference;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -38,36 +36,20 @@ public final class ExitVerdicts {
     long lastBeforeExit = ledger.lastId();
     boolean collected = anyUndecided() && collectGarbage();
     List<Origin> origins = ledger.origins().all();
-    Set<String> releasingSites = new HashSet<>();
-    Set<String> cleanedSites = new HashSet<>();
+    Habits habits = new Habits(origins);
     for (Origin origin : origins) {
-      if (origin.sawRelease()) {
-        releasingSites.add(origin.stack().site());
-      }
-      if (origin.standing().needsRelease() && origin.isCollected()) {
-        cleanedSites.add(origin.stack().siteFrame());
-      }
-    }
-    for (Origin origin : origins) {
-      if (origin.standing() == Standing.COLLECTED || isLeftToCleaner(origin, cleanedSites)) {
+      if (origin.standing() == Standing.COLLECTED || habits.leavesToCleaner(origin)) {
         if (collected) {
           separateGarbage(origin);
         }
       } else if (origin.standing().needsRelease()) {
-        judgeUnreleased(origin, releasingSites.contains(origin.stack().site()), lastBeforeExit);
+        judgeUnreleased(origin, habits, lastBeforeExit);
       }
     }
   }
 
-  /** Memory that the program's own cleaner frees is the GC's, as a direct buffer's is. */
-  private static boolean isLeftToCleaner(Origin origin, Set<String> cleanedSites) {
-    return origin.standing().needsRelease()
-        && origin.nature().isRawMemory()
-        && cleanedSites.contains(origin.stack().siteFrame());
-  }
-
-  private void judgeUnreleased(Origin origin, boolean siteSawRelease, long lastBeforeExit) {
-    if (origin.standing() == Standing.FOREIGN && !siteSawRelease) {
+  private void judgeUnreleased(Origin origin, Habits habits, long lastBeforeExit) {
+    if (habits.mayFreeUnseen(origin)) {
       origin.settleAs("possibly-leaked");
       return;
     }
@@ -83,8 +65,7 @@ public final class ExitVerdicts {
   }
 
   private void judgeUnreleased(Entry entry) {
-    Owners.Watch watch = entry.watch;
-    if (entry.isSpare() && watch != null && !watch.isCollected()) {
+    if (entry.isKeptForReuse()) {
       ledger.move(entry, Standing.POOL);
     } else {
       ledger.countLeakAtExit(entry);

@@ -193,8 +193,7 @@ public final class Ledger {
 
   /** Records a live block as a leak. It stays a finding even if it is released later. */
   public void reportLeak(Entry entry, Cause cause, @Nullable Sighting at) {
-    Scope scope = entry.origin.scope();
-    if (scope != null && scope.expectsLeak(entry.origin.stack())) {
+    if (entry.origin.isExpectedToLeak()) {
       move(entry, Standing.EXPECTED);
     } else if (entry.isLive() && entry.origin.standing() != Standing.EXCUSED) {
       // A cleaner that runs now does so only because of the collection that settles the exit.

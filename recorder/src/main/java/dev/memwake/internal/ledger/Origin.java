@@ -91,6 +91,12 @@ public final class Origin {
     return scope == null ? null : scope.name();
   }
 
+  /** Whether its test said that these blocks would outlive it. */
+  public boolean isExpectedToLeak() {
+    Scope scope = key.scope();
+    return scope != null && scope.expectsLeak(stack());
+  }
+
   /** The state of its live blocks, which is the verdict once the JVM is exiting. */
   public String state() {
     return state;
@@ -160,7 +166,7 @@ public final class Origin {
     return key.movedTo() != null;
   }
 
-  public boolean sawRelease() {
+  boolean sawRelease() {
     return sawRelease;
   }
 

@@ -57,7 +57,7 @@ public final class Scope {
     expectedLeaks = allocatedAt;
   }
 
-  public boolean expectsLeak(Stack allocatedAt) {
+  boolean expectsLeak(Stack allocatedAt) {
     return expectedLeaks.test(allocatedAt)
         || (parent != null && isTentative() && parent.expectsLeak(allocatedAt));
   }

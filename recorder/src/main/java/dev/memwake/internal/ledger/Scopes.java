@@ -3,9 +3,14 @@ package dev.memwake.internal.ledger;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +26,7 @@ public final class Scopes {
   private final Origins origins;
   private final Stacks stacks;
   private final List<Scope> running = new ArrayList<>();
+  private final List<Supplier<List<? extends Entry>>> services = new CopyOnWriteArrayList<>();
 
   @SuppressWarnings("ThreadLocalUsage") // There is one ledger, and so one of these.
   private final InheritableThreadLocal<@Nullable Tie> ties =
@@ -115,6 +121,17 @@ public final class Scopes {
     return () -> stopRunning(scope);
   }
 
+  /** Adds a search for the blocks that a running service holds, and would release by itself. */
+  public void addService(Supplier<List<? extends Entry>> holdings) {
+    services.add(holdings);
+  }
+
+  public Set<Entry> inUse() {
+    Set<Entry> held = new HashSet<>();
+    services.forEach(holdings -> held.addAll(holdings.get()));
+    return held;
+  }
+
   /** Asks about each allocation in the scope whether it is to fail. */
   public Stay refuseWhen(Scope scope, Predicate<Stack> refusals) {
     everRefused = true;
@@ -127,15 +144,19 @@ public final class Scopes {
     return everRefused;
   }
 
-  /** Whether the allocation that the calling thread is about to make must fail. Ask only once. */
   public boolean refuses(Nature nature) {
+    return everRefused && refuses(stack -> nature);
+  }
+
+  /** Whether the allocation that the calling thread is about to make must fail. Ask only once. */
+  public boolean refuses(Function<Stack, Nature> nature) {
     Scope scope = everRefused ? current() : null;
     Predicate<Stack> refusals = scope == null ? null : scope.refusals;
     if (refusals == null) {
       return false;
     }
     Stack stack = stacks.capture();
-    return nature.isAskedForAt(stack) && refusals.test(stack);
+    return nature.apply(stack).isAskedForAt(stack) && refusals.test(stack);
   }
 
   boolean isTesting() {
@@ -158,10 +179,13 @@ public final class Scopes {
     }
     Entry entry = fault.entry();
     Scope born = entry == null ? null : entry.origin().scope();
-    Scope culprit = born == null ? null : born.nearestOpen();
-    Scope caller = current();
     boolean ownerIsThere = born != null && born.isOpen();
-    if (caller != null && isCallersFault(fault, caller, ownerIsThere)) {
+    // A leak was judged at its test's end. To fail the class for it now would depend on the GC.
+    boolean judged =
+        fault.kind() == Kind.LEAK && fault.cause() != Cause.CHECKPOINT && !ownerIsThere;
+    Scope culprit = born == null || judged ? null : born.nearestOpen();
+    Scope caller = current();
+    if (caller != null && isCallersFault(fault, caller, born)) {
       culprit = caller;
     }
     if (culprit != null) {
@@ -169,7 +193,8 @@ public final class Scopes {
     }
   }
 
-  private static boolean isCallersFault(Fault fault, Scope caller, boolean ownerIsThere) {
+  private static boolean isCallersFault(Fault fault, Scope caller, @Nullable Scope born) {
+    boolean ownerIsThere = born != null && born.isOpen() && !born.isTentative();
     Sighting detected = fault.detected();
     if (detected == null || fault.cause() == Cause.CLEANER) {
       return false;

@@ -1,5 +1,8 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.internal.stack.Stack;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How much a scope has allocated. Pools and static initializers are left out, since which test pays
  * for them depends on the order of the tests.
@@ -8,6 +11,7 @@ public final class Usage {
   private long blocks;
   private long bytes;
   private long peakBytes;
+  private @Nullable Stack peakReachedAt;
 
   Usage() {}
 
@@ -19,11 +23,18 @@ public final class Usage {
     return peakBytes;
   }
 
+  public synchronized @Nullable Stack peakReachedAt() {
+    return peakReachedAt;
+  }
+
   synchronized void add(Entry entry) {
     if (counts(entry)) {
       blocks++;
       bytes += Math.max(0, entry.size());
-      peakBytes = Math.max(peakBytes, bytes);
+      if (bytes > peakBytes) {
+        peakBytes = bytes;
+        peakReachedAt = entry.origin().stack();
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Puts faults into words, for events and for the errors that the library throws. */
 public final class Wording {
@@ -13,11 +14,22 @@ public final class Wording {
 
   /** Describes leaked blocks, with one stack for each group that was allocated alike. */
   public static String leaks(List<? extends Entry> entries, Cause cause) {
+    return leaks(entries, cause.phrase());
+  }
+
+  /** Describes a finding of leaked blocks, which were all allocated alike. */
+  public static String leaks(Finding finding, String phrase) {
+    Finding.Totals totals = finding.totals();
+    Entry first = Objects.requireNonNull(finding.first().entry());
+    return "leak: " + amount(totals.blocks(), totals.bytes()) + " " + phrase + lifeOf(first);
+  }
+
+  public static String leaks(List<? extends Entry> entries, String phrase) {
     Map<Origin, List<Entry>> groups = new LinkedHashMap<>();
     for (Entry entry : entries) {
       groups.computeIfAbsent(entry.origin(), origin -> new ArrayList<>()).add(entry);
     }
-    StringBuilder text = new StringBuilder("leak: " + amount(entries) + " " + cause.phrase());
+    StringBuilder text = new StringBuilder("leak: " + amount(entries) + " " + phrase);
     for (List<Entry> group : groups.values().stream().limit(STACKS_SHOWN).toList()) {
       if (groups.size() > 1) {
         text.append("\n  ").append(amount(group)).append(':');
@@ -86,11 +98,14 @@ public final class Wording {
   }
 
   private static String amount(List<? extends Entry> entries) {
-    String blocks = count(entries.size(), "block");
-    if (entries.stream().anyMatch(entry -> entry.size() == Entry.UNKNOWN_SIZE)) {
-      return blocks;
-    }
-    return blocks + " (" + count(entries.stream().mapToLong(Entry::size).sum(), "byte") + ")";
+    boolean sized = entries.stream().noneMatch(entry -> entry.size() == Entry.UNKNOWN_SIZE);
+    return amount(
+        entries.size(), sized ? entries.stream().mapToLong(Entry::size).sum() : Entry.UNKNOWN_SIZE);
+  }
+
+  private static String amount(long blocks, long bytes) {
+    return count(blocks, "block")
+        + (bytes == Entry.UNKNOWN_SIZE ? "" : " (" + count(bytes, "byte") + ")");
   }
 
   private static String count(long number, String noun) {

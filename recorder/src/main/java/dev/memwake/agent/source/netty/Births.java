@@ -6,11 +6,15 @@ import dev.memwake.agent.weave.Call;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Standing;
 import org.jspecify.annotations.Nullable;
 
 /** Tags buffers as they are made. Only those with memory of their own are blocks that can leak. */
 final class Births {
+  private static final Nature ANY_BUFFER =
+      Nature.object(NettySource.NAME, Object.class, Standing.EXPLICIT);
+
   private final Channel channel;
   private final Ledger ledger;
   private final Buffers buffers;
@@ -42,6 +46,17 @@ final class Births {
     this.quarantine = quarantine;
     this.eventLoops = eventLoops;
     this.sampling = sampling;
+  }
+
+  /** Before an allocator makes a buffer. One that can hold nothing needs no memory. */
+  void failIfRefused(Call call) {
+    if (call.longArgument(1) > 0
+        && isNettysAllocator.get(call.self().getClass())
+        && channel.refuses(ANY_BUFFER)) {
+      call.throwInstead(
+          new OutOfMemoryError(
+              "failed to allocate " + call.longArgument(0) + " byte(s) for a buffer"));
+    }
   }
 
   /** After an allocator has made a buffer that the sampler is about to pick. */

@@ -18,6 +18,9 @@ final class BufferEntry extends Entry {
   /** The composite that it was last put in. An unmatched retain of that one leaks this one. */
   private volatile @Nullable BufferEntry composite;
 
+  /** Only while it is in the quarantine. */
+  volatile @Nullable PoisonedBuffer poisoned;
+
   /**
    * @param listed false for a buffer that has no memory to leak. It is never admitted, and the
    *     ledger hears of it only if it is misused.
@@ -46,6 +49,19 @@ final class BufferEntry extends Entry {
 
   void join(BufferEntry composite) {
     this.composite = composite;
+  }
+
+  @Override
+  protected boolean canBeDamaged() {
+    return poisoned != null;
+  }
+
+  @Override
+  protected void checkForDamage() {
+    PoisonedBuffer buffer = poisoned;
+    if (buffer != null) {
+      buffer.check();
+    }
   }
 
   @Override

@@ -85,13 +85,18 @@ final class Counting {
     if (tag.isSlice() || !tag.entry().isListed()) {
       return;
     }
-    ledger.release(tag.entry(), Objects.requireNonNullElseGet(tag.release, this::here));
+    BufferEntry entry = tag.entry();
     ByteBuffer memory = tag.memory;
     tag.memory = null;
     if (memory != null
         && memory.capacity() == type.capacity(buffer)
         && quarantine.hasRoomFor(type, memory)) {
-      PoisonedBuffer inmate = new PoisonedBuffer(channel, type, buffer, tag.entry(), memory);
+      entry.poisoned = new PoisonedBuffer(channel, type, buffer, entry, memory);
+    }
+    // After the poison, so that the buffer's test knows to check it.
+    ledger.release(entry, Objects.requireNonNullElseGet(tag.release, this::here));
+    PoisonedBuffer inmate = entry.poisoned;
+    if (inmate != null) {
       // First, so that no failure below can have the memory given back twice.
       call.returnInstead(true);
       quarantine.admit(inmate);

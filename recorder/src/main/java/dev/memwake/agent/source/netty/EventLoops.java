@@ -33,6 +33,7 @@ final class EventLoops {
     this.buffers = buffers;
     this.frames = frames;
     ledger.beforeVerdicts(this::excuseBuffersInUse);
+    ledger.scopes().addService(this::buffersInUse);
   }
 
   /** Constructors call each other, so a loop may come several times. */
@@ -81,6 +82,15 @@ final class EventLoops {
       }
     } catch (Throwable failure) {
       channel.contain(failure);
+    }
+  }
+
+  private List<BufferEntry> buffersInUse() {
+    try {
+      return new Holdings(channel.lookup(), buffers, frames).of(running());
+    } catch (Throwable failure) {
+      channel.contain(failure);
+      return List.of();
     }
   }
 

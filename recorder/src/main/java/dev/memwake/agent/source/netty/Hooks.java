@@ -36,6 +36,8 @@ final class Hooks {
     switch (type.name().substring(type.name().lastIndexOf('.') + 1)) {
       case "AbstractReferenceCountedByteBuf" -> hookCount(type);
       case "AbstractByteBufAllocator" -> {
+        type.before("directBuffer(II)", Gate.TESTING, births::failIfRefused);
+        type.before("heapBuffer(II)", Gate.TESTING, births::failIfRefused);
         type.after("directBuffer(II)", Gate.picking(0), births::allocated);
         type.after("heapBuffer(II)", Gate.picking(0), births::allocated);
       }

@@ -4,7 +4,6 @@ import dev.memwake.agent.track.Channel;
 import dev.memwake.internal.heap.DamageSurvey;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.ledger.Cause;
-import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Kind;
@@ -25,11 +24,12 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   private final Channel channel;
   private final BufferClass type;
   private final Object buffer;
-  private final Entry entry;
+  private final BufferEntry entry;
   private final ByteBuffer memory;
   private boolean evicted;
 
-  PoisonedBuffer(Channel channel, BufferClass type, Object buffer, Entry entry, ByteBuffer memory) {
+  PoisonedBuffer(
+      Channel channel, BufferClass type, Object buffer, BufferEntry entry, ByteBuffer memory) {
     this.channel = channel;
     this.type = type;
     this.buffer = buffer;
@@ -56,6 +56,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
       synchronized (this) {
         check();
         evicted = true;
+        entry.poisoned = null;
       }
       // Poison left in the pool would send the next owner's accesses down the checks' slow path.
       fill(ZEROS);

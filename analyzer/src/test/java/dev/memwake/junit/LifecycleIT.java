@@ -1,0 +1,44 @@
+package dev.memwake.junit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class LifecycleIT {
+  @OnEveryJupiter
+  void whatIsSetUpMayBeTornDown(Jupiter jupiter) {
+    jupiter.results().assertPassed("Lifecycles", "Lifecycles/sound", "Lifecycles/OneInstance");
+    assertThat(jupiter.results().runsOf("Lifecycles/OneInstance/test"))
+        .containsExactly("SUCCESSFUL", "SUCCESSFUL");
+  }
+
+  @Test
+  void aFieldThatJupiterClosesIsNoLeak() {
+    Jupiter.NEWEST.results().assertPassed("Lifecycles/ClosedByJupiter/test");
+  }
+
+  @OnEveryJupiter
+  void whatIsNotTornDownFailsTheTestOrTheClassThatSetItUp(Jupiter jupiter) {
+    jupiter
+        .results()
+        .assertFailed("Lifecycles/Forgetful/test")
+        .contains("(20 bytes)", "(30 bytes)")
+        .doesNotContain("(10 bytes)");
+    jupiter.results().assertLeaked("Lifecycles/Forgetful", 10);
+  }
+
+  @OnEveryJupiter
+  void eachNestedInvocationAndDynamicTestHasItsOwnVerdict(Jupiter jupiter) {
+    assertThat(jupiter.results().failuresIn("Lifecycles/Inner"))
+        .containsExactlyInAnyOrder("/parameterized/#2", "/dynamic/#2");
+    jupiter
+        .results()
+        .assertPassed("Lifecycles/Inner/parameterized/#3", "Lifecycles/Inner/dynamic/#3");
+  }
+
+  @OnEveryJupiter
+  void eachTestThatMisusesASharedBlockFails(Jupiter jupiter) {
+    assertThat(jupiter.results().runsOf("Lifecycles/callsTheSameZombie"))
+        .containsExactly("FAILED", "FAILED");
+  }
+}
