@@ -114,10 +114,10 @@ class Bugs {
 
   @MemoryChecked
   static class Late {
-  @Test
-  void leavesMemoryToItsOwnCleaner() {
-    long address = UNSAFE.allocateMemory(8);
-    CLEANER.register(new Object(), () -> UNSAFE.freeMemory(address));
-  }
+    @Test
+    void leavesMemoryToItsOwnCleaner() {
+      long address = UNSAFE.allocateMemory(8);
+      CLEANER.register(new Object(), () -> UNSAFE.freeMemory(address));
+    }
   }
 }
