@@ -94,8 +94,8 @@ class ArchiveIT {
     assertThat(entries(home.resolve("memwake-javadoc.jar")))
         .filteredOn(name -> name.endsWith("/package-summary.html"))
         .map(name -> name.replace("/package-summary.html", ""))
-        .contains("dev/memwake", "dev/memwake/ffm")
-        .isSubsetOf("dev/memwake", "dev/memwake/event", "dev/memwake/ffm", "dev/memwake/junit");
+        .containsExactlyInAnyOrder(
+            "dev/memwake", "dev/memwake/event", "dev/memwake/ffm", "dev/memwake/junit");
   }
 
   @Test
