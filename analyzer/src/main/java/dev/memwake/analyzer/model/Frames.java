@@ -15,8 +15,8 @@ public final class Frames {
           "dev.memwake.",
           "io.netty.buffer.",
           "io.netty.util.",
-          "org.apache.arrow.memory.",
-          "org.lwjgl.system.",
+          "org.apache.arrow.",
+          "org.lwjgl.",
           "org.rocksdb.",
           "one.profiler.");
 

@@ -42,11 +42,12 @@ final class GrowthJudge {
     }
   }
 
-  /** The growth findings that are not one of these leaks over again. */
+  /** The growth findings that are not one of these findings over again. */
   List<Finding> judge(List<Finding> recorded) {
     Set<String> leaking =
         recorded.stream()
-            .filter(finding -> finding.kind() == Kind.LEAK)
+            // A block whose free was refused stays live.
+.filter(finding -> finding.kind() == Kind.LEAK || finding.kind() == Kind.INVALID_FREE)
             .map(Finding::site)
             .collect(Collectors.toSet());
     List<Finding> found = new ArrayList<>();
