@@ -1,6 +1,6 @@
 package programs.recording;
 
-import static programs.recording.Raw.UNSAFE;
+import static programs.memory.Raw.UNSAFE;
 
 import java.util.SplittableRandom;
 import one.profiler.AsyncProfiler;

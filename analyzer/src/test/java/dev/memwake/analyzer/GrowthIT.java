@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonObject;
 import dev.memwake.testing.Jdk;
+import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.OnEveryJdk;
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Program;
@@ -54,7 +55,9 @@ class GrowthIT {
           assertThat(findings(folder, "exit.jfr"))
               .as("%s", folder)
               .containsExactly("leak " + RAW, CACHE);
-          JsonObject growth = Analyzer.json(folder.resolve("whole.jfr")).rows("findings").get(0);
+          JsonReport whole = Analyzer.json(folder.resolve("whole.jfr"));
+          assertThat(whole.json().get("resident").isJsonObject()).isEqualTo(jdk.version() >= 21);
+          JsonObject growth = whole.rows("findings").get(0);
           assertThat(growth.getAsJsonObject("growth").get("bytesPerSecond").getAsDouble())
               .isCloseTo(40_000, withinPercentage(20));
         });

@@ -119,8 +119,7 @@ final class Coverage {
     }
     String cause =
         rolledOver
-            ? "The start of the run is not in the recording: JFR keeps only maxsize (250 MB unless"
-                + " set) and maxage, or with disk=false what fits in its buffers."
+            ? "The start of the run is not in the recording: an earlier one has it, or JFR deleted it (maxsize, which is 250 MB unless set, maxage, or disk=false)."
             : "The recording began after the first blocks were allocated.";
     String effect =
         hasCensus

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** Decides which of a run's sites are a {@code growth} finding. */
 final class GrowthJudge {
@@ -28,7 +29,9 @@ final class GrowthJudge {
   /** A collection must come at least this far into the recording to speak for the whole of it. */
   private static final double LATE = 0.75;
 
-  private final RunReplay run;
+  private static final long LONGEST_EXIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+private final RunReplay run;
   private final Set<String> notes;
   private final Map<Trend, List<BlockTable.Entry>> blocks = new HashMap<>();
 
@@ -47,7 +50,7 @@ final class GrowthJudge {
     Set<String> leaking =
         recorded.stream()
             // A block whose free was refused stays live.
-.filter(finding -> finding.kind() == Kind.LEAK || finding.kind() == Kind.INVALID_FREE)
+            .filter(finding -> finding.kind() == Kind.LEAK || finding.kind() == Kind.INVALID_FREE)
             .map(Finding::site)
             .collect(Collectors.toSet());
     List<Finding> found = new ArrayList<>();
@@ -101,10 +104,7 @@ final class GrowthJudge {
       run.coverSeenAlive(
           block, reachableAtExit ? run.end : run.collections.lastSurvived(block.birth(), run.end));
     }
-    for (long until : new long[] {lastWholeCollection(), run.collections.lastYoung(run.end)}) {
-      if (!late(until)) {
-        continue;
-      }
+    for (long until : lateCollections()) {
       double[] spans = trend.seenAlive().upTo(until);
       double[] alive = Arrays.copyOf(spans, Math.max(1, spans.length - 1));
       Optional<Rise> rise = Rise.of(alive, noise(trend));
@@ -120,7 +120,15 @@ final class GrowthJudge {
     return Optional.empty();
   }
 
-  private long lastWholeCollection() {
+  private long[] lateCollections() {
+LongStream late = LongStream.of(lastWholeCollection(), run.collections.lastYoung(run.end)).filter(this::late);
+// The recorder collects at exit and then waits for cleaners, which is none of the program's time.
+long atExit = run.collections.lastWhole(Long.MAX_VALUE);
+boolean waited = run.exited() && atExit >= run.end - Math.min(run.duration() / 2, LONGEST_EXIT_NANOS);
+return (waited ? LongStream.concat(LongStream.of(atExit), late) : late).toArray();
+}
+
+private long lastWholeCollection() {
     return run.exited() ? run.end : run.collections.lastWhole(run.end);
   }
 

@@ -42,7 +42,7 @@ final class Summary {
   Analysis analysis(boolean listBlocks) {
     Set<String> notes = new LinkedHashSet<>();
     List<Finding> recorded = runs.stream().flatMap(run -> run.recordedFindings().stream()).toList();
-List<Finding> parts = new ArrayList<>(recorded);
+    List<Finding> parts = new ArrayList<>(recorded);
     var inventory = new Inventory(runs);
     for (RunReplay run : runs) {
       gaps.addAll(run.gaps());
@@ -50,7 +50,7 @@ List<Finding> parts = new ArrayList<>(recorded);
       if (!run.exited() && run.duration() < GrowthJudge.SHORTEST_NANOS) {
         notes.add("The recording is shorter than 5 s, so growth was not judged.");
       }
-      
+
       parts.addAll(new GrowthJudge(run, notes).judge(recorded));
     }
     var usage = new Usage(runs, parts);
