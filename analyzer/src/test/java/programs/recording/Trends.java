@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
@@ -22,6 +23,8 @@ import jdk.jfr.Recording;
 public final class Trends {
   private static final int TICKS = 300;
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
+  private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
   private static final List<ByteBuffer> UNBOUNDED = new ArrayList<>();
   private static final Deque<ByteBuffer> BOUNDED = new ArrayDeque<>();
@@ -45,7 +48,7 @@ public final class Trends {
     recording.start();
     long start = System.nanoTime();
     for (int tick = 0; tick < TICKS; tick++) {
-      TimeUnit.NANOSECONDS.sleep(start + tick * TICK_NANOS - System.nanoTime());
+      await(start, tick);
       raw(tick);
       direct(tick);
       for (int i = 0; i < 100; i++) {
@@ -55,13 +58,39 @@ public final class Trends {
     // The sites go on as they were while JFR writes, however long a busy machine takes over it.
     var writer = new Thread(() -> dump(recording));
     writer.start();
-    for (int tick = TICKS; writer.isAlive(); tick++) {
-      TimeUnit.NANOSECONDS.sleep(start + tick * TICK_NANOS - System.nanoTime());
+    int tick = TICKS;
+    for (; writer.isAlive(); tick++) {
+      await(start, tick);
       raw(tick);
       direct(tick);
     }
     FREED_AT_END.forEach(UNSAFE::freeMemory);
     BATCH.forEach(UNSAFE::freeMemory);
+    growThroughTheExit(start, tick);
+  }
+
+  /**
+   * A slow exit would otherwise be a flat stretch, in which the cache seems to have levelled off.
+   */
+  private static void growThroughTheExit(long start, int firstTick) {
+    var thread =
+        new Thread(
+            () -> {
+              for (int tick = firstTick; ; tick++) {
+                await(start, tick);
+                unboundedCache();
+              }
+            });
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private static void await(long start, int tick) {
+    long due = start + tick * TICK_NANOS;
+    LockSupport.parkNanos(due - System.nanoTime());
+    if (System.nanoTime() - due > STALL_NANOS) {
+      System.out.println("stalled");
+    }
   }
 
   private static void dump(Recording recording) {

@@ -2,6 +2,7 @@ package dev.memwake.analyzer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.google.gson.JsonObject;
 import dev.memwake.testing.Jdk;
@@ -41,26 +42,32 @@ class GrowthIT {
     }
     runs.values().forEach(CompletableFuture::join);
 
-    runs.forEach(
-        (folder, run) -> {
-          assertThat(run.join().status()).as(run.join().toString()).isZero();
-          // Whether the cache is proven yet depends on whether the collector has run a whole cycle.
-          assertThat(findings(folder, "young.jfr"))
-              .as("%s", folder)
-              .contains("growth " + RAW)
-              .isSubsetOf("growth " + RAW, CACHE);
-          assertThat(findings(folder, "whole.jfr"))
-              .as("%s", folder)
-              .containsExactlyInAnyOrder("growth " + RAW, CACHE);
-          assertThat(findings(folder, "exit.jfr"))
-              .as("%s", folder)
-              .containsExactly("leak " + RAW, CACHE);
-          JsonReport whole = Analyzer.json(folder.resolve("whole.jfr"));
-          assertThat(whole.json().get("resident").isJsonObject()).isEqualTo(jdk.version() >= 21);
-          JsonObject growth = whole.rows("findings").get(0);
-          assertThat(growth.getAsJsonObject("growth").get("bytesPerSecond").getAsDouble())
-              .isCloseTo(40_000, withinPercentage(20));
-        });
+    runs.forEach((folder, run) -> assertNoFalseAlarm(folder, run.join()));
+    // A program that the machine held up did not grow steadily, so it cannot be expected to be
+    // found.
+    runs.values().removeIf(run -> run.join().out().contains("stalled"));
+    assumeFalse(runs.isEmpty(), "The machine is too busy for any program to keep its pace");
+    runs.keySet().forEach(folder -> assertGrowthIsFound(folder, jdk));
+  }
+
+  private static void assertNoFalseAlarm(Path folder, Outcome outcome) {
+    assertThat(outcome.status()).as(outcome.toString()).isZero();
+    for (String dump : List.of("young.jfr", "whole.jfr")) {
+      assertThat(findings(folder, dump)).as("%s", folder).isSubsetOf("growth " + RAW, CACHE);
+    }
+    assertThat(findings(folder, "exit.jfr")).as("%s", folder).isSubsetOf("leak " + RAW, CACHE);
+  }
+
+  private static void assertGrowthIsFound(Path folder, Jdk jdk) {
+    // Whether the cache is proven this early depends on whether the collector has run a whole
+    // cycle.
+    assertThat(findings(folder, "young.jfr")).as("%s", folder).contains("growth " + RAW);
+    assertThat(findings(folder, "whole.jfr")).as("%s", folder).contains("growth " + RAW, CACHE);
+    assertThat(findings(folder, "exit.jfr")).as("%s", folder).contains("leak " + RAW, CACHE);
+    JsonReport whole = Analyzer.json(folder.resolve("whole.jfr"));
+    assertThat(whole.json().get("resident").isJsonObject()).isEqualTo(jdk.version() >= 21);
+    JsonObject growth = whole.rows("findings").get(0).getAsJsonObject("growth");
+    assertThat(growth.get("bytesPerSecond").getAsDouble()).isCloseTo(40_000, withinPercentage(20));
   }
 
   private static List<String> findings(Path folder, String recording) {

@@ -62,9 +62,12 @@ final class CollectionLog {
 
   /** The start of the last collection that a block survived, if it was live at {@code time}. */
   long lastSurvived(long birth, long time) {
-    long byYoung = Math.min(floor(young, time), floor(youngByHorizon, birth));
-    long last = Math.max(floor(whole, time), byYoung);
-    return last > birth ? last : NEVER;
+    return lastSeen(birth, floor(whole, time), floor(young, time));
+  }
+
+  /** The same for a block freed then. However late its cleaner, it died in the last collection. */
+  long lastSurvivedBeforeFree(long birth, long time) {
+    return lastSeen(birth, lastButOne(whole, time), lastButOne(young, time));
   }
 
   /** The start of the last collection of the whole heap whose cleaners were done by then. */
@@ -89,6 +92,16 @@ final class CollectionLog {
     youngStarts.add(collection.start());
     young.put(collection.end() + CLEANER_NANOS, collection.start());
     youngByHorizon.put(horizon, collection.start());
+  }
+
+  private long lastSeen(long birth, long lastWhole, long lastYoung) {
+    long last = Math.max(lastWhole, Math.min(lastYoung, floor(youngByHorizon, birth)));
+    return last > birth ? last : NEVER;
+  }
+
+  private static long lastButOne(NavigableMap<Long, Long> collections, long time) {
+    Long last = collections.floorKey(time + CLEANER_NANOS);
+    return last == null ? NEVER : floor(collections, Math.min(time, last - 1));
   }
 
   private static long floor(NavigableMap<Long, Long> map, long key) {

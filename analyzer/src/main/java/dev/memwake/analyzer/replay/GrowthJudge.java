@@ -31,7 +31,7 @@ final class GrowthJudge {
 
   private static final long LONGEST_EXIT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-private final RunReplay run;
+  private final RunReplay run;
   private final Set<String> notes;
   private final Map<Trend, List<BlockTable.Entry>> blocks = new HashMap<>();
 
@@ -121,14 +121,17 @@ private final RunReplay run;
   }
 
   private long[] lateCollections() {
-LongStream late = LongStream.of(lastWholeCollection(), run.collections.lastYoung(run.end)).filter(this::late);
-// The recorder collects at exit and then waits for cleaners, which is none of the program's time.
-long atExit = run.collections.lastWhole(Long.MAX_VALUE);
-boolean waited = run.exited() && atExit >= run.end - Math.min(run.duration() / 2, LONGEST_EXIT_NANOS);
-return (waited ? LongStream.concat(LongStream.of(atExit), late) : late).toArray();
-}
+    LongStream late =
+        LongStream.of(lastWholeCollection(), run.collections.lastYoung(run.end)).filter(this::late);
+    // The recorder collects at exit and then waits for cleaners, which is none of the program's
+    // time.
+    long atExit = run.collections.lastWhole(Long.MAX_VALUE);
+    boolean waited =
+        run.exited() && atExit >= run.end - Math.min(run.duration() / 2, LONGEST_EXIT_NANOS);
+    return (waited ? LongStream.concat(LongStream.of(atExit), late) : late).toArray();
+  }
 
-private long lastWholeCollection() {
+  private long lastWholeCollection() {
     return run.exited() ? run.end : run.collections.lastWhole(run.end);
   }
 

@@ -121,7 +121,7 @@ final class LedgerReplay extends RunReplay {
     if (entry == null) {
       ahead.put(block, null);
     } else if (origin.collected) {
-      coverSeenAlive(entry, collections.lastSurvived(entry.birth(), time));
+      coverSeenAlive(entry, collections.lastSurvivedBeforeFree(entry.birth(), time));
     }
   }
 

@@ -180,6 +180,18 @@ class GrowthTest {
     assertThat(analysis.notes().toString().contains("GC.run")).isEqualTo(!grows);
   }
 
+  @Test
+  void garbageWhoseCleanerRunsLateIsNoGrowth() {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.site", State.LIVE, true);
+    eachTick(ledger, tick -> ledger.allocate(site, 100));
+    ledger.collect(true, 15);
+    ledger.at(10.5);
+    ledger.live().stream().limit(900).forEach(ledger::free);
+
+    assertThat(ledger.dump().findings()).isEmpty();
+  }
+
   private static void eachTick(FakeLedger ledger, IntConsumer action) {
     for (int tick = 0; tick <= TICKS; tick++) {
       ledger.at(10.0 * tick / TICKS);
