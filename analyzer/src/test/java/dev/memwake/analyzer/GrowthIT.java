@@ -42,12 +42,21 @@ class GrowthIT {
     }
     runs.values().forEach(CompletableFuture::join);
 
+    // Starved of CPU, JDK 17's ZGC can leave dead buffers uncleared, as docs/analyzer.md says.
+    Path zgc = root.resolve("Z");
+    if (jdk.version() == 17 && stalled(runs.get(zgc).join())) {
+      runs.remove(zgc);
+    }
     runs.forEach((folder, run) -> assertNoFalseAlarm(folder, run.join()));
     // A program that the machine held up did not grow steadily, so it cannot be expected to be
     // found.
-    runs.values().removeIf(run -> run.join().out().contains("stalled"));
+    runs.values().removeIf(run -> stalled(run.join()));
     assumeFalse(runs.isEmpty(), "The machine is too busy for any program to keep its pace");
     runs.keySet().forEach(folder -> assertGrowthIsFound(folder, jdk));
+  }
+
+  private static boolean stalled(Outcome outcome) {
+    return outcome.out().contains("stalled");
   }
 
   private static void assertNoFalseAlarm(Path folder, Outcome outcome) {

@@ -100,9 +100,7 @@ final class GrowthJudge {
     double bornBefore = trend.floor.level();
     for (BlockTable.Entry block : blocks.getOrDefault(trend, List.of())) {
       bornBefore -= trend.measure(block.weight(), block.bytes());
-      boolean reachableAtExit = run.exited() && block.origin().state == State.REACHABLE;
-      run.coverSeenAlive(
-          block, reachableAtExit ? run.end : run.collections.lastSurvived(block.birth(), run.end));
+      run.coverSeenAlive(block, lastSeenAlive(block));
     }
     for (long until : lateCollections()) {
       double[] spans = trend.seenAlive().upTo(until);
@@ -118,6 +116,16 @@ final class GrowthJudge {
       }
     }
     return Optional.empty();
+  }
+
+  private long lastSeenAlive(BlockTable.Entry block) {
+    State state = block.origin().state;
+    if (state == State.GARBAGE) {
+      return run.collections.lastSurvivedBeforeFree(block.birth(), run.end);
+    }
+    return run.exited() && state == State.REACHABLE
+        ? run.end
+        : run.collections.lastSurvived(block.birth(), run.end);
   }
 
   private long[] lateCollections() {
