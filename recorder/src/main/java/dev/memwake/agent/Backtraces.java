@@ -16,6 +16,8 @@ final class Backtraces implements ToLongFunction<Throwable> {
   private static final int POSITIONS = 1;
   private static final int CLASSES = 2;
 
+  private static final long ODD = 0x9E3779B97F4A7C15L;
+
   /** Longer than one chunk. */
   private static final int TEST_DEPTH = 40;
 
@@ -49,10 +51,11 @@ final class Backtraces implements ToLongFunction<Throwable> {
       for (int i = 0; i < classes.length && classes[i] != null; i++) {
         long frame =
             (long) System.identityHashCode(classes[i]) << 32 | Integer.toUnsignedLong(positions[i]);
-        hash = mix(mix(hash + frame) + methods[i]);
+        // Only the rotation and the multiplication wait for the frame before.
+        hash = (Long.rotateLeft(hash, 29) + mix(mix(frame) + methods[i])) * ODD;
       }
     }
-    return hash;
+    return mix(hash);
   }
 
   private long fingerprintBelow(int frames) {
@@ -78,7 +81,7 @@ final class Backtraces implements ToLongFunction<Throwable> {
   }
 
   private static long mix(long value) {
-    long product = value * 0x9E3779B97F4A7C15L;
+    long product = value * ODD;
     return product ^ product >>> 32;
   }
 }

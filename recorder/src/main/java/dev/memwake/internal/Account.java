@@ -136,6 +136,11 @@ public final class Account implements Keeper {
     foundAtEviction.addAll(faults);
   }
 
+  @Override
+  public boolean isShortLived() {
+    return true;
+  }
+
   private List<GuardedBlock> inOrder() {
     return blocks.stream().sorted(Comparator.comparingLong(GuardedBlock::id)).toList();
   }

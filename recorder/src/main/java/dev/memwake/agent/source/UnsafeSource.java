@@ -20,16 +20,32 @@ final class UnsafeSource implements Source {
   public void install(Channel channel) {
     channel.hook("jdk.internal.misc.Unsafe", UnsafeCode::hookAllocation);
     BridgeFields bridge = channel.bridge();
-    GuardedAllocations allocations = channel.allocations();
-    LongUnaryOperator allocate = bytes -> allocations.allocate(channel, bytes);
-    LongPredicate free = address -> allocations.free(channel, address);
-    LongBinaryOperator reallocate = (old, bytes) -> allocations.reallocate(channel, old, bytes);
+    Hooks hooks = new Hooks(channel, channel.allocations());
     channel.watchArming(
         () -> {
           // These two go in first and stay for ever, since the JDK cannot free a guarded block.
-          bridge.onFree(free);
-          bridge.onReallocate(reallocate);
-          bridge.onAllocate(channel.isTracking() ? allocate : null);
+          bridge.onFree(hooks);
+          bridge.onReallocate(hooks);
+          bridge.onAllocate(channel.isTracking() ? hooks : null);
         });
+  }
+
+  /** Not lambdas, each of which would add a frame to every walk of the stack. */
+  private record Hooks(Channel channel, GuardedAllocations allocations)
+      implements LongUnaryOperator, LongBinaryOperator, LongPredicate {
+    @Override
+    public long applyAsLong(long bytes) {
+      return allocations.allocate(channel, bytes);
+    }
+
+    @Override
+    public long applyAsLong(long address, long bytes) {
+      return allocations.reallocate(channel, address, bytes);
+    }
+
+    @Override
+    public boolean test(long address) {
+      return allocations.free(channel, address, null);
+    }
   }
 }

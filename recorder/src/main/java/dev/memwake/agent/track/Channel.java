@@ -113,7 +113,7 @@ public final class Channel implements Weaver.Client {
    */
   public @Nullable Birth birth(Nature nature, long size) {
     float weight = pick(size);
-    return weight == 0 ? null : tracking.birth(nature, size, weight);
+    return weight == 0 ? null : birth(nature, size, weight, ledger().stacks().capture());
   }
 
   /** The weight of a new block, or zero if it is not to be tracked. */
@@ -157,10 +157,6 @@ public final class Channel implements Weaver.Client {
 
   float weigh(ThreadState thread, long size) {
     return tracking.weigh(thread, size);
-  }
-
-  @Nullable Birth birth(ThreadState thread, Nature nature, long size, float weight) {
-    return switchedOff || thread.isReentered() ? null : tracking.birth(nature, size, weight);
   }
 
   /** Records a fault of the calling program's, then does what {@code onError} asks. */

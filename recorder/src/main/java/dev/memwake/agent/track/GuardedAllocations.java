@@ -13,6 +13,7 @@ import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Sighting;
 import dev.memwake.internal.ledger.Standing;
+import dev.memwake.internal.stack.Stack;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongConsumer;
@@ -92,10 +93,12 @@ public final class GuardedAllocations {
       ThreadState thread = channel.thread();
       Request request = thread.request;
       if (request != null && !request.reachedUnsafe) {
-        return serve(thread, request, bytes);
+        request.reachedUnsafe = true;
+        float weight = bytes >= request.size ? request.channel.weigh(thread, request.size) : 0;
+        return weight == 0 ? 0 : allocatePicked(request.channel, thread, request, bytes, weight);
       }
       float weight = bytes > 0 ? channel.weigh(thread, bytes) : 0;
-      return weight == 0 ? 0 : allocateRaw(channel, thread, bytes, weight);
+      return weight == 0 ? 0 : allocatePicked(channel, thread, null, bytes, weight);
     } catch (RuntimeException | Error failure) {
       channel.contain(failure);
       return 0;
@@ -107,7 +110,8 @@ public final class GuardedAllocations {
     return free(channel, address, null);
   }
 
-  boolean free(Channel channel, long address, @Nullable LongConsumer freeLater) {
+  /** The same, with the way to free a block of C's later, if that can be put off. */
+  public boolean free(Channel channel, long address, @Nullable LongConsumer freeLater) {
     // A failure here must reach the program: the JDK would corrupt the heap with a guarded address.
     GuardedBlock block = heap.find(address);
     if (block == null) {
@@ -179,46 +183,47 @@ public final class GuardedAllocations {
     }
   }
 
-  private long allocateRaw(Channel channel, ThreadState thread, long bytes, float weight) {
+  /** The stack is taken here and no deeper, since walking it is most of a block's cost. */
+  private long allocatePicked(
+      Channel channel, ThreadState thread, @Nullable Request request, long bytes, float weight) {
     thread.enter();
     try {
-      Birth birth = channel.birth(thread, RAW, bytes, weight);
-      GuardedBlock block = birth == null ? null : heap.allocate(birth, bytes, 1, PROGRAM);
-      if (block == null) {
+      if (thread.isReentered() || !channel.isTracking()) {
         return 0;
       }
-      if (bytes <= MOST_BYTES_FILLED) {
-        block.fill(bytes, GuardedBlock.FRESH);
+      Stack stack = ledger.stacks().capture();
+      if (request == null) {
+        return serveProgram(channel.birth(RAW, bytes, weight, stack));
       }
-      block.seal();
-      ledger.admit(block);
-      return block.address();
+      return serveJdk(channel.birth(request.nature, request.size, weight, stack), request, bytes);
     } finally {
       thread.leave();
     }
   }
 
-  private long serve(ThreadState thread, Request request, long bytes) {
-    request.reachedUnsafe = true;
-    float weight = bytes >= request.size ? request.channel.weigh(thread, request.size) : 0;
-    if (weight == 0) {
+  private long serveProgram(@Nullable Birth birth) {
+    GuardedBlock block = birth == null ? null : heap.allocate(birth, birth.size(), 1, PROGRAM);
+    if (block == null) {
       return 0;
     }
-    thread.enter();
-    try {
-      // The JDK aligns within the padding that it adds. An address aligned beyond that stays put.
-      long alignment = Long.highestOneBit(bytes - request.size) << 1;
-      Birth birth = request.channel.birth(thread, request.nature, request.size, weight);
-      GuardedBlock block = birth == null ? null : heap.allocate(birth, bytes, alignment, JDK);
-      if (block == null) {
-        return 0;
-      }
-      ledger.admit(block);
-      request.block = block;
-      return block.address();
-    } finally {
-      thread.leave();
+    if (block.size() <= MOST_BYTES_FILLED) {
+      block.fill(block.size(), GuardedBlock.FRESH);
     }
+    block.seal();
+    ledger.admit(block);
+    return block.address();
+  }
+
+  private long serveJdk(@Nullable Birth birth, Request request, long bytes) {
+    // The JDK aligns within the padding that it adds. An address aligned beyond that stays put.
+    long alignment = Long.highestOneBit(bytes - request.size) << 1;
+    GuardedBlock block = birth == null ? null : heap.allocate(birth, bytes, alignment, JDK);
+    if (block == null) {
+      return 0;
+    }
+    ledger.admit(block);
+    request.block = block;
+    return block.address();
   }
 
   private void free(Channel channel, GuardedBlock block, long address) {
@@ -226,7 +231,7 @@ public final class GuardedAllocations {
       ThreadState thread = channel.thread();
       thread.enter();
       try {
-        Sighting at = ledger.here();
+        Sighting at = Sighting.onThisThread(ledger.stacks().capture());
         Keeper caller = isJdkFreeing(at, block) ? JDK : PROGRAM;
         List<Fault> faults =
             block.address() == address && block.keeper() == caller

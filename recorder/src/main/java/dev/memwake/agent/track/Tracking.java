@@ -109,12 +109,7 @@ public final class Tracking {
   }
 
   /** Notes the birth of a block that has been picked. Returns null if the ledger is full. */
-  @Nullable Birth birth(Nature nature, long size, float weight) {
-    return birth(nature, size, weight, null);
-  }
-
-  /** The same, for a caller that may have the stack already. */
-  @Nullable Birth birth(Nature nature, long size, float weight, @Nullable Stack known) {
+  @Nullable Birth birth(Nature nature, long size, float weight, Stack stack) {
     if (full && !hasRoom()) {
       ledger.openGap(
           new Gap(
@@ -126,7 +121,6 @@ public final class Tracking {
       return null;
     }
     boolean estimated = weight != 1 || (sampling && !testing);
-    Stack stack = known != null ? known : ledger.stacks().capture();
     Birth birth = ledger.birth(nature, size, weight, estimated, stack);
     if (full || birth.id() % BIRTHS_PER_COUNT == 0) {
       full = !hasRoom();

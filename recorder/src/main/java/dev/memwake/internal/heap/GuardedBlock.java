@@ -25,6 +25,9 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   public static final byte FRESH = (byte) 0xBA;
   public static final byte POISON = (byte) 0xCD;
 
+  /** An allocator or a test's scope takes about a kilobyte. */
+  private static final int SHARE_WITH_OWNER = 8;
+
   private final GuardedHeap heap;
   private final Span span;
   private final Keeper keeper;
@@ -94,6 +97,11 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   @Override
   protected void checkForDamage() {
     heap.check(this, null);
+  }
+
+  @Override
+  public int heapShare() {
+    return keeper.isShortLived() || origin().test() != null ? SHARE_WITH_OWNER : 1;
   }
 
   /** The first address of the front guard. */

@@ -7,4 +7,9 @@ import java.util.List;
 public interface Keeper {
   /** The block's memory has gone back to the system. Any faults are already in the ledger. */
   void evicted(GuardedBlock block, List<Fault> faults);
+
+  /** Whether it may have been made for just a few blocks, which then keep it on the heap. */
+  default boolean isShortLived() {
+    return false;
+  }
 }

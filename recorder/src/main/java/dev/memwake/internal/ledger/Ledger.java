@@ -74,7 +74,7 @@ public final class Ledger {
 
   /** The calling thread and its stack. */
   public Sighting here() {
-    return new Sighting(Sighting.currentThread(), stacks.capture());
+    return Sighting.onThisThread(stacks.capture());
   }
 
   /** Notes a birth on the calling thread, of a block that is not sampled. */

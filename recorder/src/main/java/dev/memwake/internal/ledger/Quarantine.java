@@ -27,6 +27,11 @@ public final class Quarantine {
   public interface Inmate {
     /** Checks the block a last time and gives it back. It is called under no lock. */
     void evict();
+
+    /** The heap that it keeps alive, as a multiple of what a plain block does. */
+    default int heapShare() {
+      return 1;
+    }
   }
 
   private static final class Batch {
@@ -59,7 +64,7 @@ public final class Quarantine {
     synchronized (stripe) {
       batch = stripe.filling;
       batch.inmates.add(inmate);
-      batch.bytes += Math.max(bytes, leastCharge);
+      batch.bytes += Math.max(bytes, leastCharge * inmate.heapShare());
       if (batch.inmates.size() < MOST_IN_BATCH && batch.bytes < budget / BATCHES_IN_BUDGET) {
         return;
       }

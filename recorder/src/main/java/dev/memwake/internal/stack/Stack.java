@@ -21,7 +21,12 @@ public final class Stack {
    * @param wrapped what is born here lies inside an object that is tracked itself
    * @param cleaner the call came from a cleaner or a finalizer
    */
-  public record Traits(boolean initializer, boolean pool, boolean wrapped, boolean cleaner) {}
+  public record Traits(boolean initializer, boolean pool, boolean wrapped, boolean cleaner) {
+    /** Compared in place of the generated {@code equals}, which takes milliseconds to link. */
+    private int bits() {
+      return (initializer ? 1 : 0) | (pool ? 2 : 0) | (wrapped ? 4 : 0) | (cleaner ? 8 : 0);
+    }
+  }
 
   Stack(StackTraceElement[] frames, int site, Traits traits) {
     this(frames, site, traits, Arrays.hashCode(frames));
@@ -114,7 +119,7 @@ public final class Stack {
   public boolean equals(Object other) {
     return other instanceof Stack that
         && Arrays.equals(frames, that.frames)
-        && traits.equals(that.traits);
+        && traits.bits() == that.traits.bits();
   }
 
   @Override
