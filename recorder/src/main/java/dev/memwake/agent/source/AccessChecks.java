@@ -5,6 +5,7 @@ import dev.memwake.agent.track.ThreadState;
 import dev.memwake.internal.OnError;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.GuardedHeap;
+import dev.memwake.internal.heap.Span;
 import dev.memwake.internal.heap.UnsafeMemory;
 import dev.memwake.internal.ledger.Cause;
 import dev.memwake.internal.ledger.Fault;
@@ -17,6 +18,9 @@ import dev.memwake.internal.ledger.Fault;
 final class AccessChecks {
   /** A null pointer plus an offset should crash in the program's own frame, not in this one. */
   private static final long LOWEST_ADDRESS = 1 << 16;
+
+  private static final short TWO_OF_GUARD = (short) ((GuardedBlock.GUARD & 0xFF) * 0x0101);
+  private static final short TWO_OF_POISON = (short) ((GuardedBlock.POISON & 0xFF) * 0x0101);
 
   private final Channel channel;
   private final GuardedHeap heap;
@@ -52,14 +56,20 @@ final class AccessChecks {
     if (address < LOWEST_ADDRESS || length <= 0) {
       return false;
     }
-    return length > Long.BYTES
-        || (address < spoiltTo && address + length > spoiltFrom)
-        || isPattern(UnsafeMemory.get(address))
-        || isPattern(UnsafeMemory.get(address + length - 1));
-  }
-
-  private static boolean isPattern(byte value) {
-    return value == GuardedBlock.GUARD || value == GuardedBlock.POISON;
+    if (length > Long.BYTES || (address < spoiltTo && address + length > spoiltFrom)) {
+      return true;
+    }
+    byte last = UnsafeMemory.get(address + length - 1);
+    if (length == 1) {
+      return last == GuardedBlock.GUARD || last == GuardedBlock.POISON;
+    }
+    // One that starts in a pattern has two bytes of it, unless it starts just before its block.
+    short head = UnsafeMemory.getShort(address);
+    return last == GuardedBlock.GUARD
+        || head == TWO_OF_GUARD
+        || head == TWO_OF_POISON
+        || (((address + 1) & (Span.ALIGNMENT - 1)) == 0
+            && UnsafeMemory.get(address) == GuardedBlock.GUARD);
   }
 
   private void judge(long address, long length, Cause cause) {

@@ -17,6 +17,7 @@ public final class UnsafeMemory {
   private static final MethodHandle ALLOCATE = unhooked("allocateMemory", long.class, long.class);
   private static final MethodHandle FREE = unhooked("freeMemory", void.class, long.class);
   private static final MethodHandle GET_BYTE = method("getByte", byte.class, long.class);
+  private static final MethodHandle GET_SHORT = method("getShort", short.class, long.class);
   private static final MethodHandle GET_LONG = method("getLong", long.class, long.class);
   private static final MethodHandle SET =
       method("setMemory", void.class, long.class, long.class, byte.class);
@@ -74,6 +75,14 @@ public final class UnsafeMemory {
   public static byte get(long address) {
     try {
       return (byte) GET_BYTE.invokeExact(address);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static short getShort(long address) {
+    try {
+      return (short) GET_SHORT.invokeExact(address);
     } catch (Throwable e) {
       throw unchecked(e);
     }
