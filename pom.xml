@@ -192,6 +192,8 @@
         <version>3.3.0</version>
         <executions>
           <execution>
+            <!-- Maven prints the id when the goal fails, and the goal's own message is no help. -->
+            <id>Memwake is built with JDK 22 or later: install one beside your others, or name its folder in JAVA25_HOME</id>
             <goals>
               <goal>select-jdk-toolchain</goal>
             </goals>

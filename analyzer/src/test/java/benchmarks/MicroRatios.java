@@ -1,6 +1,7 @@
 package benchmarks;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
@@ -11,92 +12,109 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Runs the JMH benchmarks under Memwake and under its peers. Figures are medians in ns. */
+/** Runs the JMH benchmarks under Memwake and under its peers, a fork of each in turn. */
 record MicroRatios(Flags flags) {
-  private static final int FORKS = Integer.getInteger("forks", 2);
+  private static final int FORKS = Integer.getInteger("forks", 3);
 
-  void everyBlock() throws RunnerException, IOException {
-    double ours = unsafe(flags.agent(""));
-    double lwjgl =
-        time(of("Allocation.lwjgl", flags.plain("-Dorg.lwjgl.util.DebugAllocator=true")));
-    Ratios.print("Every block / LWJGL's debug allocator", ours, lwjgl, "ns", "at most 0.8");
-    double profiler = unsafe(flags.profiler("nativemem"));
-    Ratios.print("Every block / async-profiler's nativemem", ours, profiler, "ns", "aim: below 1");
+  void everyBlock() throws IOException {
+    double[] ns =
+        times(
+            unsafe(flags.agent("")),
+            of("Allocation.lwjgl", flags.plain("-Dorg.lwjgl.util.DebugAllocator=true")),
+            unsafe(flags.profiler("nativemem")));
+    Ratios.print("Every block / LWJGL's debug allocator", ns[0], ns[1], "ns", "at most 0.8");
+    Ratios.print("Every block / async-profiler's nativemem", ns[0], ns[2], "ns", "aim: below 1");
   }
 
-  void netty() throws RunnerException {
-    double ours = time(of("Allocation.netty", flags.agent("")));
-    double paranoid =
-        time(of("Allocation.netty", flags.plain("-Dio.netty.leakDetection.level=paranoid")));
-    Ratios.print(
-        "Every Netty buffer / Netty's paranoid level", ours, paranoid, "ns", "at most 0.7");
+  void netty() {
+    compare(
+        "Every Netty buffer / Netty's paranoid level",
+        of("Allocation.netty", flags.agent("")),
+        of("Allocation.netty", flags.plain("-Dio.netty.leakDetection.level=paranoid")),
+        "at most 0.7");
   }
 
-  void sampled() throws RunnerException, IOException {
-    double ours = unsafe(flags.agent("sample=512k"));
-    double profiler = unsafe(flags.profiler("nativemem=512k"));
-    Ratios.print("sample=512k / async-profiler at 512k", ours, profiler, "ns", "at most 0.25");
+  void sampled() throws IOException {
+    compare(
+        "sample=512k / async-profiler at 512k",
+        unsafe(flags.agent("sample=512k")),
+        unsafe(flags.profiler("nativemem=512k")),
+        "at most 0.25");
   }
 
-  void idle() throws RunnerException {
-    double ours = unsafe(flags.idleAgent());
-    Ratios.print("No recording / no agent", ours, unsafe(flags.plain()), "ns", "at most 1.25");
+  void idle() {
+    compare(
+        "No recording / no agent",
+        unsafe(flags.idleAgent()),
+        unsafe(flags.plain()),
+        "at most 1.25");
   }
 
-  void access() throws RunnerException {
+  void access() {
     for (String slots : List.of("1048576", "4096")) {
-      Ratios.print(
+      compare(
           "Checked table of " + slots + " slots / no agent",
-          time(of("OffHeapTable.update", flags.agent("")).param("slots", slots)),
-          time(of("OffHeapTable.update", flags.plain()).param("slots", slots)),
-          "ns",
+          of("OffHeapTable.update", flags.agent("")).param("slots", slots),
+          of("OffHeapTable.update", flags.plain()).param("slots", slots),
           "at most 2");
     }
   }
 
-  void threads() throws RunnerException {
+  void threads() {
     scaling("Two threads / one", flags.agent(""), "at least 1.7, or as with no agent");
     scaling("Two threads / one, with no agent", flags.plain(), "none");
   }
 
-  void millionLive() throws RunnerException {
-    Ratios.print(
+  void millionLive() {
+    compare(
         "A million live blocks / a thousand",
-        time(of("Allocation.unsafe", flags.agent("")).param("live", "1000000")),
-        time(of("Allocation.unsafe", flags.agent("")).param("live", "1000")),
-        "ns",
+        unsafe(flags.agent("")).param("live", "1000000"),
+        unsafe(flags.agent("")).param("live", "1000"),
         "at most 1.5");
   }
 
-  private void scaling(String title, List<String> jvm, String target) throws RunnerException {
-    double two = 2000 / time(of("Allocation.unsafe", jvm).threads(2));
-    Ratios.print(title, two, 1000 / unsafe(jvm), "per us", target);
+  private static void scaling(String title, List<String> jvm, String target) {
+    double[] ns = times(unsafe(jvm).threads(2), unsafe(jvm));
+    Ratios.print(title, 2e6 / ns[0], 1e6 / ns[1], "per ms", target);
   }
 
-  private static double unsafe(List<String> jvm) throws RunnerException {
-    return time(of("Allocation.unsafe", jvm));
+  private static void compare(
+      String title, ChainedOptionsBuilder ours, ChainedOptionsBuilder peer, String target) {
+    double[] ns = times(ours, peer);
+    Ratios.print(title, ns[0], ns[1], "ns", target);
+  }
+
+  private static ChainedOptionsBuilder unsafe(List<String> jvm) {
+    return of("Allocation.unsafe", jvm);
   }
 
   private static ChainedOptionsBuilder of(String benchmark, List<String> jvm) {
+    List<String> arguments = new ArrayList<>(jvm);
+    // Or the contestant that makes more garbage would also pay for the heap's first page faults.
+    arguments.add("-XX:+AlwaysPreTouch");
     return new OptionsBuilder()
         .include(benchmark + "$")
-        .jvmArgs(jvm.toArray(String[]::new))
+        .jvmArgs(arguments.toArray(String[]::new))
         .mode(Mode.AverageTime)
         .timeUnit(TimeUnit.NANOSECONDS)
-        .forks(FORKS)
-        .warmupIterations(4)
+        .forks(1)
+        .warmupIterations(5)
         .warmupTime(TimeValue.seconds(1))
-        .measurementIterations(5)
+        .measurementIterations(3)
         .measurementTime(TimeValue.seconds(1))
         .shouldFailOnError(true)
         .verbosity(VerboseMode.SILENT);
   }
 
-  private static double time(ChainedOptionsBuilder options) throws RunnerException {
-    return new Runner(options.build())
-        .runSingle()
-        .getPrimaryResult()
-        .getStatistics()
-        .getPercentile(50);
+  private static double[] times(ChainedOptionsBuilder... contestants) {
+    return Ratios.inTurns(FORKS, List.of(contestants), MicroRatios::time);
+  }
+
+  private static double time(ChainedOptionsBuilder options) {
+    try {
+      return new Runner(options.build()).runSingle().getPrimaryResult().getScore();
+    } catch (RunnerException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }

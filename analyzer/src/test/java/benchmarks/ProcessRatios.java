@@ -9,11 +9,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.ToDoubleFunction;
 import programs.load.HttpLoad;
 import programs.load.LiveBlocks;
 import programs.load.Soak;
@@ -23,7 +21,7 @@ import programs.load.Trivial;
 record ProcessRatios(Flags flags) {
   void startUp() {
     double[] millis =
-        inTurns(
+        Ratios.inTurns(
             21,
             List.of(flags.agent(""), flags.recording()),
             jvm -> {
@@ -41,7 +39,7 @@ record ProcessRatios(Flags flags) {
 
   void http() {
     double[] rates =
-        inTurns(
+        Ratios.inTurns(
             Integer.getInteger("rounds", 5),
             List.of(flags.agent("sample=512k"), flags.recording(), flags.plain()),
             jvm -> Double.parseDouble(run(jvm, HttpLoad.class)));
@@ -68,19 +66,6 @@ record ProcessRatios(Flags flags) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static double[] inTurns(
-      int rounds, List<List<String>> contestants, ToDoubleFunction<List<String>> measure) {
-    double[][] results = new double[contestants.size()][rounds];
-    for (int round = 0; round < rounds; round++) {
-      for (int i = 0; i < results.length; i++) {
-        results[i][round] = measure.applyAsDouble(contestants.get(i));
-      }
-    }
-    return Arrays.stream(results)
-        .mapToDouble(each -> Arrays.stream(each).sorted().toArray()[rounds / 2])
-        .toArray();
   }
 
   private String run(List<String> jvm, Class<?> main) {

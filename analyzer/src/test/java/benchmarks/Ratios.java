@@ -2,8 +2,10 @@ package benchmarks;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Measures the recorder beside its peers. {@code bin/benchmark} runs it. */
@@ -26,6 +28,19 @@ public final class Ratios {
         files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
       }
     }
+  }
+
+  /** Measures the contestants in turn, so that drift hits all alike. Returns their medians. */
+  static <T> double[] inTurns(int rounds, List<T> contestants, ToDoubleFunction<T> measure) {
+    double[][] results = new double[contestants.size()][rounds];
+    for (int round = 0; round < rounds; round++) {
+      for (int i = 0; i < results.length; i++) {
+        results[i][round] = measure.applyAsDouble(contestants.get(i));
+      }
+    }
+    return Arrays.stream(results)
+        .mapToDouble(each -> Arrays.stream(each).sorted().toArray()[rounds / 2])
+        .toArray();
   }
 
   static void print(String title, double ours, double peer, String unit, String target) {

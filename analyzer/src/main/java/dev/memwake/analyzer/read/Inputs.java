@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the user's files and folders into recordings, each with the time at which it starts. */
 final class Inputs {
-  private static final Pattern RECORDING_NAME = Pattern.compile("(?i)[^.].*\\.jfr(\\.\\w+)?");
+  private static final Pattern RECORDING_NAME =
+      Pattern.compile("(?i)[^.].*\\.jfr(\\.(gz|zip|lz4|part|\\d+))?");
 
   /**
    * A file, and the next chunk to read from it.

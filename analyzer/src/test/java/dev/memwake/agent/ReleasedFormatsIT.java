@@ -1,0 +1,28 @@
+package dev.memwake.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.testing.JsonReport;
+import dev.memwake.testing.Product;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A recording in a released format opens, whole, in every later analyzer. Each file is of {@code
+ * UnsafeBugs} under memwake.jfc, and must never be made again.
+ */
+class ReleasedFormatsIT {
+  @Test
+  void format1() {
+    JsonReport report = JsonReport.of(Product.TEST_CLASSES.resolve("formats/1.jfr"), "--blocks");
+
+    assertThat(report.rows("gaps")).isEmpty();
+    assertThat(report.findings())
+        .hasSize(16)
+        .contains(
+            "leak unsafe programs.memory.UnsafeBugs.leak 2 200",
+            "overflow unsafe programs.memory.UnsafeBugs.overflowInAHotLoop 1 13",
+            "double-free unsafe programs.memory.UnsafeBugs.doubleFree 1 22");
+    assertThat(report.table("blocks", "state", "size"))
+        .containsExactlyInAnyOrder("leaked 100", "leaked 100", "leaked 101", "live 23");
+  }
+}
