@@ -177,7 +177,7 @@ final class Wording {
           "The memory was held until a garbage collection happened to run. Close the object"
               + " yourself, in try-with-resources.";
       case "checkpoint" -> "Release it before the checkpoint or the test ends.";
-      default -> "Release it on every path, also on an early return or an exception.";
+      default -> "Release it on every path, in a finally block or with try-with-resources.";
     };
   }
 

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import org.junit.jupiter.api.Test;
 
-class TestVerdictsIT {
+class VerdictsOnTestsIT {
   @OnEveryJupiter
   void soundTestsPass(Jupiter jupiter) {
     jupiter
