@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -23,15 +22,9 @@ import programs.recording.MallocTraffic;
 
 /**
  * Measures the analyzer beside jfr-converter, and on 50 million events in a small heap. It needs
- * GNU time and about 2 GB under java.io.tmpdir. From the root of a built checkout:
- *
- * <pre>
- * java -cp 'analyzer/target/test-classes:analyzer/target/lib/*' benchmarks.AnalyzerScale [PART...]
- * </pre>
- *
- * The parts are {@code small}, {@code converter} and {@code flood}, and all of them run by default.
+ * GNU time and about 2 GB under java.io.tmpdir.
  */
-public final class AnalyzerScale {
+final class AnalyzerScale {
   private static final int ROUNDS = 7;
   private static final int LIVE_BLOCKS = 100_000;
 
@@ -41,33 +34,11 @@ public final class AnalyzerScale {
   private final Jdk jdk =
       new Jdk(Runtime.version().feature(), Path.of(System.getProperty("java.home")));
 
-  private AnalyzerScale(Path folder) {
+  AnalyzerScale(Path folder) {
     this.folder = folder;
   }
 
-  public static void main(String[] arguments) throws IOException {
-    System.setProperty("memwake.root", Path.of("").toAbsolutePath().toString());
-    Path folder = Files.createTempDirectory("memwake-scale");
-    var benchmark = new AnalyzerScale(folder);
-    System.out.printf("%s, %d cores%n", benchmark.jdk, Runtime.getRuntime().availableProcessors());
-    try {
-      for (String part :
-          arguments.length > 0 ? List.of(arguments) : List.of("small", "converter", "flood")) {
-        switch (part) {
-          case "small" -> benchmark.small();
-          case "converter" -> benchmark.besideConverter();
-          case "flood" -> benchmark.flood();
-          default -> throw new IllegalArgumentException("No part is called " + part);
-        }
-      }
-    } finally {
-      try (Stream<Path> files = Files.walk(folder)) {
-        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
-      }
-    }
-  }
-
-  private void small() throws IOException {
+  void small() throws IOException {
     Path recording = recordFlood(1000, 10);
     List<Cost> costs = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
@@ -76,7 +47,7 @@ public final class AnalyzerScale {
     System.out.printf("1,000 events: %.2f s (target: under 1 s)%n", median(costs, Cost::seconds));
   }
 
-  private void besideConverter() throws IOException {
+  void besideConverter() throws IOException {
     check(
         new Program(jdk, folder, MallocTraffic.class)
             .classPath(Profiler.JAR)
@@ -102,7 +73,7 @@ public final class AnalyzerScale {
         "peak memory", "MB", 0.6, median(ours, Cost::megabytes), median(theirs, Cost::megabytes));
   }
 
-  private void flood() throws IOException {
+  void flood() throws IOException {
     for (long events : new long[] {10_000_000, 50_000_000}) {
       Path recording = recordFlood(events, LIVE_BLOCKS);
       Cost cost = analyze(recording, "-Xmx512m");
@@ -124,7 +95,8 @@ public final class AnalyzerScale {
   }
 
   private Path recordFlood(long events, int live) {
-    var program = new Program(jdk, folder, Flood.class).recording("maxsize=100g");
+    // The library takes a third of the time beside the agent, which spares it decoding each stack.
+    var program = new Program(jdk, folder, Flood.class).agent().recording("maxsize=100g");
     check(program.run("1", Long.toString(events), Integer.toString(live)));
     return program.recordingFile();
   }

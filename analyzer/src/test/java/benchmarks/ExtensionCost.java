@@ -10,7 +10,7 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
-/** Times the same empty tests with and without the extension. Run it with the agent. */
+/** Times the same empty tests with and without the extension. */
 public final class ExtensionCost {
   private static final int TESTS = 100_000;
 

@@ -15,6 +15,7 @@ record Flags(Path folder) {
   List<String> plain(String... more) {
     List<String> flags = new ArrayList<>(List.of("-Xms1g", "-Xmx1g", "-Djava.io.tmpdir=" + folder));
     flags.addAll(List.of("-Xlog:jfr+startup=off", "--enable-native-access=ALL-UNNAMED"));
+    flags.add("-Dslf4j.internal.verbosity=ERROR");
     if (Runtime.version().feature() >= 23) {
       flags.add("--sun-misc-unsafe-memory-access=allow");
     }

@@ -48,6 +48,10 @@ record ProcessRatios(Flags flags) {
     Ratios.print("HTTP at sample=512k / neither", rates[0], rates[2], "per s", "none");
   }
 
+  void extension() {
+    System.out.print(run(flags.idleAgent(), ExtensionCost.class));
+  }
+
   /** Both modes run at once, since this is about memory and not time. */
   void soak() {
     var sampled = CompletableFuture.supplyAsync(() -> soak("sample=512k"));

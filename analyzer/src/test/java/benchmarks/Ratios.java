@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Measures the recorder beside its peers. {@code bin/benchmark} runs it. */
+/** Measures Memwake beside its peers. {@code bin/benchmark} runs it. */
 public final class Ratios {
   private static final List<String> PARTS =
-      List.of("block", "netty", "sample", "http", "idle", "access", "threads", "live", "start");
+      List.of("block netty sample http idle access threads live start junit analyzer".split(" "));
 
   private Ratios() {}
 
@@ -51,6 +51,7 @@ public final class Ratios {
   private static void run(String part, Flags flags) throws Exception {
     MicroRatios micro = new MicroRatios(flags);
     ProcessRatios process = new ProcessRatios(flags);
+    AnalyzerScale analyzer = new AnalyzerScale(flags.folder());
     switch (part) {
       case "block" -> micro.everyBlock();
       case "netty" -> micro.netty();
@@ -64,11 +65,16 @@ public final class Ratios {
         micro.millionLive();
       }
       case "start" -> process.startUp();
+      case "junit" -> process.extension();
       case "soak" -> process.soak();
-      case "analyzer" -> AnalyzerScale.main(new String[0]);
+      case "analyzer" -> {
+        analyzer.small();
+        analyzer.besideConverter();
+      }
+      case "flood" -> analyzer.flood();
       default ->
           throw new IllegalArgumentException(
-              "No part is called " + part + ". There are " + PARTS + ", soak and analyzer.");
+              "No part is called " + part + ". There are " + PARTS + ", soak and flood.");
     }
   }
 }

@@ -49,13 +49,12 @@ final class Backtraces implements ToLongFunction<Throwable> {
       int[] positions = (int[]) chunk[POSITIONS];
       Object[] classes = (Object[]) chunk[CLASSES];
       for (int i = 0; i < classes.length && classes[i] != null; i++) {
-        long frame =
+        long place =
             (long) System.identityHashCode(classes[i]) << 32 | Integer.toUnsignedLong(positions[i]);
-        // Only the rotation and the multiplication wait for the frame before.
-        hash = (Long.rotateLeft(hash, 29) + mix(mix(frame) + methods[i])) * ODD;
+        hash = (Long.rotateLeft(hash, 29) + place + methods[i] * ODD) * ODD;
       }
     }
-    return mix(hash);
+    return hash ^ hash >>> 32;
   }
 
   private long fingerprintBelow(int frames) {
@@ -78,10 +77,5 @@ final class Backtraces implements ToLongFunction<Throwable> {
       }
     }
     return null;
-  }
-
-  private static long mix(long value) {
-    long product = value * ODD;
-    return product ^ product >>> 32;
   }
 }

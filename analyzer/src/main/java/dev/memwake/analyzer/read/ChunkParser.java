@@ -43,7 +43,12 @@ final class ChunkParser implements IParserExtension, IEventSinkFactory {
     // JMC copies its input into the buffer that it is given. Giving it the input saves a second
     // one.
     var input = new ByteArrayInputStream(bytes, MAGIC_BYTES, (int) header.size() - MAGIC_BYTES);
-    var context = new LoaderContext(List.of(this), false);
+    var context =
+        new LoaderContext(List.of(this), false) {
+          // Nothing reads JMC's count by type, which takes a fifth of its time.
+          @Override
+          public void updateEventStats(String type, long size) {}
+        };
     try {
       ChunkLoaderV1.create(new Chunk(new DataInputStream(input), MAGIC_BYTES, bytes), context)
           .call();

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,17 +32,22 @@ public final class Weaver implements ClassFileTransformer {
 
   private record Hook(Client client, Advice advice) {}
 
+  /** Not a lambda, which would add a frame to every walk of the stack. */
+  private final class Dispatch implements ObjIntConsumer<@Nullable Object[]> {
+    @Override
+    public void accept(@Nullable Object[] slots, int id) {
+      Hook hook = hooks[id];
+      Call call = new Call(slots);
+      hook.client().run(hook.advice(), call);
+      call.throwIfAsked();
+    }
+  }
+
   public Weaver(Instrumentation instrumentation, Privileges privileges)
       throws ReflectiveOperationException {
     this.instrumentation = instrumentation;
     this.bridge = new BridgeFields(privileges);
-    bridge.onAdvice(
-        (slots, id) -> {
-          Hook hook = hooks[id];
-          Call call = new Call(slots);
-          hook.client().run(hook.advice(), call);
-          call.throwIfAsked();
-        });
+    bridge.onAdvice(new Dispatch());
   }
 
   /** Lets cues run from now on. None has work before the first block is born. */

@@ -46,7 +46,8 @@ final class Counting {
     if (tag == null || decrement <= 0) {
       return;
     }
-    Sighting at = here();
+    // Not through here(), since each frame lengthens the walk.
+    Sighting at = Sighting.onThisThread(ledger.stacks().capture());
     int left = (int) (type.count(buffer) - decrement);
     if (left < 0) {
       overReleased(tag, at);
