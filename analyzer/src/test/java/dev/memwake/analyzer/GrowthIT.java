@@ -42,11 +42,6 @@ class GrowthIT {
     }
     runs.values().forEach(CompletableFuture::join);
 
-    // Starved of CPU, JDK 17's ZGC can leave dead buffers uncleared, as docs/analyzer.md says.
-    Path zgc = root.resolve("Z");
-    if (jdk.version() == 17 && stalled(runs.get(zgc).join())) {
-      runs.remove(zgc);
-    }
     runs.forEach((folder, run) -> assertNoFalseAlarm(folder, run.join()));
     // A program that the machine held up did not grow steadily, so it cannot be expected to be
     // found.

@@ -65,8 +65,8 @@ final class CollectionLog {
     return lastSeen(birth, floor(whole, time), floor(young, time));
   }
 
-  /** The same for a block freed then. However late its cleaner, it died in the last collection. */
-  long lastSurvivedBeforeFree(long birth, long time) {
+  /** The same for a block found dead then. However late that was, it died in the last one. */
+  long lastSurvivedBeforeDeath(long birth, long time) {
     return lastSeen(birth, lastButOne(whole, time), lastButOne(young, time));
   }
 

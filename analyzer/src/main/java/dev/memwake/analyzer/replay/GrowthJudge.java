@@ -121,7 +121,7 @@ final class GrowthJudge {
   private long lastSeenAlive(BlockTable.Entry block) {
     State state = block.origin().state;
     if (state == State.GARBAGE) {
-      return run.collections.lastSurvivedBeforeFree(block.birth(), run.end);
+      return CollectionLog.NEVER; // its life was counted when it turned out to be garbage
     }
     return run.exited() && state == State.REACHABLE
         ? run.end

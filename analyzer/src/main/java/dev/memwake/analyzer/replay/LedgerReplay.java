@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
+import dev.memwake.analyzer.model.State;
 import dev.memwake.analyzer.model.event.BlockStep;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
@@ -120,15 +121,22 @@ final class LedgerReplay extends RunReplay {
     }
     if (entry == null) {
       ahead.put(block, null);
-    } else if (origin.collected) {
-      coverSeenAlive(entry, collections.lastSurvivedBeforeFree(entry.birth(), time));
+    } else if (origin.collected && entry.origin().state != State.GARBAGE) {
+      ownerDied(entry, time);
     }
+  }
+
+  private void ownerDied(BlockTable.Entry entry, long noticed) {
+    coverSeenAlive(entry, collections.lastSurvivedBeforeDeath(entry.birth(), noticed));
   }
 
   private void reclassified(long block, Origin origin, long time) {
     BlockTable.Entry entry = unlist(block, time);
     if (entry != null) {
       list(entry.movedTo(origin), time);
+      if (origin.state == State.GARBAGE) {
+        ownerDied(entry, time);
+      }
     } else if (!ahead.containsKey(block) && !aheadBefore.containsKey(block)) {
       ahead.put(block, origin);
     }

@@ -192,6 +192,27 @@ class GrowthTest {
     assertThat(ledger.dump().findings()).isEmpty();
   }
 
+  @Test
+  void garbageWhoseCleanerNeverRunsIsNoGrowth() {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.site", State.LIVE, true);
+    int garbage = ledger.origin("a.A.site", State.GARBAGE, true);
+    eachTick(
+        ledger,
+        tick -> {
+          ledger.allocate(site, 100);
+          if (tick % 95 == 0) {
+            ledger.collect(true, 15);
+          } else if (tick % 95 == 30) {
+            ledger.live().stream()
+                .filter(block -> block.origin() == site && block.id() <= tick - 30)
+                .forEach(block -> ledger.reclassify(block, garbage));
+          }
+        });
+
+    assertThat(ledger.dump().findings()).isEmpty();
+  }
+
   private static void eachTick(FakeLedger ledger, IntConsumer action) {
     for (int tick = 0; tick <= TICKS; tick++) {
       ledger.at(10.0 * tick / TICKS);

@@ -154,7 +154,7 @@ public final class Ledger {
       entry.released = at;
       entry.watch = null;
       origin = entry.origin;
-      if (origin.standing() == Standing.GARBAGE) {
+      if (exiting && origin.standing() == Standing.GARBAGE) {
         return true;
       }
       census = origin.remove(entry);
@@ -217,6 +217,8 @@ public final class Ledger {
       }
       if (orphan.endsWithOwner()) {
         writeOff(orphan);
+      } else if (orphan.origin.standing() == Standing.COLLECTED) {
+        move(orphan, Standing.GARBAGE);
       }
     }
   }

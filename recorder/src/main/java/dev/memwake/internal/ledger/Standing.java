@@ -18,7 +18,7 @@ public enum Standing {
   IN_USE("live"),
   /** A test said that it would leak this. */
   EXPECTED("permanent"),
-  /** Unreachable at exit, and the GC's to release. */
+  /** Unreachable, and the GC's to release. */
   GARBAGE("garbage"),
   /** Already reported as a leak. */
   LEAKED("leaked");
