@@ -21,7 +21,9 @@ import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @MemoryChecked
@@ -119,6 +121,22 @@ class Lifecycles {
     @AfterAll
     void close() {
       inField.free();
+    }
+  }
+
+  @ExtendWith(SharedResource.class)
+  @MemoryChecked
+  static class WithArguments {
+    static Stream<Block> blocks() {
+      return Stream.of(HEAP.malloc(40), HEAP.malloc(50));
+    }
+
+    @ParameterizedTest(autoCloseArguments = false)
+    @MethodSource("blocks")
+    void test(Block block) {
+      if (block.size() == 40) {
+        block.free();
+      }
     }
   }
 

@@ -28,6 +28,13 @@ class LifecycleIT {
   }
 
   @OnEveryJupiter
+  void aClassOwnsItsArgumentsButNotWhatAnotherExtensionShares(Jupiter jupiter) {
+    jupiter.results().assertLeaked("Lifecycles/WithArguments", 50);
+    assertThat(jupiter.results().runsOf("Lifecycles/WithArguments/test"))
+        .containsExactly("SUCCESSFUL", "SUCCESSFUL");
+  }
+
+  @OnEveryJupiter
   void eachNestedInvocationAndDynamicTestHasItsOwnVerdict(Jupiter jupiter) {
     assertThat(jupiter.results().failuresIn("Lifecycles/Inner"))
         .containsExactlyInAnyOrder("/parameterized/#2", "/dynamic/#2");

@@ -35,6 +35,7 @@ final class Check implements Stored {
   private final Rules rules;
   private final String name;
   private final Scope scope;
+  private final Interludes interludes;
 
   /** Its own scope, and those in which its test instances were constructed. */
   private final List<Scope> owned = new ArrayList<>();
@@ -58,7 +59,10 @@ final class Check implements Stored {
     this.scopes = run.ledger.scopes();
     this.rules = (parent == null ? run.rules : parent.rules).within(context);
     this.name = nameOf(context, parent);
-    this.scope = scopes.open(parent == null ? run.scope : parent.scope);
+    this.interludes =
+        new Interludes(scopes.open(parent == null ? run.scope : parent.scope), context);
+    this.scope = scopes.open(interludes.scope);
+    interludes.scope.expectLeaks(rules::expectsLeak);
     own(scope);
   }
 
@@ -83,6 +87,10 @@ final class Check implements Stored {
     List<Object> instances =
         context.getTestInstances().map(TestInstances::getAllInstances).orElse(List.of());
     run.instances.claim(instances).forEach(this::own);
+  }
+
+  void beginClass() {
+    running = rules.alone() ? scopes.runAlone(interludes.scope) : NOWHERE;
   }
 
   void beginTest() {
@@ -128,6 +136,7 @@ final class Check implements Stored {
       }
     } finally {
       owned.forEach(scopes::close);
+      scopes.close(interludes.scope);
     }
     if (!verdict.isClean() && context.getExecutionException().filter(verdict::repeats).isEmpty()) {
       throw verdict.toError(circumstances);
@@ -156,7 +165,10 @@ final class Check implements Stored {
     }
     Verdict verdict =
         new Verdict(
-            fault -> run.suppressions.hide(fault) || rules.expects(fault),
+            fault ->
+                run.suppressions.hide(fault)
+                    || rules.expects(fault)
+                    || interludes.isAnothersLeak(fault),
             test != null || context.getTestMethod().isPresent() ? "the test" : "the class");
     if (rules.enabled()) {
       List<Origin> inUse = run.leftovers.judge(originsOf(certain));
@@ -165,6 +177,7 @@ final class Check implements Stored {
       }
       closeAllocator();
       certain.forEach(verdict::addFaultsOf);
+      verdict.addFaultsOf(interludes.scope);
       verdict.limitPeak(scope.usage(), test != null ? rules.maxPeakBytes() : Long.MAX_VALUE);
     }
     return verdict;
@@ -176,6 +189,7 @@ final class Check implements Stored {
 
   private List<Origin> originsOf(List<Scope> some) {
     List<Origin> origins = new ArrayList<>(inherited);
+    origins.addAll(interludes.ownOrigins());
     some.forEach(each -> origins.addAll(each.origins()));
     return origins;
   }
@@ -198,7 +212,6 @@ final class Check implements Stored {
 
   private <T> T runIn(Scope target, Invocation<T> code) throws Throwable {
     Scopes.Stay entered = scopes.enter(target);
-    // Between its methods a class owns nothing: other extensions make what they share there.
     Scopes.Stay alone = rules.alone() && test == null ? scopes.runAlone(target) : NOWHERE;
     try (entered;
         alone) {

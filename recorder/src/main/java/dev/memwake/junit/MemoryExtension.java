@@ -27,7 +27,9 @@ public final class MemoryExtension
 
   @Override
   public void beforeAll(ExtensionContext context) {
-    Check.of(context).adoptInstances();
+    Check check = Check.of(context);
+    check.adoptInstances();
+    check.beginClass();
   }
 
   @Override
