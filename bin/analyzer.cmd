@@ -1,5 +1,5 @@
 @echo off
-rem Runs the Memwake analyzer. JAVA_HOME chooses the JDK, and JAVA_OPTS adds options for it.
+rem Runs the Memwake analyzer. JAVA_HOME chooses the JDK, and ANALYZER_OPTS adds options for it.
 setlocal DisableDelayedExpansion
 
 rem The archive has the jar beside bin, and a checkout has it where Maven left it.
@@ -17,7 +17,11 @@ goto noJava
 where /q java || goto noJava
 
 :run
-"%MEMWAKE_JAVA%" -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=50 -XX:-UsePerfData %JAVA_OPTS% -jar "%MEMWAKE_JAR%" %*
+rem These hold the flags of the program under test. A recording started here would overwrite its file.
+set JAVA_TOOL_OPTIONS=
+set JDK_JAVA_OPTIONS=
+set _JAVA_OPTIONS=
+"%MEMWAKE_JAVA%" -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=50 -XX:-UsePerfData %ANALYZER_OPTS% -jar "%MEMWAKE_JAR%" %*
 exit /b %ERRORLEVEL%
 
 :noJar

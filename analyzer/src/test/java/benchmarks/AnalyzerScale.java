@@ -111,7 +111,9 @@ final class AnalyzerScale {
     timed.addAll(command);
     Outcome outcome =
         Outcome.of(
-            folder, Map.of("JAVA_HOME", jdk.home().toString(), "JAVA_OPTS", javaOptions), timed);
+            folder,
+            Map.of("JAVA_HOME", jdk.home().toString(), "ANALYZER_OPTS", javaOptions),
+            timed);
     if (outcome.status() > 1) {
       throw new IllegalStateException(outcome.err());
     }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import jdk.jfr.Recording;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,10 +104,44 @@ class FilesAsKeptIT {
     Outcome outcome =
         Outcome.of(
             folder,
-            Map.of("LC_ALL", "C", "JAVA_OPTS", "-XX:ActiveProcessorCount=8"),
+            Map.of("LC_ALL", "C", "ANALYZER_OPTS", "-XX:ActiveProcessorCount=8"),
             List.of("sh", "-c", script, FILE));
 
     assertThat(outcome).isEqualTo(Analyzer.run("--format", "json", FILE));
+  }
+
+  @Test
+  void launcherIgnoresTheFlagsOfTheProgramUnderTest() throws IOException {
+    Path copy = Files.copy(FILE, folder.resolve("leaks.jfr"));
+    String flags = "-XX:+UseG1GC -XX:StartFlightRecording:filename=leaks.jfr";
+    Outcome outcome =
+        Outcome.of(
+            folder,
+            Map.of("JAVA_TOOL_OPTIONS", flags, "JDK_JAVA_OPTIONS", flags, "JAVA_OPTS", flags),
+            List.of(Product.ANALYZER, copy));
+
+    assertThat(outcome).isEqualTo(Analyzer.run(FILE));
+    assertThat(copy).hasSameBinaryContentAs(FILE);
+  }
+
+  @Test
+  void aJvmThatCannotStartIsNoFinding() {
+    Outcome outcome =
+        Outcome.of(folder, Map.of("ANALYZER_OPTS", "-Xbad"), List.of(Product.ANALYZER, FILE));
+
+    assertThat(outcome.status()).isEqualTo(2);
+    assertThat(outcome.err()).hasLineCount(1).contains("ANALYZER_OPTS", "-Xbad");
+  }
+
+  @Test
+  void aJvmThatRanWithoutTheAgentIsNamed() throws IOException {
+    Path plain = folder.resolve("plain.jfr");
+    try (var recording = new Recording()) {
+      recording.start();
+      recording.dump(plain);
+    }
+
+    assertThat(Analyzer.run(FILE, plain).out()).contains(plain + " is from a JVM that recorded no");
   }
 
   @Test

@@ -34,6 +34,15 @@ class RefusalsTest {
   }
 
   @Test
+  void aRecordingIsNeverItsOwnBaselineByAccident() throws IOException {
+    Path recording = record(1);
+
+    assertThat(Analyzer.refusal("--baseline", "", recording)).contains("--baseline", "empty");
+    assertThat(Analyzer.refusal("--baseline", folder, recording)).contains("holds " + recording);
+    assertThat(Analyzer.refusal("")).contains("empty");
+  }
+
+  @Test
   void fileNameStaysText() {
     assertThat(Analyzer.refusal("a\033[2J\n.jfr")).contains("a\\u001b[2J\\u000a.jfr");
   }

@@ -3,6 +3,7 @@ package dev.memwake.junit;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.analyzer.Analyzer;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Product;
@@ -65,6 +66,8 @@ class SetUpsIT {
             "programs.junit.Allowances.optsOut 500");
     assertThat(Outcome.of(folder, Product.ANALYZER, program.recordingFile()).out())
         .containsPattern("test.* programs.junit.Allowances.leaksBesideWhatIsExpected");
+    assertThat(Analyzer.run("--blocks", program.recordingFile()).out())
+        .containsPattern("0x.* in programs.junit.Allowances.leaksBesideWhatIsExpected");
   }
 
   @Test

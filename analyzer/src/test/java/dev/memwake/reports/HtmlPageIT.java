@@ -140,10 +140,10 @@ class HtmlPageIT {
     browser.press(Keys.ENTER);
     assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(background);
 
-    assertThat(browser.texts(".legend").get(0)).isEqualTo("at the endallocator3.1 KiB");
+    assertThat(browser.texts(".legend").get(0)).isEqualTo("highest near the endallocator3.1 KiB");
     tabTo(".chart");
     browser.press(Keys.HOME);
-    assertThat(browser.texts(".legend").get(0)).startsWith("at 0 ms");
+    assertThat(browser.texts(".legend").get(0)).startsWith("highest near 0 ms");
 
     tabTo(".flame");
     browser.press(Keys.DOWN, Keys.RIGHT, Keys.DOWN, Keys.ENTER);

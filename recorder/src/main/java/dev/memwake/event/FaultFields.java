@@ -30,6 +30,9 @@ public abstract class FaultFields extends MemwakeEvent {
   @Label("Detected Site")
   public @Nullable String detectedSite;
 
+  @Label("Freed Site")
+  public @Nullable String freedSite;
+
   @Label("Source")
   public String source = "";
 

@@ -27,6 +27,11 @@ record Suppressions(List<Suppressions.Line> lines) {
   /** A byte order mark, or the spaces that come with text pasted from a web page. */
   private static final Pattern ODD_SPACE = Pattern.compile("[\\h\\uFEFF\\u200B]");
 
+  private static final Pattern COMMENT = Pattern.compile("(^| )#.*");
+
+  /** Quotes, brackets and line numbers come with a pasted frame, and would match nothing. */
+  private static final Pattern PASTED = Pattern.compile("^[\"']|:\\d+(\\)|$)|\\)$");
+
   /** Only the analyzer finds growth, but the file is shared with it. */
   private static final List<String> KINDS =
       Stream.concat(Arrays.stream(Kind.values()).map(Kind::label), Stream.of("growth")).toList();
@@ -44,8 +49,9 @@ record Suppressions(List<Suppressions.Line> lines) {
     int number = 0;
     for (String raw : textOf(file).lines().toList()) {
       number++;
-      String line = ODD_SPACE.matcher(raw).replaceAll(" ").strip();
-      if (!line.isEmpty() && !line.startsWith("#")) {
+      String line =
+          COMMENT.matcher(ODD_SPACE.matcher(raw).replaceAll(" ")).replaceFirst("").strip();
+      if (!line.isEmpty()) {
         lines.add(parse(line, file + ":" + number));
       }
     }
@@ -74,6 +80,10 @@ record Suppressions(List<Suppressions.Line> lines) {
               + ": a suppression is KIND:PATTERN, such as leak:com.acme.Cache.load. The kinds are "
               + String.join(", ", KINDS)
               + ".");
+    }
+    if (PASTED.matcher(parts[1].strip()).find()) {
+      throw new ExtensionConfigurationException(
+          place + ": name a method or a file with no quotes, brackets or line number.");
     }
     return new Line(kind, NamePattern.of(parts[1].strip()));
   }

@@ -25,7 +25,7 @@ class SuppressionsTest {
   @ValueSource(
       strings = {
         "\uFEFFleak:a.B\r\ngrowth:^c$\r\n",
-        "leak:a.B\rgrowth:^c$",
+        "leak:a.B\t# why\rgrowth:^c$",
         "\n  # Known\n\t LEAK : a.B \n\n\u00A0Growth:\u00A0^c$\u00A0\n"
       })
   void aFileAsPeopleSaveItReadsLikeACleanOne(String text) throws IOException {
@@ -33,7 +33,19 @@ class SuppressionsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a.B", "leak:", "leak: ", ":a.B", "race:a.B", "leak"})
+  @ValueSource(
+      strings = {
+        "a.B",
+        "leak:",
+        "leak: ",
+        ":a.B",
+        "race:a.B",
+        "leak",
+        "leak: # why",
+        "leak:a.B.run(B.java:7)",
+        "leak:B.java:7",
+        "leak:'a.B'"
+      })
   void aBadLineIsNamed(String line) {
     assertThatThrownBy(() -> read("# Known\r\n\r\n" + line)).hasMessageContaining("known.txt:3:");
   }

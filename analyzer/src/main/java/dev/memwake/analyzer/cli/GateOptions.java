@@ -31,6 +31,7 @@ final class GateOptions {
 
   /** Analyzes the recordings, and leaves only the findings that are not excused. */
   Analysis judge(List<Path> recordings, Function<List<Path>, Analysis> analyze) {
+    baseline.forEach(earlier -> checkApart(earlier, recordings));
     Suppressions suppressions = Suppressions.read(suppressionFiles);
     Analysis now = suppressions.applyTo(analyze.apply(recordings));
     if (baseline.isEmpty()) {
@@ -40,6 +41,22 @@ final class GateOptions {
       return new Baseline(suppressions.applyTo(analyze.apply(baseline))).applyTo(now);
     } catch (Refusal e) {
       throw new Refusal("--baseline: " + e.getMessage());
+    }
+  }
+
+  /** A folder is read whole, so a recording in it would excuse its own findings. */
+  private static void checkApart(Path baseline, List<Path> recordings) {
+    Path folder = baseline.toAbsolutePath().normalize();
+    for (Path recording : recordings) {
+      Path whole = recording.toAbsolutePath().normalize();
+      if (whole.startsWith(folder) && !whole.equals(folder)) {
+        throw new Refusal(
+            "--baseline: the folder "
+                + baseline
+                + " holds "
+                + recording
+                + " too. Name the earlier recording alone.");
+      }
     }
   }
 }

@@ -88,6 +88,7 @@ public final class Main implements Callable<Integer> {
           .setErr(terminal.err())
           .setCaseInsensitiveEnumValuesAllowed(true)
           .setExpandAtFiles(false)
+          .registerConverter(Path.class, Main::path)
           .setParameterExceptionHandler(
               (e, unused) -> main.refuse(e.getMessage() + ". See analyzer --help."))
           .setExecutionExceptionHandler((e, command, parsed) -> main.fail(e))
@@ -96,7 +97,7 @@ public final class Main implements Callable<Integer> {
       return main.refuse(
           "The recording needs more than the analyzer's "
               + (Runtime.getRuntime().maxMemory() >> 20)
-              + " MiB of heap. Give it more, as in JAVA_OPTS=-Xmx8g.");
+              + " MiB of heap. Give it more, as in ANALYZER_OPTS=-Xmx8g.");
     }
   }
 
@@ -106,6 +107,9 @@ public final class Main implements Callable<Integer> {
       terminal.out().write(AutoComplete.bash("analyzer", new CommandLine(this)));
       terminal.out().flush();
       return 0;
+    }
+    if (Path.of("-").equals(output)) {
+      output = null;
     }
     Format format = formats.format(output);
     if (output != null) {
@@ -123,6 +127,14 @@ public final class Main implements Callable<Integer> {
       case FINDINGS -> 1;
       case INCONCLUSIVE -> 3;
     };
+  }
+
+  /** An unset shell variable must not name the current folder. */
+  private static Path path(String name) {
+    if (name.isBlank()) {
+      throw new CommandLine.TypeConversionException("the name is empty");
+    }
+    return Path.of(name);
   }
 
   private Analysis analyze(List<Path> paths) {

@@ -24,12 +24,18 @@ record Rule(Path file, int line, Kind kind, String pattern, Glob glob) {
   /** Web pages leave no-break spaces, and joined files leave a byte order mark on any line. */
   private static final Pattern ODD_SPACE = Pattern.compile("[\\h\\uFEFF\\u200B]");
 
+  private static final Pattern COMMENT = Pattern.compile("(^| )#.*");
+
+  /** Quotes, brackets and line numbers come with a pasted frame, and would match nothing. */
+  private static final Pattern PASTED = Pattern.compile("^[\"']|:\\d+(\\)|$)|\\)$");
+
   static List<Rule> readAll(Path file) {
     List<Rule> rules = new ArrayList<>();
     List<String> lines = text(file).lines().toList();
     for (int i = 0; i < lines.size(); i++) {
-      String line = ODD_SPACE.matcher(lines.get(i)).replaceAll(" ").strip();
-      if (!line.isEmpty() && !line.startsWith("#")) {
+      String spaced = ODD_SPACE.matcher(lines.get(i)).replaceAll(" ");
+      String line = COMMENT.matcher(spaced).replaceFirst("").strip();
+      if (!line.isEmpty()) {
         rules.add(parse(file, i + 1, line));
       }
     }
@@ -51,6 +57,11 @@ record Rule(Path file, int line, Kind kind, String pattern, Glob glob) {
     String pattern = line.substring(colon + 1).strip();
     if (pattern.isEmpty()) {
       throw new Refusal(place + "has no pattern. Name a class, a method or a file, or * for all.");
+    }
+    if (PASTED.matcher(pattern).find()) {
+      throw new Refusal(
+          place
+              + "can match nothing. Name a method or a file with no quotes, brackets or line number.");
     }
     return new Rule(file, number, kind, pattern, Glob.of(pattern));
   }

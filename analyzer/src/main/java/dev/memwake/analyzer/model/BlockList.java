@@ -2,6 +2,7 @@ package dev.memwake.analyzer.model;
 
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Single live blocks, oldest first.
@@ -26,5 +27,6 @@ public record BlockList(boolean complete, List<Block> blocks) {
       String site,
       String source,
       State state,
+      @Nullable String test,
       Stack stack) {}
 }

@@ -67,6 +67,10 @@ final class Fields {
       this.values = values;
     }
 
+    boolean has(String name) {
+      return Fields.this.has(name);
+    }
+
     long number(String name) {
       return Fields.number(values[index(name)]);
     }

@@ -141,6 +141,7 @@ final class MemwakeEvents {
   private static Event fault(Row row, long census) {
     String site = row.text("site");
     String detectedSite = row.optionalText("detectedSite");
+    String freedSite = row.has("freedSite") ? row.optionalText("freedSite") : null;
     return new Event.Fault(
         row.number("run"),
         census,
@@ -156,7 +157,7 @@ final class MemwakeEvents {
             row.number("occurrences"),
             row.optionalText("test"),
             trace(row, "allocatedBy", "allocatedAt", site),
-            trace(row, "freedBy", "freedAt", null),
+            trace(row, "freedBy", "freedAt", freedSite),
             trace(row, "detectedBy", "detectedAt", detectedSite),
             example(row)));
   }

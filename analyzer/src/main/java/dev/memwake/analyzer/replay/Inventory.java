@@ -136,6 +136,7 @@ final class Inventory {
         about.site(),
         about.source(),
         entry.origin().state,
+        about.test(),
         about.allocated().stack());
   }
 }

@@ -26,6 +26,7 @@ public final class Replay implements EventSink {
   private final Map<ProcessLog, MallocReplay> profiles = new LinkedHashMap<>();
   private final Map<Event.Jvm, ProcessLog> processes = new HashMap<>();
   private final Map<String, ProcessLog> lastProcessOfFile = new HashMap<>();
+  private final Map<ProcessLog, String> firstFiles = new LinkedHashMap<>();
   private final Set<Gap> damage = new LinkedHashSet<>();
 
   private final MallocSteps mallocs = new MallocSteps();
@@ -62,6 +63,7 @@ public final class Replay implements EventSink {
   public void endChunk(ChunkSpan chunk) {
     ProcessLog process = processOf(chunk);
     process.add(jvmEvents, chunk);
+    firstFiles.putIfAbsent(process, chunk.file());
     inThisChunk.forEach(
         (run, events) ->
             ledgers
@@ -106,7 +108,8 @@ public final class Replay implements EventSink {
               + " Record them with java -javaagent:memwake.jar"
               + " -XX:StartFlightRecording:filename=leaks.jfr, or with async-profiler's nativemem.");
     }
-    return new Summary(runs, damage).analysis(listBlocks);
+    runs.forEach(run -> firstFiles.remove(run.process));
+    return new Summary(runs, damage, firstFiles.values()).analysis(listBlocks);
   }
 
   private LedgerEvents ledger(long run) {

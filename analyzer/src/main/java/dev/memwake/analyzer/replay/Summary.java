@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -29,18 +30,21 @@ import org.jspecify.annotations.Nullable;
 final class Summary {
   private final List<RunReplay> runs;
   private final Set<Gap> gaps;
+  private final Set<String> notes = new LinkedHashSet<>();
   private final long start;
   private final long end;
 
-  Summary(List<RunReplay> runs, Set<Gap> damage) {
+  Summary(List<RunReplay> runs, Set<Gap> damage, Collection<String> unwatchedFiles) {
     this.runs = runs;
+    for (String file : unwatchedFiles) {
+      notes.add(file + " is from a JVM that recorded no memory events. Did it run with the agent?");
+    }
     gaps = new LinkedHashSet<>(damage);
     start = runs.stream().mapToLong(run -> run.footprint.start).min().orElseThrow();
     end = runs.stream().mapToLong(run -> run.end).max().orElseThrow();
   }
 
   Analysis analysis(boolean listBlocks) {
-    Set<String> notes = new LinkedHashSet<>();
     List<Finding> recorded = runs.stream().flatMap(run -> run.recordedFindings().stream()).toList();
     List<Finding> parts = new ArrayList<>(recorded);
     var inventory = new Inventory(runs);

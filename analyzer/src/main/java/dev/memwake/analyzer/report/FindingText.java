@@ -113,7 +113,8 @@ final class FindingText {
   /** Such as {@code Unsafe.allocateMemory}. */
   private static String shortName(String frame) {
     String method = Frames.method(frame);
-    return method.substring(method.lastIndexOf('.', method.lastIndexOf('.') - 1) + 1);
+    String name = method.substring(method.lastIndexOf('.', method.lastIndexOf('.') - 1) + 1);
+    return name.replaceFirst("^\\$Proxy\\d+\\.", "");
   }
 
   private void history(List<String> history) throws IOException {

@@ -195,6 +195,7 @@ public final class JsonReport implements Report {
       json.text("site", block.site());
       json.text("source", block.source());
       json.text("state", block.state().label());
+      json.text("test", block.test());
       json.text("location", block.stack().locate(block.site()));
     }
 

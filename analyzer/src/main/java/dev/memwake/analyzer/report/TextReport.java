@@ -135,7 +135,8 @@ public record TextReport(boolean colour) implements Report {
               Units.time(block.age()),
               block.state().label(),
               block.source(),
-              block.stack().locate(block.site())));
+              block.stack().locate(block.site())
+                  + (block.test() == null ? "" : " in " + block.test())));
     }
     table(lines, "lrrlll", rows, list.blocks().size());
   }

@@ -59,11 +59,8 @@ final class Wording {
         oneType && !finding.amount().sized() && !finding.estimated()
             ? Units.count(finding.amount().blocks(), "instance") + " of " + type
             : amount;
-    return what
-        + finding.variants().stream()
-            .map(variant -> leakCause(variant.cause()))
-            .distinct()
-            .collect(Collectors.joining(" or ", " ", ""));
+    List<String> causes = finding.variants().stream().map(Wording::leakCause).distinct().toList();
+    return what + " " + (causes.size() == 1 ? causes.get(0) : "not released");
   }
 
   /** The verb for the detected stack, such as {@code written}. */
@@ -157,12 +154,12 @@ final class Wording {
     return Units.size((double) bytes);
   }
 
-  private static String leakCause(String cause) {
-    return switch (cause) {
+  private static String leakCause(Variant variant) {
+    return switch (variant.cause()) {
       case "exit" -> "still live at exit";
       case "collected" -> "whose owner was collected without a release";
       case "cleaner" -> "released only by a cleaner";
-      case "checkpoint" -> "still live at a checkpoint";
+      case "checkpoint" -> variant.test() == null ? "still live at a checkpoint" : "left by a test";
       case "closed" -> "still live when the allocator was closed";
       default -> "never released";
     };

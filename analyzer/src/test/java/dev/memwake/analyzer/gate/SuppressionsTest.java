@@ -43,7 +43,7 @@ class SuppressionsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"evict", "cache.load", "^Cache.load", "Cache.java:3", "app.Cache$"})
+  @ValueSource(strings = {"evict", "cache.load", "^Cache.load", "app.Cache$"})
   void patternMatchesNothingElse(String pattern) throws IOException {
     assertThat(apply("use-after-free:" + pattern).findings()).hasSize(1);
   }
@@ -61,7 +61,7 @@ class SuppressionsTest {
   @ValueSource(
       strings = {
         "\uFEFF# known\r\n\r\nuse-after-free:load$\r\n",
-        "  # known\r \t\r\tUse-After-Free : load$  ",
+        "  # known\r \t\r\tUse-After-Free : load$  # why",
         "#\n\n\uFEFFuse-after-free:\u00a0load$\u00a0\n\n"
       })
   void fileReadsTheSameHoweverItWasSaved(String text) throws IOException {
@@ -71,7 +71,18 @@ class SuppressionsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Cache.load", "race:Cache", "leak: ", ":Cache"})
+  @ValueSource(
+      strings = {
+        "Cache.load",
+        "race:Cache",
+        "leak: ",
+        ":Cache",
+        "leak: # why",
+        "leak:Cache.load(Cache.java:3)",
+        "leak:Cache.java:3",
+        "leak:load()",
+        "leak:'Cache'"
+      })
   void badLineIsNamedByItsNumber(String line) {
     assertThatThrownBy(() -> apply("# known\r\n\r\n" + line)).hasMessageContaining("rules, line 3");
   }

@@ -42,7 +42,10 @@ final class Descriptions {
       event.detectedBy = detected.thread();
     }
     Sighting released = fault.released();
-    event.freedBy = released == null ? null : released.thread();
+    if (released != null) {
+      event.freedSite = released.stack().site();
+      event.freedBy = released.thread();
+    }
     Entry entry = fault.entry();
     if (entry == null) {
       event.site = detected == null ? "unknown" : detected.stack().site();

@@ -35,7 +35,7 @@ function chart(title, series, height) {
 
   const legend = el('span', { class: 'legend', role: 'status' });
   const describe = (/** @type {number} */ index) => legend.replaceChildren(
-    el('span', { class: 'muted' }, index < last ? `at ${time(times[index])}` : 'at the end'),
+    el('span', { class: 'muted' }, `highest near ${index < last ? time(times[index]) : 'the end'}`),
     ...series.map(({ name, colour, values }) =>
       el('span', {}, sourceLabel(name, colour), el('b', {}, size(values[Math.min(index, last)])))));
   describe(last);
