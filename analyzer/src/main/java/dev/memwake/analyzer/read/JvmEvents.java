@@ -11,8 +11,7 @@ import org.openjdk.jmc.flightrecorder.parser.IEventSink;
 /** Decodes the few JDK events that the replay needs. None holds the process's environment. */
 final class JvmEvents {
   private static final Set<String> YOUNG = Set.of("G1New", "DefNew", "ParallelScavenge");
-  private static final Set<String> WHOLE_HEAP =
-      Set.of("G1Full", "SerialOld", "ParallelOld", "Z", "ZGC Major");
+  private static final Set<String> WHOLE_HEAP = Set.of("G1Full", "SerialOld", "ParallelOld", "Z");
   private static final Set<String> ON_REQUEST = Set.of("System.gc()", "Diagnostic Command");
 
   private final EventSink sink;
@@ -59,8 +58,9 @@ final class JvmEvents {
         switch (name) {
           // A cycle that G1 undoes before it marks anything has no pause.
           case "G1Old" -> row.nanos("sumOfPauses") > 0;
-          // Shenandoah's young cycles have the same name as its whole ones.
-          case "Shenandoah" -> ON_REQUEST.contains(row.text("cause"));
+          // Shenandoah's young cycles have the same name as its whole ones. ZGC clears only old
+          // references, and promotes them all first only when it is asked to collect.
+          case "Shenandoah", "ZGC Major" -> ON_REQUEST.contains(row.text("cause"));
           default -> WHOLE_HEAP.contains(name);
         };
     if (!wholeHeap && !YOUNG.contains(name)) {
