@@ -59,7 +59,8 @@ public final class Agent {
     FlightRecorderLink link = recorder.link().orElse(null);
     if (link != null) {
       tracking.install(new LastShutdownHook(link, privileges));
-      SharedStackWalks.install(weaver, link.stackTraceIds());
+      JfrPatches.shareStackWalks(weaver, link.stackTraceIds());
+      JfrPatches.dropChunkFinalizer(weaver);
     }
     weaver.start();
     recorder.ledger().scopes().watchRuns(tracking::armForTests);

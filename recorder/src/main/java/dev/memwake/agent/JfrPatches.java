@@ -6,25 +6,36 @@ import dev.memwake.agent.weave.JfrCode;
 import dev.memwake.agent.weave.Weaver;
 import dev.memwake.internal.jfr.StackTraceIds;
 
-/** Connects JFR's event writer to {@link StackTraceIds}. It is no source, and leaves no gap. */
-final class SharedStackWalks implements Weaver.Client {
-  private SharedStackWalks() {}
+/** Two changes to JFR's own classes. Neither is a source, so one that fails leaves no gap. */
+final class JfrPatches implements Weaver.Client {
+  private JfrPatches() {}
 
-  static void install(Weaver weaver, StackTraceIds ids) {
+  /** Connects JFR's event writer to the ids, which spares it a walk of the stack. */
+  static void shareStackWalks(Weaver weaver, StackTraceIds ids) {
     weaver.bridge().onStackTrace(ids::recall, ids::learn);
     weaver.plan(
-        new SharedStackWalks(),
+        new JfrPatches(),
         name -> name.startsWith("jdk.jfr.internal.") && name.endsWith(".EventWriter"),
         JfrCode::hookStackTraces);
   }
 
+  /**
+   * On JDK 17 each chunk has a finalizer, which later JDKs do without. If ZGC marks from it first,
+   * no cleaner runs in that cycle. With the agent loaded, that was seen to go on for a whole run,
+   * so that no direct buffer was ever freed.
+   */
+  static void dropChunkFinalizer(Weaver weaver) {
+    weaver.plan(
+        new JfrPatches(), "jdk.jfr.internal.RepositoryChunk"::equals, JfrCode::emptyFinalizer);
+  }
+
   @Override
   public void run(Advice advice, Call call) {
-    // Its hook goes straight to the bridge, with no advice.
+    // Neither has an advice.
   }
 
   @Override
   public void hookFailed(String className, Throwable cause) {
-    // JFR then walks each stack itself, which is only slower.
+    // JFR then works as it does without the agent.
   }
 }

@@ -5,7 +5,7 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.GeneratorAdapter;
 
-/** The hook in JFR's event writer, through which it can be given the id of a stack. */
+/** The changes to JFR's own classes. */
 public final class JfrCode {
   private JfrCode() {}
 
@@ -16,6 +16,24 @@ public final class JfrCode {
     }
     String owner = writer.name().replace('.', '/');
     writer.patch("putStackTrace()V", (next, method) -> new AskFirst(next, method, owner));
+  }
+
+  /** The JVM does not register an object whose {@code finalize} only returns. */
+  public static void emptyFinalizer(Target type) {
+    if (type.declares("finalize()V")) {
+      type.patch(
+          "finalize()V",
+          (next, method) ->
+              new MethodVisitor(Opcodes.ASM9) {
+                @Override
+                public void visitEnd() {
+                  next.visitCode();
+                  next.visitInsn(Opcodes.RETURN);
+                  next.visitMaxs(0, 1);
+                  next.visitEnd();
+                }
+              });
+    }
   }
 
   private static final class AskFirst extends MethodVisitor {

@@ -37,8 +37,8 @@ final class Owners {
 
   /**
    * For a block that the GC frees. If ZGC happens to reach a phantom reference from a finalizable
-   * object first, such as JFR's own on JDK 17, the referent outlives that cycle and its cleaner
-   * does not run. That can recur cycle after cycle. A weak reference is cleared all the same.
+   * object first, the referent outlives that cycle and its cleaner does not run. That can recur
+   * cycle after cycle. A weak reference is cleared all the same.
    */
   private static final class UntilUnreachable extends WeakReference<Object> implements Watch {
     private final Entry entry;
