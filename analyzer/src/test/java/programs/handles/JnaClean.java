@@ -4,6 +4,7 @@ import com.sun.jna.Library;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
+import com.sun.jna.StringArray;
 import com.sun.jna.Structure;
 import com.sun.jna.ptr.LongByReference;
 import java.lang.reflect.Field;
@@ -34,6 +35,7 @@ public final class JnaClean {
       c.gettimeofday(new Time(), null);
       Native.free(Native.malloc(1 << 20));
     }
+    new StringArray(new String[] {"ls", "-l"}).getPointer(0);
     Native.free(0);
     SCRATCH.get().clear();
     Memory memory = new Memory(32);

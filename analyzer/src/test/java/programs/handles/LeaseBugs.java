@@ -33,6 +33,16 @@ public final class LeaseBugs {
     Cursor rows = makeRows();
     rows.close();
     callDefault(rows);
+
+    callThroughAnotherInstance();
+  }
+
+  static void callThroughAnotherInstance() {
+    Lease closed = new Lease();
+    closed.close();
+    try (Lease open = new Lease()) {
+      open.writeTo(closed);
+    }
   }
 
   static Grandchild makeGrandchild() {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import programs.handles.Leases.Lease;
 import programs.handles.Leases.PoolSettings;
+import programs.handles.Leases.PoolSink;
 import programs.handles.Leases.PoolStream;
 import programs.handles.Leases.Renewable;
 import programs.handles.Leases.Resource;
@@ -33,6 +34,7 @@ public final class LeaseClean {
     Lease deserialized = roundTrip(lease);
     lease.close();
     lease.close();
+    lease.closeQuietly();
     cloned.write();
     deserialized.write();
     System.out.println(lease + " " + lease.isClosed() + " " + lease.equals(cloned));
@@ -42,6 +44,9 @@ public final class LeaseClean {
     new Rows(1).close();
     new PoolStream().close();
     new PoolSettings();
+    try (var out = new ObjectOutputStream(new PoolSink())) {
+      out.close();
+    }
 
     System.out.println(ObjectStreamClass.lookup(Lease.class).getSerialVersionUID());
     System.out.println(Arrays.toString(Lease.class.getDeclaredFields()));

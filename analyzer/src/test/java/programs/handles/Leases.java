@@ -2,6 +2,7 @@ package programs.handles;
 
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -40,6 +41,14 @@ final class Leases {
     void finish() {
       close();
       write();
+    }
+
+    void closeQuietly() {
+      close();
+    }
+
+    void writeTo(Lease other) {
+      other.write();
     }
 
     Lease copy() throws CloneNotSupportedException {
@@ -126,6 +135,14 @@ final class Leases {
     PoolStream() {
       super(new ByteArrayInputStream(new byte[1]));
     }
+  }
+
+  static final class PoolSink extends OutputStream {
+    @Override
+    public void write(int value) {}
+
+    @Override
+    public void flush() {}
   }
 
   static final class PoolSettings {}

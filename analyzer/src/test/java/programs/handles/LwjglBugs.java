@@ -23,6 +23,8 @@ public final class LwjglBugs {
     MemoryUtil.memFree(stale);
     growAfterFree(stale);
 
+    freeASlice();
+
     direct = createDirect();
     freeWhatTheCollectorOwns(direct);
   }
@@ -57,6 +59,10 @@ public final class LwjglBugs {
 
   static void growAfterFree(ByteBuffer buffer) {
     MemoryUtil.memFree(MemoryUtil.memRealloc(buffer, 100));
+  }
+
+  static void freeASlice() {
+    MemoryUtil.memFree(MemoryUtil.memAlloc(70).position(16).slice());
   }
 
   static ByteBuffer createDirect() {

@@ -9,6 +9,7 @@ public final class Endings {
   public static void main(String[] args) {
     switch (args[0]) {
       case "overflow" -> overflow();
+      case "recursion" -> recursion();
       case "many" -> many();
       case "halt" -> haltInAHook();
       case "sampled" -> sampled();
@@ -27,6 +28,28 @@ public final class Endings {
       System.out.println("caught " + e.getMessage());
     }
     UNSAFE.freeMemory(block);
+  }
+
+  /** Frees each block once, even where the free itself overflows the stack. */
+  static void recursion() {
+    long[] unfreed = new long[1 << 16];
+    try {
+      descend(unfreed, 0);
+    } catch (StackOverflowError expected) {
+      for (long block : unfreed) {
+        UNSAFE.freeMemory(block);
+      }
+    }
+  }
+
+  private static void descend(long[] unfreed, int depth) {
+    unfreed[depth] = UNSAFE.allocateMemory(8);
+    try {
+      descend(unfreed, depth + 1);
+    } finally {
+      UNSAFE.freeMemory(unfreed[depth]);
+      unfreed[depth] = 0;
+    }
   }
 
   static void many() {

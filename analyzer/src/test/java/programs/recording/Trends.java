@@ -3,6 +3,7 @@ package programs.recording;
 import static programs.memory.Raw.UNSAFE;
 
 import java.io.IOException;
+import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -31,6 +32,7 @@ public final class Trends {
   private static final ByteBuffer[] REPLACED = new ByteBuffer[400];
   private static final Deque<Long> BATCH = new ArrayDeque<>();
   private static final List<Long> FREED_AT_END = new ArrayList<>();
+  private static final Cleaner CLEANER = Cleaner.create();
   private static final Random RANDOM = new Random(1);
   private static volatile byte[] heapGarbage;
 
@@ -123,6 +125,7 @@ public final class Trends {
     unboundedCache();
     boundedCache();
     dropped();
+    leftToACleaner();
     if (tick == 0) {
       IntStream.range(0, REPLACED.length).forEach(Trends::replacingCache);
     }
@@ -159,6 +162,12 @@ public final class Trends {
 
   private static void replacingCache(int slot) {
     REPLACED[slot] = ByteBuffer.allocateDirect(1000);
+  }
+
+  private static void leftToACleaner() {
+    long block = UNSAFE.allocateMemory(1000);
+    Object owner = new Object();
+    CLEANER.register(owner, () -> UNSAFE.freeMemory(block));
   }
 
   private static void dropped() {

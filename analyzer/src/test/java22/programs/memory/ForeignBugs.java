@@ -21,6 +21,7 @@ public final class ForeignBugs {
     callocLeak();
     reallocLeak();
     doubleFree();
+    interiorFree();
     Raw.collect();
   }
 
@@ -73,6 +74,12 @@ public final class ForeignBugs {
       for (long size = 10; size <= 1000; size *= 10) {
         block = (MemorySegment) Libc.REALLOC_WITH_ERRNO.invokeExact(errno, block, size);
       }
+    }
+  }
+
+  static void interiorFree() throws Throwable {
+    for (long offset : new long[] {0, 16}) {
+      Libc.FREE_UNBOUND.invokeExact((long) Libc.CALLOC_AS_LONG.invokeExact(1L, 64L) + offset);
     }
   }
 

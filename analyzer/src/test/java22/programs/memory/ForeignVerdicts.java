@@ -5,15 +5,18 @@ import static programs.memory.Raw.require;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** A correct program that uses the foreign API, also from virtual threads. */
 public final class ForeignVerdicts {
+  static final List<Object> OWNERS = new ArrayList<>();
   static MemorySegment kept;
 
   public static void main(String[] args) throws Throwable {
@@ -24,6 +27,8 @@ public final class ForeignVerdicts {
     global();
     keptAutomatic();
     droppedAutomatic();
+    freedWithAnAutomaticArena();
+    closedByACleaner();
   }
 
   static void zeroedAndAligned() {
@@ -77,9 +82,33 @@ public final class ForeignVerdicts {
     }
   }
 
+  /** The arena's release says nothing of who frees the other block. */
   static void handedToC() throws Throwable {
+    try (Arena arena = Arena.ofConfined()) {
+      arena.allocate(1);
+    }
     MemorySegment block = (MemorySegment) Libc.MALLOC.invokeExact(33L);
     MemorySegment unused = (MemorySegment) Libc.REALLOCARRAY.invokeExact(block, 0L, 0L);
+  }
+
+  static void freedWithAnAutomaticArena() throws Throwable {
+    Libc.FREE.invokeExact((MemorySegment) Libc.MALLOC.invokeExact(1L));
+    MemorySegment block = (MemorySegment) Libc.MALLOC.invokeExact(77L);
+    OWNERS.add(block.reinterpret(77, Arena.ofAuto(), ForeignVerdicts::free));
+  }
+
+  private static void free(MemorySegment block) {
+    try {
+      Libc.FREE.invokeExact(block);
+    } catch (Throwable e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static void closedByACleaner() {
+    Arena arena = Arena.ofShared();
+    Cleaner.create().register(OWNERS, arena::close);
+    arena.allocate(88);
   }
 
   static void global() {

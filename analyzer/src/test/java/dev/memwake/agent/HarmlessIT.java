@@ -1,6 +1,7 @@
 package dev.memwake.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
@@ -15,7 +16,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.lucene.store.MMapDirectory;
 import org.jacoco.agent.rt.RT;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import programs.memory.Cleaners;
 import programs.memory.ComingAndGoing;
 import programs.memory.Endings;
 import programs.memory.Search;
@@ -51,6 +54,19 @@ class HarmlessIT {
     JsonReport.of(watched.recordingFile()).assertClean();
     Outcome origins = Outcome.of(folder, jdk.tool("jfr"), "print", "--events", "Origin", "run.jfr");
     assertThat(origins.out()).contains("source = \"mapping\"");
+  }
+
+  /** One would let ZGC put off the program's cleaners. */
+  @Test
+  void aRecordingBringsNoFinalizerIntoTheJvm() {
+    Jdk oldest = Jdk.installed().get(0);
+    assumeTrue(oldest.version() == 17, "Only JDK 17 is known to have one");
+    Program program =
+        new Program(oldest, folder, Cleaners.class).flags("-XX:+UseZGC", "-Xlog:gc+ref");
+
+    assertThat(program.agent().run().out())
+        .contains("Final: 0 encountered")
+        .doesNotContainPattern("Final: [1-9]");
   }
 
   @OnEveryJdk

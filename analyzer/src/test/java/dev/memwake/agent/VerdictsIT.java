@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import programs.memory.Cleaners;
 import programs.memory.Endings;
 import programs.memory.Verdicts;
 
@@ -36,6 +37,27 @@ class VerdictsIT {
             "garbage unsafe leftToACleaner 1 77");
   }
 
+  @OnEveryJdk
+  void memoryThatACleanerWillFreeIsNoLeak(Jdk jdk) {
+    JsonReport report = new Program(jdk, folder, Cleaners.class).agent().report();
+
+    assertThat(rowsOutsidePools(report, "Cleaners"))
+        .containsExactlyInAnyOrder(
+            "reachable unsafe throughACleaner 1 1",
+            "reachable unsafe throughAPhantomReference 1 2",
+            "leaked unsafe cleanerThatHoldsItsOwner 1 3",
+            "leaked unsafe cleanerThatOnlyWarns 1 4",
+            "leaked unsafe cleanerOfAnotherBlock 1 5");
+  }
+
+  @OnEveryJdk
+  void aStackOverflowInsideTheRecorderInventsNoLeak(Jdk jdk) {
+    Program program = new Program(jdk, folder, Endings.class).agent().flags("-Xss256k");
+
+    assertThat(program.run("recursion").err()).doesNotContain("ASSERTION");
+    assertThat(JsonReport.of(program.recordingFile()).findings()).isEmpty();
+  }
+
   @OnFfmJdks
   void soDoArenasAndMalloc(Jdk jdk) {
     JsonReport report =
@@ -45,6 +67,8 @@ class VerdictsIT {
     assertThat(rowsOutsidePools(report, "ForeignVerdicts"))
         .containsExactlyInAnyOrder(
             "possibly-leaked malloc handedToC 1 33",
+            "reachable malloc freedWithAnAutomaticArena 1 77",
+            "reachable arena closedByACleaner 1 88",
             "permanent arena global 1 44",
             "reachable arena keptAutomatic 1 55",
             "garbage arena droppedAutomatic 1 66");

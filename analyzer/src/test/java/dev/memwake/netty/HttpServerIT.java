@@ -6,11 +6,15 @@ import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import programs.netty.HttpServer;
+import programs.netty.NativeTransport;
 
 class HttpServerIT {
   @TempDir Path folder;
@@ -44,5 +48,19 @@ class HttpServerIT {
         .containsExactly("leak netty " + HttpServer.REQUESTS / HttpServer.REQUESTS_PER_ERROR);
     assertThat(report.rows("findings").get(0).get("history").toString())
         .contains("'echo' will handle the message");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void whatNettyKeepsForItselfIsNoLeak() {
+    JsonReport report =
+        Netty.GRPC
+            .program(Jdk.newest(), folder, NativeTransport.class)
+            .flags("--enable-native-access=ALL-UNNAMED")
+            .agent()
+            .report();
+
+    report.assertClean();
+    assertThat(report.table("live", "state", "source")).contains("pool malloc", "pool zlib");
   }
 }

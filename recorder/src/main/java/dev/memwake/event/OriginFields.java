@@ -25,7 +25,7 @@ public abstract class OriginFields extends MemwakeEvent {
   public String state = "";
 
   @Label("Freed by the GC")
-  @Description("Whether these blocks need no explicit release")
+  @Description("Whether the GC, or a cleaner of the program's, is to release these blocks")
   public boolean collected;
 
   @Label("Estimated")

@@ -100,7 +100,12 @@ final class Wording {
       case INVALID_FREE -> List.of(invalidFree(first));
       case ZOMBIE_CALL ->
           List.of("Release the object only after its last use, or stop using it once released.");
-      case LEAK -> finding.variants().stream().map(v -> leak(v.cause())).distinct().toList();
+      case LEAK ->
+          finding.source().equals("arena")
+              ? List.of(
+                  "Close their arena on every path, where it was opened. Other sites that used the"
+                      + " same arena have findings too, which the one fix ends.")
+              : finding.variants().stream().map(v -> leak(v.cause())).distinct().toList();
       case GROWTH ->
           List.of(
               "Find what keeps these blocks, and bound it or release them. If that is a cache"

@@ -39,6 +39,7 @@ class LwjglIT {
             "leak lwjgl leakStruct - 1 24",
             "double-free lwjgl allocate freeAgain 1 40",
             "double-free lwjgl allocateToGrow growAfterFree 1 50",
+            "invalid-free lwjgl freeASlice freeASlice 1 70",
             "invalid-free direct-buffer createDirect freeWhatTheCollectorOwns 1 60");
   }
 

@@ -33,6 +33,8 @@ class UserClassesIT {
             "zombie-call object makeGrandchild renew 1 -",
             "zombie-call object makeLease getThroughBridge 1 -",
             "zombie-call object makeSocket callInherited 1 -",
+            "zombie-call object callThroughAnotherInstance"
+                + " programs.handles.Leases$Lease.writeTo 1 -",
             "zombie-call object makeRows callDefault 1 -");
     assertThat(details(report, "makeLease", "method")).containsExactly("get");
     assertThat(report.rows("gaps")).isEmpty();

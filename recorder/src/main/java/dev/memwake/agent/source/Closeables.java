@@ -12,6 +12,7 @@ import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Sighting;
 import dev.memwake.internal.ledger.Standing;
+import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
 import java.lang.reflect.Modifier;
 import java.util.Map;
@@ -42,6 +43,8 @@ final class Closeables {
   private static final class Life extends Entry {
     /** The calls of close() under way, on all threads. Any call is legal until they end. */
     final AtomicInteger closing = new AtomicInteger();
+
+    volatile boolean reported;
 
     Life(Birth birth) {
       super(birth, 0);
@@ -104,8 +107,16 @@ final class Closeables {
     String descriptor = method.descriptor();
     boolean isQuestion = descriptor.equals("()Z") || descriptor.equals("()Ljava/lang/Boolean;");
     return method.name().equals("close")
+        || (isAClose(method.name()) && descriptor.startsWith("()"))
         || OF_ANY_OBJECT.contains(method.signature())
         || (isQuestion && Afterlife.answerTo(method.name()) != null);
+  }
+
+  /** Also {@code closeQuietly} and its like, but not {@code closest}. */
+  private static boolean isAClose(String name) {
+    int end = "close".length();
+    return name.startsWith("close")
+        && (name.length() == end || Character.isUpperCase(name.charAt(end)));
   }
 
   private void born(Call call) {
@@ -141,10 +152,6 @@ final class Closeables {
     return life != null && !life.isLive() && life.closing.get() == 0;
   }
 
-  /**
-   * A call from another of the object's methods is its own affair: that method is legal after
-   * close(), or began before it, or has been reported itself.
-   */
   private void called(Call call) {
     Object zombie = call.self();
     Life life = objects.entryOf(zombie);
@@ -157,11 +164,54 @@ final class Closeables {
     // A bridge method has the name of the one that it calls.
     Predicate<StackTraceElement> entrance =
         own.and(frame -> frame.getMethodName().equals(callee.getMethodName()));
-    StackTraceElement caller = here.stack().newest(entrance.negate());
-    if (caller == null || !own.test(caller)) {
+    if (!isOwnAffair(life, here, own, entrance) && !isFlushedByClose(here.stack(), callee)) {
+      life.reported = true;
       Stack blamed = channel.frameRules().blameCaller(here.stack(), entrance);
       objects.reportCall(zombie, life, new Sighting(here.thread(), blamed));
     }
+  }
+
+  /**
+   * Whether another of the zombie's methods may be the caller: one that is legal after close(), or
+   * began before it, or has been reported itself. A frame does not say which instance it runs on.
+   */
+  private static boolean isOwnAffair(
+      Life life,
+      Sighting here,
+      Predicate<StackTraceElement> own,
+      Predicate<StackTraceElement> entrance) {
+    StackTraceElement caller = here.stack().newest(entrance.negate());
+    Sighting closed = life.released();
+    if (caller == null || !own.test(caller) || closed == null) {
+      return false;
+    }
+    Predicate<StackTraceElement> underWay =
+        frame -> closed.stack().newest(earlier -> isSameMethod(earlier, frame)) != null;
+    return life.reported
+        || !closed.thread().equals(here.thread())
+        || here.stack().newest(own.and(entrance.negate()).and(underWay.or(Closeables::mayBeLegal)))
+            != null;
+  }
+
+  private static boolean mayBeLegal(StackTraceElement frame) {
+    String name = frame.getMethodName();
+    return isAClose(name)
+        || Afterlife.answerTo(name) != null
+        || OF_ANY_OBJECT.stream().anyMatch(signature -> signature.startsWith(name + "("));
+  }
+
+  private static boolean isSameMethod(StackTraceElement one, StackTraceElement other) {
+    return one.getClassName().equals(other.getClassName())
+        && one.getMethodName().equals(other.getMethodName());
+  }
+
+  /** Some of the JDK's streams flush the one that they wrap at each close(), even a second. */
+  private static boolean isFlushedByClose(Stack stack, StackTraceElement callee) {
+    StackTraceElement reason = stack.newest(frame -> !frame.getMethodName().equals("flush"));
+    return callee.getMethodName().equals("flush")
+        && reason != null
+        && reason.getMethodName().equals("close")
+        && FrameRules.isJdkAtWork(reason);
   }
 
   private Predicate<StackTraceElement> instanceFramesOf(Class<?> type) {

@@ -112,6 +112,7 @@ final class JnaSource implements Source {
       StackTraceElement maker = Handles.makerOf(type, stack);
       return maker != null
           && !maker.getClassName().startsWith(PACKAGE)
+          && !type.getName().equals(PACKAGE + "StringArray")
           && !Handles.isThreadLocal(stack);
     }
   }

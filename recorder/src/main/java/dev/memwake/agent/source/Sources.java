@@ -16,6 +16,7 @@ public final class Sources {
         new ArenaSource(),
         new MappingSource(),
         new DowncallSource(),
+        new CleanerSource(),
         new NettySource(),
         new ArrowSource(),
         new ZlibSource(),

@@ -10,7 +10,8 @@ import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.ledger.Sighting;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class ForeignHeap {
   private final Ledger ledger;
   private final Quarantine quarantine;
-  private final Map<Long, Entry> blocks = new ConcurrentHashMap<>();
+  private final NavigableMap<Long, Entry> blocks = new ConcurrentSkipListMap<>();
   private volatile boolean inUse;
 
   ForeignHeap(Recorder recorder) {
@@ -36,8 +37,11 @@ public final class ForeignHeap {
     return inUse;
   }
 
-  boolean holds(long address) {
-    return inUse && blocks.containsKey(address);
+  /** The live or quarantined block that the address is in. */
+  public @Nullable Entry find(long address) {
+    Map.Entry<Long, Entry> below = inUse ? blocks.floorEntry(address) : null;
+    Entry entry = below == null ? null : below.getValue();
+    return entry != null && address - entry.address() < Math.max(1, entry.size()) ? entry : null;
   }
 
   /** Notes what C's allocator has just returned. Call it from inside an advice. */
@@ -60,7 +64,7 @@ public final class ForeignHeap {
     Entry stale = entry == null ? blocks.remove(address) : blocks.put(address, entry);
     if (stale != null) {
       // The address has come round again, so C freed the block that had it.
-      ledger.writeOff(stale);
+      ledger.writeOffToC(stale);
     }
     return entry;
   }
@@ -83,11 +87,16 @@ public final class ForeignHeap {
    * @param freeLater frees an address on any thread, or is null if the free cannot be put off
    */
   public boolean free(Channel channel, long address, @Nullable LongConsumer freeLater) {
-    Entry entry = blocks.get(address);
-    if (entry == null) {
+    Entry entry = find(address);
+    if (entry == null || (entry.address() != address && mayBeReused(entry, address))) {
       return false;
     }
     Sighting at = ledger.here();
+    if (entry.address() != address) {
+      ledger.excuse(entry);
+      channel.report(Fault.invalidFree(entry, address, at));
+      return true;
+    }
     if (!Handles.release(ledger, entry, at)) {
       channel.report(Fault.doubleFree(entry, at));
       return true;
@@ -113,5 +122,10 @@ public final class ForeignHeap {
    */
   public boolean beginRealloc(Channel channel, long address) {
     return free(channel, address, null);
+  }
+
+  /** Whether C may have freed the block unseen, and begun one of its own at this address in it. */
+  private static boolean mayBeReused(Entry entry, long address) {
+    return entry.isLive() && entry.origin().mayBeFreedInC() && address % Long.BYTES == 0;
   }
 }

@@ -1,5 +1,6 @@
 package dev.memwake.agent.track;
 
+import dev.memwake.MemoryError;
 import dev.memwake.agent.weave.Bridge;
 import dev.memwake.internal.OnError;
 import dev.memwake.internal.Recorder;
@@ -210,7 +211,12 @@ public final class GuardedAllocations {
       block.fill(block.size(), GuardedBlock.FRESH);
     }
     block.seal();
-    ledger.admit(block);
+    try {
+      ledger.admit(block);
+    } catch (RuntimeException | Error failure) {
+      block.doubt();
+      throw failure;
+    }
     return block.address();
   }
 
@@ -238,13 +244,17 @@ public final class GuardedAllocations {
                 ? heap.free(block, at)
                 : List.of(heap.refuse(block, address, caller, at));
         // An exception in one of the JDK's cleaners would end the process.
-        if (caller == PROGRAM || recorder.settings().onError() == OnError.ABORT) {
+        if (!faults.isEmpty()
+            && (caller == PROGRAM || recorder.settings().onError() == OnError.ABORT)) {
           recorder.react(faults, OnError.RECORD);
         }
       } finally {
         thread.leave();
       }
+    } catch (MemoryError askedFor) {
+      throw askedFor;
     } catch (RuntimeException | Error failure) {
+      block.doubt();
       channel.contain(failure);
     }
   }

@@ -133,7 +133,7 @@ public final class Tracking {
   }
 
   private boolean isHeld(long address) {
-    return foreignHeap.holds(address) || recorder.heap().find(address) != null;
+    return foreignHeap.find(address) != null || recorder.heap().find(address) != null;
   }
 
   private boolean hasRoom() {

@@ -21,7 +21,7 @@ final class Descriptions {
     event.source = origin.nature().source();
     event.type = origin.nature().type();
     event.state = origin.state();
-    event.collected = origin.isCollected();
+    event.collected = origin.mayAwaitCollection();
     event.estimated = origin.isEstimated();
     event.test = origin.test();
     event.allocatedBy = thread;

@@ -23,6 +23,7 @@ public class Entry {
   volatile Origin origin;
   volatile @Nullable Sighting released;
   Owners.@Nullable Watch watch;
+  private boolean inDoubt;
 
   /** The finding that this block counts in, for each kind of fault that it has had. */
   @Nullable Map<Kind, Finding> findings;
@@ -108,6 +109,15 @@ public class Entry {
   public final boolean isKeptForReuse() {
     Owners.Watch owner = watch;
     return isSpare() && owner != null && !owner.isCollected();
+  }
+
+  /** Notes that the recorder failed during its birth or release, so that it may only seem live. */
+  public final void doubt() {
+    inDoubt = true;
+  }
+
+  final boolean isInDoubt() {
+    return inDoubt;
   }
 
   final String thread() {

@@ -35,6 +35,7 @@ public final class ExitVerdicts {
     ledger.stepsBeforeVerdicts().forEach(Runnable::run);
     long lastBeforeExit = ledger.lastId();
     boolean collected = anyUndecided() && collectGarbage();
+    ledger.stepsAfterLastCollection().forEach(Runnable::run);
     List<Origin> origins = ledger.origins().all();
     Habits habits = new Habits(origins);
     for (Origin origin : origins) {
@@ -54,8 +55,8 @@ public final class ExitVerdicts {
       return;
     }
     for (Entry entry : origin.liveEntries()) {
-      if (entry.id() > lastBeforeExit) {
-        // A daemon thread is still at work, and has had no time to release it.
+      // A daemon thread that is still at work has had no time to release its newest block.
+      if (entry.id() > lastBeforeExit || entry.isInDoubt()) {
         ledger.excuse(entry);
       } else {
         judgeUnreleased(entry);

@@ -6,13 +6,17 @@ import java.util.Set;
 
 /** How each site's blocks have been released so far, which tells what to think of a live one. */
 public final class Habits {
-  private final Set<String> releasingSites = new HashSet<>();
+  private final Set<String> freedInJava = new HashSet<>();
+  private final Set<String> freedInC = new HashSet<>();
   private final Set<String> cleanedSites = new HashSet<>();
 
   public Habits(List<Origin> origins) {
     for (Origin origin : origins) {
-      if (origin.sawRelease()) {
-        releasingSites.add(origin.stack().site());
+      if (origin.nature().standing() == Standing.FOREIGN && origin.sawRelease()) {
+        freedInJava.add(origin.stack().site());
+      }
+      if (origin.sawReleaseInC()) {
+        freedInC.add(origin.stack().site());
       }
       if (origin.standing().needsRelease() && origin.isCollected()) {
         cleanedSites.add(origin.stack().siteFrame());
@@ -27,8 +31,10 @@ public final class Habits {
         && cleanedSites.contains(origin.stack().siteFrame());
   }
 
-  /** A site whose blocks Java never frees may hand them all to C. */
+  /** A site whose blocks Java never frees, or C has been seen to, may hand them all to C. */
   public boolean mayFreeUnseen(Origin origin) {
-    return origin.standing() == Standing.FOREIGN && !releasingSites.contains(origin.stack().site());
+    String site = origin.stack().site();
+    return origin.standing() == Standing.FOREIGN
+        && (!freedInJava.contains(site) || freedInC.contains(site));
   }
 }

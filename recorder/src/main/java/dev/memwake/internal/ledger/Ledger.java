@@ -23,6 +23,7 @@ public final class Ledger {
   private final Owners owners = new Owners();
   private final Map<String, Gap> gaps = new ConcurrentHashMap<>();
   private final List<Runnable> beforeVerdicts = new CopyOnWriteArrayList<>();
+  private final List<Runnable> afterLastCollection = new CopyOnWriteArrayList<>();
   private final AtomicLong lastId = new AtomicLong();
   private final LongAdder live = new LongAdder();
   private final LongAdder cleanerReleases = new LongAdder();
@@ -144,6 +145,13 @@ public final class Ledger {
     end(entry, entry.allocated());
   }
 
+  /** The same for a block that C has freed, which it may then do to others from that site. */
+  public void writeOffToC(Entry entry) {
+    if (end(entry, entry.allocated())) {
+      entry.origin.noteReleaseInC();
+    }
+  }
+
   private boolean end(Entry entry, Sighting at) {
     Origin origin;
     long census;
@@ -237,8 +245,17 @@ public final class Ledger {
     beforeVerdicts.add(step);
   }
 
+  /** The same, but after the collection that settles what is reachable. */
+  public void afterLastCollection(Runnable step) {
+    afterLastCollection.add(step);
+  }
+
   List<Runnable> stepsBeforeVerdicts() {
     return beforeVerdicts;
+  }
+
+  List<Runnable> stepsAfterLastCollection() {
+    return afterLastCollection;
   }
 
   /** Leaves a gap out of later censuses, since what was missing has turned up. */

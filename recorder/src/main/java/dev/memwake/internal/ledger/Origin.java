@@ -24,6 +24,8 @@ public final class Origin {
 
   private volatile boolean sawRelease;
   private volatile boolean sawCleanerRelease;
+  private volatile boolean sawReleaseInC;
+  private volatile boolean hasCleaner;
   private volatile String state;
   private volatile long announcedIn = -1;
 
@@ -108,6 +110,21 @@ public final class Origin {
         || (nature().isRawMemory() && sawCleanerRelease);
   }
 
+  /** Whether a block that is still live may be garbage that no collection has seen. */
+  public boolean mayAwaitCollection() {
+    return isCollected() || hasCleaner;
+  }
+
+  /** Notes that a cleaner has been given one of its blocks. It may yet not free them. */
+  public void noteCleaner() {
+    hasCleaner = true;
+  }
+
+  /** False once Java has freed some of these blocks, and C is not known to have. */
+  public boolean mayBeFreedInC() {
+    return nature().standing() == Standing.FOREIGN && (!sawRelease || sawReleaseInC);
+  }
+
   /** True once for each chunk, give or take a race that only repeats the announcement. */
   public boolean needsAnnouncing(long chunk) {
     if (announcedIn == chunk) {
@@ -168,6 +185,14 @@ public final class Origin {
 
   boolean sawRelease() {
     return sawRelease;
+  }
+
+  boolean sawReleaseInC() {
+    return sawReleaseInC;
+  }
+
+  void noteReleaseInC() {
+    sawReleaseInC = true;
   }
 
   void noteRelease(Stack at) {

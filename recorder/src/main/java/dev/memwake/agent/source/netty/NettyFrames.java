@@ -18,7 +18,8 @@ final class NettyFrames {
 
   NettyFrames(FrameRules rules) {
     rules.addLibrary(this::isNetty);
-    rules.addPool(NettyFrames::fillsBuffer);
+    rules.addPool(frame -> fillsBuffer(frame) || isTransportOrHandler(frame.getClassName()));
+    rules.addWrapper(this::makesCodec);
   }
 
   void addRoot(String root) {
@@ -61,6 +62,19 @@ final class NettyFrames {
     StackTraceElement frame = stack.newest(NettyFrames::isPoolAtWork);
     return frame != null
         && stack.newest(f -> f.getMethodName().matches("allocate(Huge|Fallback)")) == null;
+  }
+
+  /** Raw memory that these take is their own, such as an event loop's array of events. */
+  private boolean isTransportOrHandler(String name) {
+    return isNetty(name) && (name.contains(".channel.") || name.contains(".handler."));
+  }
+
+  /** The program cannot end Netty's zlib codecs, and Netty does not if the peer closes first. */
+  private boolean makesCodec(StackTraceElement frame) {
+    String name = frame.getClassName();
+    return frame.getMethodName().equals("<init>")
+        && name.contains(".compression.JdkZlib")
+        && isNetty(name);
   }
 
   private static boolean isPoolAtWork(StackTraceElement frame) {
