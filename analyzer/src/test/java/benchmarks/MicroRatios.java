@@ -14,7 +14,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs the JMH benchmarks under Memwake and under its peers, a fork of each in turn. */
 record MicroRatios(Flags flags) {
-  private static final int FORKS = Integer.getInteger("forks", 3);
+  private static final int FORKS = 5;
 
   void everyBlock() throws IOException {
     double[] ns =

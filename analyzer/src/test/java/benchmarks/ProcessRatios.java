@@ -40,7 +40,7 @@ record ProcessRatios(Flags flags) {
   void http() {
     double[] rates =
         Ratios.inTurns(
-            Integer.getInteger("rounds", 5),
+            9,
             List.of(flags.agent("sample=512k"), flags.recording(), flags.plain()),
             jvm -> Double.parseDouble(run(jvm, HttpLoad.class)));
     Ratios.print(
