@@ -35,6 +35,13 @@ record Flags(Path folder) {
     return plain("-javaagent:" + Product.RECORDER + "=" + options, startRecording());
   }
 
+  /** As docs/hunting.md has it. */
+  List<String> production() {
+    return plain(
+        "-javaagent:" + Product.RECORDER + "=sample=512k",
+        startRecording() + ",settings=" + Product.ROOT.resolve("memwake.jfc"));
+  }
+
   List<String> profiler(String event) throws IOException {
     Path library = folder.resolve("libasyncProfiler.so");
     if (Files.notExists(library)) {

@@ -41,11 +41,17 @@ record ProcessRatios(Flags flags) {
     double[] rates =
         Ratios.inTurns(
             9,
-            List.of(flags.agent("sample=512k"), flags.recording(), flags.plain()),
+            List.of(
+                flags.agent("sample=512k"), flags.recording(), flags.production(), flags.plain()),
             jvm -> Double.parseDouble(run(jvm, HttpLoad.class)));
     Ratios.print(
         "HTTP at sample=512k / a recording alone", rates[0], rates[1], "per s", "at least 0.97");
-    Ratios.print("HTTP at sample=512k / neither", rates[0], rates[2], "per s", "none");
+    Ratios.print(
+        "HTTP at sample=512k with memwake.jfc / neither",
+        rates[2],
+        rates[3],
+        "per s",
+        "at least 0.97");
   }
 
   void extension() {
