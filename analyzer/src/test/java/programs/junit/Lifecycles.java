@@ -128,7 +128,8 @@ class Lifecycles {
   @MemoryChecked
   static class WithArguments {
     static Stream<Block> blocks() {
-      return Stream.of(HEAP.malloc(40), HEAP.malloc(50));
+      return Stream.concat(
+          Stream.of(HEAP.malloc(40), HEAP.malloc(45)), Stream.of(50).map(HEAP::malloc));
     }
 
     @ParameterizedTest(autoCloseArguments = false)

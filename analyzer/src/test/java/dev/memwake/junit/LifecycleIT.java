@@ -29,9 +29,13 @@ class LifecycleIT {
 
   @OnEveryJupiter
   void aClassOwnsItsArgumentsButNotWhatAnotherExtensionShares(Jupiter jupiter) {
-    jupiter.results().assertLeaked("Lifecycles/WithArguments", 50);
+    jupiter
+        .results()
+        .assertFailed("Lifecycles/WithArguments")
+        .contains("(45 bytes)", "(50 bytes)")
+        .doesNotContain("(40 bytes)", "SharedResource");
     assertThat(jupiter.results().runsOf("Lifecycles/WithArguments/test"))
-        .containsExactly("SUCCESSFUL", "SUCCESSFUL");
+        .containsExactly("SUCCESSFUL", "SUCCESSFUL", "SUCCESSFUL");
   }
 
   @OnEveryJupiter

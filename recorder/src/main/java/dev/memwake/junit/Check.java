@@ -59,10 +59,9 @@ final class Check implements Stored {
     this.scopes = run.ledger.scopes();
     this.rules = (parent == null ? run.rules : parent.rules).within(context);
     this.name = nameOf(context, parent);
-    this.interludes =
-        new Interludes(scopes.open(parent == null ? run.scope : parent.scope), context);
-    this.scope = scopes.open(interludes.scope);
-    interludes.scope.expectLeaks(rules::expectsLeak);
+    this.interludes = new Interludes(scopes.open(parent == null ? run.scope : parent.scope));
+    this.scope = scopes.open(interludes.scope());
+    interludes.scope().expectLeaks(rules::expectsLeak);
     own(scope);
   }
 
@@ -90,7 +89,7 @@ final class Check implements Stored {
   }
 
   void beginClass() {
-    running = rules.alone() ? scopes.runAlone(interludes.scope) : NOWHERE;
+    running = rules.alone() ? scopes.runAlone(interludes.scope()) : NOWHERE;
   }
 
   void beginTest() {
@@ -136,7 +135,7 @@ final class Check implements Stored {
       }
     } finally {
       owned.forEach(scopes::close);
-      scopes.close(interludes.scope);
+      scopes.close(interludes.scope());
     }
     if (!verdict.isClean() && context.getExecutionException().filter(verdict::repeats).isEmpty()) {
       throw verdict.toError(circumstances);
@@ -149,6 +148,8 @@ final class Check implements Stored {
       owned.forEach(each -> each.expectLeaks(stack -> true));
     }
     if (rules.enabled()) {
+      // The outermost class may free the arguments of those that are nested in it.
+      (parent == null ? this : parent).inherited.addAll(interludes.arguments());
       run.leftovers.await(() -> originsOf(withThreads()));
     }
     List<Scope> certain = new ArrayList<>();
@@ -177,7 +178,7 @@ final class Check implements Stored {
       }
       closeAllocator();
       certain.forEach(verdict::addFaultsOf);
-      verdict.addFaultsOf(interludes.scope);
+      verdict.addFaultsOf(interludes.scope());
       verdict.limitPeak(scope.usage(), test != null ? rules.maxPeakBytes() : Long.MAX_VALUE);
     }
     return verdict;
@@ -189,7 +190,6 @@ final class Check implements Stored {
 
   private List<Origin> originsOf(List<Scope> some) {
     List<Origin> origins = new ArrayList<>(inherited);
-    origins.addAll(interludes.ownOrigins());
     some.forEach(each -> origins.addAll(each.origins()));
     return origins;
   }

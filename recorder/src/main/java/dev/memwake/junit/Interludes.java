@@ -5,32 +5,15 @@ import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Kind;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Scope;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * The time between a class's tests. Argument sources run there, and so do other extensions, which
- * may share what they make with later classes. So the class owns only what its own code asked for.
+ * may share what they make with later classes. So the class owns only its arguments.
  */
-final class Interludes {
-  final Scope scope;
-  private final Set<String> ownClasses = new HashSet<>();
-
-  Interludes(Scope scope, ExtensionContext context) {
-    this.scope = scope;
-    Class<?> testClass = context.getTestClass().orElse(null);
-    for (Class<?> outer = testClass; outer != null; outer = outer.getEnclosingClass()) {
-      for (Class<?> type = outer; type != null; type = type.getSuperclass()) {
-        ownClasses.add(type.getName());
-      }
-    }
-    ownClasses.remove(Object.class.getName());
-  }
-
-  List<Origin> ownOrigins() {
-    return scope.origins().stream().filter(this::isOwn).toList();
+record Interludes(Scope scope) {
+  List<Origin> arguments() {
+    return scope.origins().stream().filter(Interludes::isArgument).toList();
   }
 
   boolean isAnothersLeak(Fault fault) {
@@ -38,10 +21,21 @@ final class Interludes {
     return fault.kind() == Kind.LEAK
         && entry != null
         && scope.origins().contains(entry.origin())
-        && !isOwn(entry.origin());
+        && !isArgument(entry.origin());
   }
 
-  private boolean isOwn(Origin origin) {
-    return origin.stack().newest(frame -> ownClasses.contains(frame.getClassName())) != null;
+  /**
+   * A lazy stream of arguments is drawn by the engine's template, after its source has returned.
+   */
+  private static boolean isArgument(Origin origin) {
+    StackTraceElement caller = origin.stack().newest(Interludes::givesOrders);
+    return caller != null && caller.getClassName().matches(".*(\\.params\\.|Template).*");
+  }
+
+  /** The rest of the engine only calls methods for these. */
+  private static boolean givesOrders(StackTraceElement frame) {
+    String name = frame.getClassName();
+    return name.startsWith("org.junit.jupiter.params.")
+        || name.startsWith("org.junit.jupiter.engine.descriptor.");
   }
 }
