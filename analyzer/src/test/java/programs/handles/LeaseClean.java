@@ -5,6 +5,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
+import java.io.OutputStreamWriter;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import programs.handles.Leases.Lease;
@@ -23,6 +25,7 @@ public final class LeaseClean {
     expectFailure(() -> new Lease(-1));
     new Renewable(false).close();
     new Lease().finish();
+    new Lease().serve();
     new Lease().close(Duration.ZERO);
 
     Stubborn stubborn = new Stubborn();
@@ -44,6 +47,11 @@ public final class LeaseClean {
     new Rows(1).close();
     new PoolStream().close();
     new PoolSettings();
+    try (var sink = new PoolSink()) {
+      var writer = new OutputStreamWriter(sink, StandardCharsets.UTF_8);
+      sink.close();
+      writer.close();
+    }
     try (var out = new ObjectOutputStream(new PoolSink())) {
       out.close();
     }

@@ -47,6 +47,14 @@ final class Leases {
       close();
     }
 
+    /** A thread of the same name closes it in the middle. */
+    void serve() throws InterruptedException {
+      Thread closer = new Thread(this::close, Thread.currentThread().getName());
+      closer.start();
+      closer.join();
+      write();
+    }
+
     void writeTo(Lease other) {
       other.write();
     }

@@ -7,8 +7,9 @@ import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
-/** Raw memory that is left to the GC in ways that work and ways that do not. None is ever freed. */
+/** Raw memory that is left to the GC in ways that work and ways that do not. */
 public final class Cleaners {
   static final Cleaner CLEANER = Cleaner.create();
   static final List<Object> KEPT = new ArrayList<>();
@@ -27,7 +28,11 @@ public final class Cleaners {
   public static void main(String[] args) {
     throughACleaner();
     throughAPhantomReference();
+    throughAnArray();
+    waitingInAQueue();
+    slowCleaner();
     cleanerThatHoldsItsOwner();
+    cleanerThatHoldsItsOwnerInAList();
     cleanerThatOnlyWarns();
     cleanerOfAnotherBlock();
   }
@@ -39,6 +44,31 @@ public final class Cleaners {
 
   static void throughAPhantomReference() {
     KEPT.add(new Phantom(keptOwner(), UNSAFE.allocateMemory(2)));
+  }
+
+  static void throughAnArray() {
+    long[] addresses = {UNSAFE.allocateMemory(6)};
+    CLEANER.register(keptOwner(), () -> UNSAFE.freeMemory(addresses[0]));
+  }
+
+  static void waitingInAQueue() {
+    KEPT.add(new Phantom(new Object(), UNSAFE.allocateMemory(7)));
+  }
+
+  static void slowCleaner() {
+    long address = UNSAFE.allocateMemory(8);
+    Runnable action =
+        () -> {
+          LockSupport.parkNanos(300_000_000);
+          UNSAFE.freeMemory(address);
+        };
+    Cleaner.create().register(new Object(), action);
+  }
+
+  static void cleanerThatHoldsItsOwnerInAList() {
+    long address = UNSAFE.allocateMemory(9);
+    List<Object> listeners = new ArrayList<>(List.of(new Object()));
+    CLEANER.register(listeners.get(0), () -> listeners.forEach(each -> UNSAFE.freeMemory(address)));
   }
 
   static void cleanerThatHoldsItsOwner() {

@@ -20,6 +20,7 @@ public final class ForeignBugs {
     writeAfterClose();
     callocLeak();
     reallocLeak();
+    failedRealloc();
     doubleFree();
     interiorFree();
     Raw.collect();
@@ -74,6 +75,15 @@ public final class ForeignBugs {
       for (long size = 10; size <= 1000; size *= 10) {
         block = (MemorySegment) Libc.REALLOC_WITH_ERRNO.invokeExact(errno, block, size);
       }
+    }
+  }
+
+  static void failedRealloc() throws Throwable {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment errno = arena.allocate(Linker.Option.captureStateLayout());
+      MemorySegment block = (MemorySegment) Libc.MALLOC.invokeExact(18L);
+      block = (MemorySegment) Libc.REALLOC_WITH_ERRNO.invokeExact(errno, block, Long.MAX_VALUE);
+      Libc.FREE.invokeExact(block);
     }
   }
 

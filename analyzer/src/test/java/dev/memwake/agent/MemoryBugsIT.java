@@ -77,6 +77,7 @@ class MemoryBugsIT {
             "use-after-free damage arena writeAfterClose 1 15",
             "leak exit malloc callocLeak 2 32",
             "leak exit malloc reallocLeak 1 1000",
+            "leak exit malloc failedRealloc 1 18",
             "invalid-free interior malloc interiorFree 1 64",
             "double-free release malloc doubleFree 1 17");
   }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import programs.memory.Cleaners;
 import programs.memory.Endings;
+import programs.memory.LockedLoader;
 import programs.memory.Verdicts;
 
 class VerdictsIT {
@@ -39,15 +40,28 @@ class VerdictsIT {
 
   @OnEveryJdk
   void memoryThatACleanerWillFreeIsNoLeak(Jdk jdk) {
-    JsonReport report = new Program(jdk, folder, Cleaners.class).agent().report();
+    JsonReport report = new Program(jdk, folder, Cleaners.class).agent().flags(ROOMY).report();
 
     assertThat(rowsOutsidePools(report, "Cleaners"))
         .containsExactlyInAnyOrder(
             "reachable unsafe throughACleaner 1 1",
             "reachable unsafe throughAPhantomReference 1 2",
+            "reachable unsafe throughAnArray 1 6",
+            "garbage unsafe waitingInAQueue 1 7",
+            "garbage unsafe slowCleaner 1 8",
             "leaked unsafe cleanerThatHoldsItsOwner 1 3",
+            "leaked unsafe cleanerThatHoldsItsOwnerInAList 1 9",
             "leaked unsafe cleanerThatOnlyWarns 1 4",
             "leaked unsafe cleanerOfAnotherBlock 1 5");
+  }
+
+  @Test
+  void theExitOutwaitsAClassLoaderThatIsLocked() {
+    JsonReport report = new Program(Jdk.newest(), folder, LockedLoader.class).agent().report();
+
+    assertThat(report.table("gaps", "code")).containsExactly("search-stuck");
+    assertThat(report.findings())
+        .containsExactly("leak unsafe programs.memory.LockedLoader.main 1 1");
   }
 
   @OnEveryJdk

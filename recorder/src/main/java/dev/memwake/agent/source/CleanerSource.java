@@ -1,23 +1,33 @@
 package dev.memwake.agent.source;
 
+import dev.memwake.agent.source.CleanerSearch.Stage;
 import dev.memwake.agent.track.Channel;
 import dev.memwake.agent.track.FieldReader;
+import dev.memwake.agent.track.Search;
 import dev.memwake.agent.track.Source;
 import dev.memwake.agent.weave.Cue;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Standing;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 
 /**
  * Notices raw memory that the program has left to a {@code Cleaner}, a phantom reference or an
  * automatic arena, even if no collection has freed any of it yet. It makes no blocks.
  */
 final class CleanerSource implements Source {
+  private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final int MOST_PAUSES = 50;
+
   @Override
   public String name() {
     return "cleaner";
@@ -25,7 +35,7 @@ final class CleanerSource implements Source {
 
   @Override
   public void install(Channel channel) {
-    Pending pending = new Pending(channel);
+    CleanUps cleanUps = new CleanUps(channel);
     // A cue's test may run inside a class loader, where it could not load this class.
     FieldReader action = new FieldReader(channel, "action");
     channel.hook(
@@ -35,7 +45,7 @@ final class CleanerSource implements Source {
                 "<init>(L",
                 new Cue(
                     cleanable -> channel.isTracking() && hasProgramsAction(cleanable, action),
-                    call -> pending.add(call.self()))));
+                    call -> cleanUps.add(call.self()))));
     channel.hook(
         "java.lang.ref.PhantomReference",
         type ->
@@ -43,22 +53,13 @@ final class CleanerSource implements Source {
                 "<init>(",
                 new Cue(
                     reference -> channel.isTracking() && isPrograms(reference),
-                    call -> pending.add(call.self()))));
-    channel
-        .ledger()
-        .afterLastCollection(() -> pending.forEachBlock(block -> leaveToGc(channel, block)));
-    channel
-        .recorder()
-        .link()
-        .ifPresent(
-            link ->
-                link.atRecordingEnd(
-                    () -> pending.forEachBlock(block -> block.origin().noteCleaner())));
+                    call -> cleanUps.add(call.self()))));
+    channel.ledger().exit().afterCollection(cleanUps::leaveToTheGc);
+    channel.recorder().link().ifPresent(link -> link.atRecordingEnd(cleanUps::markOrigins));
   }
 
-  private static void leaveToGc(Channel channel, Entry block) {
-    block.origin().noteCleaner();
-    channel.ledger().move(block, Standing.COLLECTED);
+  static boolean mayBeLeftToACleaner(Origin origin) {
+    return origin.nature().isRawMemory() && origin.standing().needsRelease();
   }
 
   private static boolean hasProgramsAction(Object cleanable, FieldReader reader) {
@@ -76,12 +77,12 @@ final class CleanerSource implements Source {
   }
 
   /** The program's phantom references, held weakly. They are searched only for a verdict. */
-  private static final class Pending {
+  private static final class CleanUps {
     private final Channel channel;
     private final Set<Reference<?>> references = ConcurrentHashMap.newKeySet();
     private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
 
-    Pending(Channel channel) {
+    CleanUps(Channel channel) {
       this.channel = channel;
     }
 
@@ -92,20 +93,53 @@ final class CleanerSource implements Source {
       references.add(new WeakReference<>(reference, collected));
     }
 
-    void forEachBlock(Consumer<Entry> action) {
-      if (references.isEmpty()) {
-        return;
-      }
-      try {
-        CleanerSearch search = new CleanerSearch(channel);
-        for (Reference<?> known : references) {
-          if (known.get() instanceof Reference<?> reference) {
-            search.blocksKeptBy(reference).forEach(action);
-          }
+    void markOrigins() {
+      forEachBlock(
+          (block, stage) -> {
+            if (stage != Stage.TAKEN) {
+              block.origin().noteCleaner();
+            }
+          });
+    }
+
+    void leaveToTheGc() {
+      List<Entry> taken = new ArrayList<>();
+      BiConsumer<Entry, Stage> judge =
+          (block, stage) -> {
+            if (stage == Stage.TAKEN) {
+              taken.add(block);
+            } else {
+              block.origin().noteCleaner();
+              channel
+                  .ledger()
+                  .move(block, stage == Stage.QUEUED ? Standing.GARBAGE : Standing.COLLECTED);
+            }
+          };
+      if (forEachBlock(judge)) {
+        for (int pause = 0;
+            pause < MOST_PAUSES && taken.stream().anyMatch(Entry::isLive);
+            pause++) {
+          LockSupport.parkNanos(PAUSE);
         }
-      } catch (Throwable failure) {
-        channel.contain(failure);
       }
+    }
+
+    /** Returns whether it searched to the end. */
+    private boolean forEachBlock(BiConsumer<Entry, Stage> action) {
+      return !references.isEmpty()
+          && channel.ledger().origins().all().stream()
+              .anyMatch(origin -> mayBeLeftToACleaner(origin) && origin.hasLiveEntries())
+          && Search.runApart(
+              channel,
+              () -> {
+                CleanerSearch search = new CleanerSearch(channel);
+                for (Reference<?> known : references) {
+                  if (known.get() instanceof Reference<?> reference) {
+                    Stage stage = search.stageOf(reference);
+                    search.blocksKeptBy(reference).forEach(block -> action.accept(block, stage));
+                  }
+                }
+              });
     }
   }
 }

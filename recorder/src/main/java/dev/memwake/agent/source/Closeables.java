@@ -46,6 +46,9 @@ final class Closeables {
 
     volatile boolean reported;
 
+    /** Its id, since names repeat and a reference would keep the thread alive. */
+    volatile long closingThread;
+
     Life(Birth birth) {
       super(birth, 0);
     }
@@ -107,7 +110,8 @@ final class Closeables {
     String descriptor = method.descriptor();
     boolean isQuestion = descriptor.equals("()Z") || descriptor.equals("()Ljava/lang/Boolean;");
     return method.name().equals("close")
-        || (isAClose(method.name()) && descriptor.startsWith("()"))
+        || (isAClose(method.name()) && descriptor.equals("()V"))
+        || method.name().equals("closeAsync")
         || OF_ANY_OBJECT.contains(method.signature())
         || (isQuestion && Afterlife.answerTo(method.name()) != null);
   }
@@ -140,6 +144,7 @@ final class Closeables {
     Life life = objects.entryOf(call.self());
     if (life != null && life.closing.decrementAndGet() == 0 && life.isLive()) {
       if (surely) {
+        life.closingThread = threadId();
         objects.release(call.self());
       } else {
         objects.forget(call.self());
@@ -188,9 +193,15 @@ final class Closeables {
     Predicate<StackTraceElement> underWay =
         frame -> closed.stack().newest(earlier -> isSameMethod(earlier, frame)) != null;
     return life.reported
-        || !closed.thread().equals(here.thread())
+        || life.closingThread != threadId()
+        || closed.stack().mayBeCut()
         || here.stack().newest(own.and(entrance.negate()).and(underWay.or(Closeables::mayBeLegal)))
             != null;
+  }
+
+  @SuppressWarnings("deprecation") // Thread.threadId() is not in JDK 17.
+  private static long threadId() {
+    return Thread.currentThread().getId();
   }
 
   private static boolean mayBeLegal(StackTraceElement frame) {
@@ -207,10 +218,11 @@ final class Closeables {
 
   /** Some of the JDK's streams flush the one that they wrap at each close(), even a second. */
   private static boolean isFlushedByClose(Stack stack, StackTraceElement callee) {
-    StackTraceElement reason = stack.newest(frame -> !frame.getMethodName().equals("flush"));
+    StackTraceElement reason =
+        stack.newest(frame -> !frame.getMethodName().matches("flush|implFlush"));
     return callee.getMethodName().equals("flush")
         && reason != null
-        && reason.getMethodName().equals("close")
+        && reason.getMethodName().matches("close|implClose")
         && FrameRules.isJdkAtWork(reason);
   }
 

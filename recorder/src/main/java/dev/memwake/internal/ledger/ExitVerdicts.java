@@ -29,13 +29,13 @@ public final class ExitVerdicts {
   /** Gives each origin its last state and reports the leaks. Only the first call does anything. */
   public void settle() {
     ledger.reportOrphans();
-    if (!ledger.beginExit()) {
+    if (!ledger.exit().begin()) {
       return;
     }
-    ledger.stepsBeforeVerdicts().forEach(Runnable::run);
+    ledger.exit().beforeCollection.forEach(Runnable::run);
     long lastBeforeExit = ledger.lastId();
     boolean collected = anyUndecided() && collectGarbage();
-    ledger.stepsAfterLastCollection().forEach(Runnable::run);
+    ledger.exit().afterCollection.forEach(Runnable::run);
     List<Origin> origins = ledger.origins().all();
     Habits habits = new Habits(origins);
     for (Origin origin : origins) {
@@ -91,9 +91,9 @@ public final class ExitVerdicts {
     System.gc();
     boolean collected = canary.refersTo(null);
     for (int pause = 0; pause < MOST_CLEANER_PAUSES; pause++) {
-      long before = ledger.cleanerReleases();
+      long before = ledger.exit().cleanerReleases.sum();
       LockSupport.parkNanos(CLEANER_PAUSE);
-      if (ledger.cleanerReleases() == before) {
+      if (ledger.exit().cleanerReleases.sum() == before) {
         break;
       }
     }

@@ -16,7 +16,7 @@ public final class Habits {
         freedInJava.add(origin.stack().site());
       }
       if (origin.sawReleaseInC()) {
-        freedInC.add(origin.stack().site());
+        freedInC.add(origin.stack().siteFrame());
       }
       if (origin.standing().needsRelease() && origin.isCollected()) {
         cleanedSites.add(origin.stack().siteFrame());
@@ -31,10 +31,13 @@ public final class Habits {
         && cleanedSites.contains(origin.stack().siteFrame());
   }
 
-  /** A site whose blocks Java never frees, or C has been seen to, may hand them all to C. */
+  /**
+   * A site whose blocks Java never frees, or a line whose blocks C has freed, may hand them all to
+   * C.
+   */
   public boolean mayFreeUnseen(Origin origin) {
     String site = origin.stack().site();
     return origin.standing() == Standing.FOREIGN
-        && (!freedInJava.contains(site) || freedInC.contains(site));
+        && (!freedInJava.contains(site) || freedInC.contains(origin.stack().siteFrame()));
   }
 }

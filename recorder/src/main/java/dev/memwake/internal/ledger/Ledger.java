@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -22,14 +21,11 @@ public final class Ledger {
   private final Findings findings = new Findings();
   private final Owners owners = new Owners();
   private final Map<String, Gap> gaps = new ConcurrentHashMap<>();
-  private final List<Runnable> beforeVerdicts = new CopyOnWriteArrayList<>();
-  private final List<Runnable> afterLastCollection = new CopyOnWriteArrayList<>();
+  private final Exit exit = new Exit();
   private final AtomicLong lastId = new AtomicLong();
   private final LongAdder live = new LongAdder();
-  private final LongAdder cleanerReleases = new LongAdder();
 
   private volatile Journal journal = Journal.SILENT;
-  private volatile boolean exiting;
 
   public Ledger(Stacks stacks) {
     this.stacks = stacks;
@@ -50,6 +46,10 @@ public final class Ledger {
 
   public Scopes scopes() {
     return scopes;
+  }
+
+  public Exit exit() {
+    return exit;
   }
 
   public Journal.TestSpan beginTest() {
@@ -130,8 +130,8 @@ public final class Ledger {
   /** Ends a block's life. Returns false if it had ended already. */
   public boolean release(Entry entry, Sighting at) {
     entry.origin.noteRelease(at.stack());
-    if (exiting && at.stack().traits().cleaner()) {
-      cleanerReleases.increment();
+    if (exit.hasBegun() && at.stack().traits().cleaner()) {
+      exit.cleanerReleases.increment();
       if (entry.origin.isCollected() && entry.origin.standing() != Standing.POOL) {
         // The collection that settles reachability must not also hide what it found.
         move(entry, Standing.GARBAGE);
@@ -162,7 +162,7 @@ public final class Ledger {
       entry.released = at;
       entry.watch = null;
       origin = entry.origin;
-      if (exiting && origin.standing() == Standing.GARBAGE) {
+      if (exit.hasBegun() && origin.standing() == Standing.GARBAGE) {
         return true;
       }
       census = origin.remove(entry);
@@ -205,7 +205,7 @@ public final class Ledger {
       move(entry, Standing.EXPECTED);
     } else if (entry.isLive() && entry.origin.standing() != Standing.EXCUSED) {
       // A cleaner that runs now does so only because of the collection that settles the exit.
-      report(new Fault(Kind.LEAK, exiting ? Cause.EXIT : cause, entry, at, Evidence.NONE));
+      report(new Fault(Kind.LEAK, exit.hasBegun() ? Cause.EXIT : cause, entry, at, Evidence.NONE));
       move(entry, Standing.LEAKED);
     }
   }
@@ -240,39 +240,9 @@ public final class Ledger {
     return isNew;
   }
 
-  /** Runs a step when the JVM exits in order, before any live block is judged. */
-  public void beforeVerdicts(Runnable step) {
-    beforeVerdicts.add(step);
-  }
-
-  /** The same, but after the collection that settles what is reachable. */
-  public void afterLastCollection(Runnable step) {
-    afterLastCollection.add(step);
-  }
-
-  List<Runnable> stepsBeforeVerdicts() {
-    return beforeVerdicts;
-  }
-
-  List<Runnable> stepsAfterLastCollection() {
-    return afterLastCollection;
-  }
-
   /** Leaves a gap out of later censuses, since what was missing has turned up. */
   public void closeGap(Gap gap) {
     gaps.remove(gap.code());
-  }
-
-  /** Returns false if the exit had begun before. */
-  synchronized boolean beginExit() {
-    boolean first = !exiting;
-    exiting = true;
-    return first;
-  }
-
-  /** The releases that cleaners and finalizers have made since the exit began. */
-  long cleanerReleases() {
-    return cleanerReleases.sum();
   }
 
   /** Records a leak with no event of its own: a flood at exit could push out the last census. */

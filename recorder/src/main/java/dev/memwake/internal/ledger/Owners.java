@@ -12,7 +12,11 @@ final class Owners {
   sealed interface Watch {
     Entry entry();
 
-    boolean isCollected();
+    boolean refersTo(@Nullable Object owner);
+
+    default boolean isCollected() {
+      return refersTo(null);
+    }
   }
 
   /** For a block that may be a leak, which its owner's finalizer could still release. */
@@ -27,11 +31,6 @@ final class Owners {
     @Override
     public Entry entry() {
       return entry;
-    }
-
-    @Override
-    public boolean isCollected() {
-      return refersTo(null);
     }
   }
 
@@ -51,11 +50,6 @@ final class Owners {
     @Override
     public Entry entry() {
       return entry;
-    }
-
-    @Override
-    public boolean isCollected() {
-      return refersTo(null);
     }
   }
 

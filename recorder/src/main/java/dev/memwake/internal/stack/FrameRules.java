@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 
 /** Knows whose code a frame is, and so which frame is the site. Sources add their libraries. */
 public final class FrameRules {
-  private static final int FRAMES_FROM_SITE = 64;
+  static final int FRAMES_FROM_SITE = 64;
 
   /** The JDK classes that only pass a caller's request for memory along. */
   private static final List<String> MEMORY_API =

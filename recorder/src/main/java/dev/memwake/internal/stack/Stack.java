@@ -69,6 +69,11 @@ public final class Stack {
     return site + 1 < frames.length;
   }
 
+  /** Whether older frames may be missing. */
+  public boolean mayBeCut() {
+    return frames.length - site >= FrameRules.FRAMES_FROM_SITE;
+  }
+
   /** The JDK and library frames that the site called, newest first. */
   public List<StackTraceElement> aboveSite() {
     return Arrays.asList(Arrays.copyOf(frames, site));

@@ -4,6 +4,7 @@ import dev.memwake.agent.track.Channel;
 import dev.memwake.agent.track.ForeignHeap;
 import dev.memwake.agent.track.ThreadState;
 import dev.memwake.internal.heap.GuardedBlock;
+import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Nature;
 import dev.memwake.internal.ledger.Standing;
 import java.lang.foreign.MemorySegment;
@@ -89,6 +90,7 @@ final class TrackedDowncall {
   private Object reallocate(Object[] arguments, long address, long size) throws Throwable {
     // C must not be given a guarded block, or one that is waiting to be freed.
     GuardedBlock guarded = channel.recorder().heap().find(address);
+    Entry old = heap.find(address);
     boolean refused = guarded == null && inHook(() -> heap.beginRealloc(channel, address));
     if (guarded != null || refused) {
       arguments[first] = pointerAs(type.parameterType(first), 0);
@@ -96,6 +98,16 @@ final class TrackedDowncall {
     Object result = allocate(arguments, size);
     if (guarded != null) {
       channel.allocations().handOver(channel, address, wordOf(result), size);
+    } else if (old != null
+        && old.address() == address
+        && !refused
+        && size != 0
+        && wordOf(result) == 0) {
+      // It failed, so the old block is still the program's to free.
+      inHook(
+          () ->
+              heap.allocated(channel.ledger().rebirth(old, old.size(), old.weight()), address)
+                  != null);
     }
     return result;
   }

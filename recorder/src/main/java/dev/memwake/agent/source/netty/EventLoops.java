@@ -1,6 +1,7 @@
 package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.track.Search;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Standing;
@@ -32,7 +33,7 @@ final class EventLoops {
     this.ledger = channel.ledger();
     this.buffers = buffers;
     this.frames = frames;
-    ledger.beforeVerdicts(this::excuseBuffersInUse);
+    ledger.exit().beforeCollection(this::excuseBuffersInUse);
     ledger.scopes().addService(this::buffersInUse);
   }
 
@@ -65,23 +66,25 @@ final class EventLoops {
 
   private void excuseBuffersInUse() {
     exiting = true;
-    try {
-      List<ExecutorService> running = running();
-      long suspects = running.isEmpty() ? 0 : suspects();
-      // A buffer on its way through a pipeline is on a thread's stack, where no search can find it.
-      for (int pause = 0; pause < MOST_PAUSES && suspects > 0; pause++) {
-        long before = suspects;
-        LockSupport.parkNanos(PAUSE);
-        for (BufferEntry entry : new Holdings(channel.lookup(), buffers, frames).of(running)) {
-          ledger.move(entry, Standing.IN_USE);
-        }
-        suspects = suspects();
-        if (suspects == before) {
-          break;
-        }
+    List<ExecutorService> running = running();
+    if (!running.isEmpty() && suspects() > 0) {
+      Search.runApart(channel, () -> excuseHoldingsOf(running));
+    }
+  }
+
+  /** A buffer on its way through a pipeline is on a thread's stack, where no search can find it. */
+  private void excuseHoldingsOf(List<ExecutorService> running) throws Throwable {
+    long suspects = suspects();
+    for (int pause = 0; pause < MOST_PAUSES && suspects > 0; pause++) {
+      long before = suspects;
+      LockSupport.parkNanos(PAUSE);
+      for (BufferEntry entry : new Holdings(channel.lookup(), buffers, frames).of(running)) {
+        ledger.move(entry, Standing.IN_USE);
       }
-    } catch (Throwable failure) {
-      channel.contain(failure);
+      suspects = suspects();
+      if (suspects == before) {
+        break;
+      }
     }
   }
 

@@ -1,12 +1,12 @@
 package dev.memwake.agent.source.netty;
 
+import dev.memwake.agent.track.Getters;
 import dev.memwake.agent.weave.Gate;
 import java.lang.annotation.Annotation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One search for the buffers that event loops hold through their channels, handlers and tasks. It
- * goes by fields, so it takes no lock and runs none of the program's code.
+ * goes by fields, so it calls none of the program's methods.
  */
 final class Holdings {
   /** Past this many objects behind one handler, the search has strayed into the whole program. */
@@ -171,27 +171,18 @@ final class Holdings {
       if (frames.isNetty(name) || CONTAINERS.stream().anyMatch(name::startsWith)) {
         buffer |= name.endsWith(".buffer.AbstractReferenceCountedByteBuf");
         channel |= name.endsWith(".channel.AbstractChannel");
-        addGetters(owner, library, true);
+        library.addAll(Getters.of(lookup, owner, Holdings::leadsOn));
       } else if (owner.getClassLoader() != null && !shared) {
-        addGetters(owner, own, false);
+        own.addAll(
+            Getters.of(
+                lookup, owner, field -> leadsOn(field) && !field.getName().startsWith("this$")));
       }
     }
     return new Layout(library, own, buffer, channel);
   }
 
-  private void addGetters(Class<?> owner, List<MethodHandle> getters, boolean withOuter) {
-    try {
-      for (Field field : owner.getDeclaredFields()) {
-        if (!Modifier.isStatic(field.getModifiers())
-            && !field.getType().isPrimitive()
-            && !field.getName().equals(Gate.TAG)
-            && (withOuter || !field.getName().startsWith("this$"))) {
-          getters.add(lookup.unreflectGetter(field).asType(MethodType.genericMethodType(1)));
-        }
-      }
-    } catch (IllegalAccessException | LinkageError e) {
-      // A field's type is from an optional library that is not there. The search goes round it.
-    }
+  private static boolean leadsOn(Field field) {
+    return !field.getType().isPrimitive() && !field.getName().equals(Gate.TAG);
   }
 
   /** What a handler for many channels holds is not freed when one of them closes. */
