@@ -54,7 +54,7 @@ final class Backtraces implements ToLongFunction<Throwable> {
         hash = (Long.rotateLeft(hash, 29) + place + methods[i] * ODD) * ODD;
       }
     }
-    return hash ^ hash >>> 32;
+    return hash;
   }
 
   private long fingerprintBelow(int frames) {

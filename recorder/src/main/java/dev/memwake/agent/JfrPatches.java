@@ -21,8 +21,8 @@ final class JfrPatches implements Weaver.Client {
 
   /**
    * On JDK 17 each chunk has a finalizer, which later JDKs do without. If ZGC marks from it first,
-   * no cleaner runs in that cycle. With the agent loaded, that was seen to go on for a whole run,
-   * so that no direct buffer was ever freed.
+   * no cleaner runs in that cycle. With the agent loaded, that was seen to go on for many cycles in
+   * a row, in which no direct buffer was freed.
    */
   static void dropChunkFinalizer(Weaver weaver) {
     weaver.plan(

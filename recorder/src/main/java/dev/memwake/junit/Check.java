@@ -148,7 +148,7 @@ final class Check implements Stored {
       owned.forEach(each -> each.expectLeaks(stack -> true));
     }
     if (rules.enabled()) {
-      // The outermost class may free the arguments of those that are nested in it.
+      // A class may free the arguments of one that is nested in it.
       (parent == null ? this : parent).inherited.addAll(interludes.arguments());
       run.leftovers.await(() -> originsOf(withThreads()));
     }

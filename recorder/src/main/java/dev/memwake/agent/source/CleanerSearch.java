@@ -30,7 +30,7 @@ final class CleanerSearch {
   private static final int STATE = 2;
 
   private static final int MOST_OBJECTS = 256;
-  private static final String FOREIGN = "jdk.internal.foreign.";
+  static final String FOREIGN = "jdk.internal.foreign.";
   private static final List<String> OPEN_JDK_CLASSES =
       List.of(FOREIGN, "java.util.", "java.nio.Buffer", "jdk.internal.ref.CleanerImpl$");
 
@@ -132,9 +132,7 @@ final class CleanerSearch {
   private @Nullable Entry unreleasedAt(long address) {
     Entry guarded = channel.recorder().heap().find(address);
     Entry block = guarded != null ? guarded : channel.foreignHeap().find(address);
-    return block != null && block.isLive() && CleanerSource.mayBeLeftToACleaner(block.origin())
-        ? block
-        : null;
+    return block != null && block.isLive() && block.origin().mayBeLeftToACleaner() ? block : null;
   }
 
   private List<MethodHandle> gettersOf(Class<?> type) {

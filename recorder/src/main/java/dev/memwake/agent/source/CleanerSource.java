@@ -7,7 +7,6 @@ import dev.memwake.agent.track.Search;
 import dev.memwake.agent.track.Source;
 import dev.memwake.agent.weave.Cue;
 import dev.memwake.internal.ledger.Entry;
-import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Standing;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -58,14 +57,10 @@ final class CleanerSource implements Source {
     channel.recorder().link().ifPresent(link -> link.atRecordingEnd(cleanUps::markOrigins));
   }
 
-  static boolean mayBeLeftToACleaner(Origin origin) {
-    return origin.nature().isRawMemory() && origin.standing().needsRelease();
-  }
-
   private static boolean hasProgramsAction(Object cleanable, FieldReader reader) {
     try {
       Object action = reader.of(cleanable);
-      return isPrograms(action) || action.getClass().getName().startsWith("jdk.internal.foreign.");
+      return isPrograms(action) || action.getClass().getName().startsWith(CleanerSearch.FOREIGN);
     } catch (Throwable unreadable) {
       return false;
     }
@@ -94,6 +89,9 @@ final class CleanerSource implements Source {
     }
 
     void markOrigins() {
+      if (channel.ledger().exit().hasBegun()) {
+        return; // leaveToTheGc has marked them
+      }
       forEachBlock(
           (block, stage) -> {
             if (stage != Stage.TAKEN) {
@@ -128,7 +126,7 @@ final class CleanerSource implements Source {
     private boolean forEachBlock(BiConsumer<Entry, Stage> action) {
       return !references.isEmpty()
           && channel.ledger().origins().all().stream()
-              .anyMatch(origin -> mayBeLeftToACleaner(origin) && origin.hasLiveEntries())
+              .anyMatch(origin -> origin.mayBeLeftToACleaner() && origin.hasLiveEntries())
           && Search.runApart(
               channel,
               () -> {

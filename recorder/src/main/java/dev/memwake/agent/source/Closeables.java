@@ -218,10 +218,12 @@ final class Closeables {
 
   /** Some of the JDK's streams flush the one that they wrap at each close(), even a second. */
   private static boolean isFlushedByClose(Stack stack, StackTraceElement callee) {
+    if (!callee.getMethodName().equals("flush")) {
+      return false;
+    }
     StackTraceElement reason =
         stack.newest(frame -> !frame.getMethodName().matches("flush|implFlush"));
-    return callee.getMethodName().equals("flush")
-        && reason != null
+    return reason != null
         && reason.getMethodName().matches("close|implClose")
         && FrameRules.isJdkAtWork(reason);
   }

@@ -243,7 +243,8 @@ public final class GuardedAllocations {
             block.address() == address && block.keeper() == caller
                 ? heap.free(block, at)
                 : List.of(heap.refuse(block, address, caller, at));
-        // An exception in one of the JDK's cleaners would end the process.
+        // An exception in one of the JDK's cleaners would end the process. A sound free must
+        // not load OnError, since the stack may be all but full.
         if (!faults.isEmpty()
             && (caller == PROGRAM || recorder.settings().onError() == OnError.ABORT)) {
           recorder.react(faults, OnError.RECORD);

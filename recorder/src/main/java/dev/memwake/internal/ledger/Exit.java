@@ -32,7 +32,7 @@ public final class Exit {
     return begun.compareAndSet(false, true);
   }
 
-  boolean hasBegun() {
+  public boolean hasBegun() {
     return begun.get();
   }
 }

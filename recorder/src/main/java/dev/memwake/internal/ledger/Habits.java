@@ -26,9 +26,7 @@ public final class Habits {
 
   /** Memory that the program's own cleaner frees is the GC's, as a direct buffer's is. */
   public boolean leavesToCleaner(Origin origin) {
-    return origin.standing().needsRelease()
-        && origin.nature().isRawMemory()
-        && cleanedSites.contains(origin.stack().siteFrame());
+    return origin.mayBeLeftToACleaner() && cleanedSites.contains(origin.stack().siteFrame());
   }
 
   /**

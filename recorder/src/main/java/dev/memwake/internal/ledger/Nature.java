@@ -19,7 +19,7 @@ public record Nature(String source, @Nullable String type, Standing standing) {
     return new Nature(source, type.getName(), standing);
   }
 
-  public boolean isRawMemory() {
+  boolean isRawMemory() {
     return type == null;
   }
 

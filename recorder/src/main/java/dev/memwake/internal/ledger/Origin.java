@@ -115,6 +115,11 @@ public final class Origin {
     return isCollected() || hasCleaner;
   }
 
+  /** A handle that only a cleaner releases is a leak, but raw memory is not. */
+  public boolean mayBeLeftToACleaner() {
+    return nature().isRawMemory() && standing.needsRelease();
+  }
+
   /** Notes that a cleaner has been given one of its blocks. It may yet not free them. */
   public void noteCleaner() {
     hasCleaner = true;
