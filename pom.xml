@@ -14,6 +14,7 @@
   <modules>
     <module>recorder</module>
     <module>analyzer</module>
+    <module>tests</module>
   </modules>
 
   <properties>

@@ -13,12 +13,13 @@
   <name>Memwake analyzer</name>
   <description>Reads a recording and reports its off-heap bugs.</description>
 
-  <properties>
-    <netty41.version>4.1.141.Final</netty41.version>
-    <netty42.version>4.2.21.Final</netty42.version>
-  </properties>
-
   <dependencies>
+    <!-- For its package dev.memwake.format alone. -->
+    <dependency>
+      <groupId>dev.memwake</groupId>
+      <artifactId>memwake</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.openjdk.jmc</groupId>
       <artifactId>flightrecorder</artifactId>
@@ -45,85 +46,6 @@
       <artifactId>encoder</artifactId>
       <!-- The release that JMC's parser brings. -->
       <version>1.2.3</version>
-    </dependency>
-
-    <dependency>
-      <groupId>dev.memwake</groupId>
-      <artifactId>memwake</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <version>4.53.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>tools.profiler</groupId>
-      <artifactId>async-profiler</artifactId>
-      <version>4.5</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>tools.profiler</groupId>
-      <artifactId>jfr-converter</artifactId>
-      <version>4.5</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-generator-annprocess</artifactId>
-      <version>1.37</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.lucene</groupId>
-      <artifactId>lucene-core</artifactId>
-      <version>9.12.3</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jacoco</groupId>
-      <artifactId>org.jacoco.agent</artifactId>
-      <version>0.8.16</version>
-      <classifier>runtime</classifier>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.rocksdb</groupId>
-      <artifactId>rocksdbjni</artifactId>
-      <version>11.8.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-      <version>5.19.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.lwjgl</groupId>
-      <artifactId>lwjgl</artifactId>
-      <version>3.3.6</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.arrow</groupId>
-      <artifactId>arrow-memory-core</artifactId>
-      <version>19.0.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-codec-http</artifactId>
-      <version>${netty41.version}</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -165,158 +87,6 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
-          <execution>
-            <id>handle-libraries-for-tests</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <outputDirectory>${project.build.directory}/libraries/handles</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><version>5.11.0</version></artifactItem>
-                <artifactItem><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><version>5.19.1</version></artifactItem>
-                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.3.6</version></artifactItem>
-                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.3.6</version><classifier>natives-linux</classifier></artifactItem>
-                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.4.3</version></artifactItem>
-                <artifactItem><groupId>org.lwjgl</groupId><artifactId>lwjgl</artifactId><version>3.4.3</version><classifier>natives-linux</classifier></artifactItem>
-                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>14.0.2</version></artifactItem>
-                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>14.0.2</version></artifactItem>
-                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>19.0.0</version></artifactItem>
-                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>19.0.0</version></artifactItem>
-                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>19.0.0</version></artifactItem>
-                <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty-buffer-patch</artifactId><version>19.0.0</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.2.9.Final</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.2.9.Final</version></artifactItem>
-                <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.17</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <id>junit-5.10</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/libraries/junit-5.10</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><version>5.10.0</version></artifactItem>
-                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-engine</artifactId><version>5.10.0</version></artifactItem>
-                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-params</artifactId><version>5.10.0</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-commons</artifactId><version>1.10.0</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-engine</artifactId><version>1.10.0</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId><version>1.10.0</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-testkit</artifactId><version>1.10.0</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <id>junit-6</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/libraries/junit-6</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><version>6.1.3</version></artifactItem>
-                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-engine</artifactId><version>6.1.3</version></artifactItem>
-                <artifactItem><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-params</artifactId><version>6.1.3</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-commons</artifactId><version>6.1.3</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-engine</artifactId><version>6.1.3</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId><version>6.1.3</version></artifactItem>
-                <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-testkit</artifactId><version>6.1.3</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <id>profiler-for-tests</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeGroupIds>tools.profiler</includeGroupIds>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/profiler</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
-            <id>netty-4.0</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/libraries/netty-4.0</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-all</artifactId><version>4.0.56.Final</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <id>netty-4.1</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/libraries/netty-4.1</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>${netty41.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>${netty41.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>${netty41.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>${netty41.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec</artifactId><version>${netty41.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId><version>${netty41.version}</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <id>netty-4.2</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/libraries/netty-4.2</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>${netty42.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>${netty42.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>${netty42.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>${netty42.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-base</artifactId><version>${netty42.version}</version></artifactItem>
-                <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId><version>${netty42.version}</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <id>netty-grpc</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/libraries/netty-grpc</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-netty-shaded</artifactId><version>1.85.1</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -335,30 +105,6 @@
             </manifestEntries>
           </archive>
         </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.6</version>
-        <configuration>
-          <systemPropertyVariables>
-            <memwake.root>${project.basedir}/..</memwake.root>
-            <memwake.version>${project.version}</memwake.version>
-          </systemPropertyVariables>
-          <properties>
-            <configurationParameters>
-              jqwik.database = ${project.build.directory}/jqwik-database
-              jqwik.reporting.onlyfailures = true
-            </configurationParameters>
-          </properties>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

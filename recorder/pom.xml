@@ -119,7 +119,7 @@
           <release>22</release>
           <legacyMode>true</legacyMode>
           <sourcepath>${project.basedir}/src/main/java;${project.basedir}/src/main/java22</sourcepath>
-          <excludePackageNames>dev.memwake.internal:dev.memwake.internal.*:dev.memwake.agent:dev.memwake.agent.*</excludePackageNames>
+          <excludePackageNames>dev.memwake.internal:dev.memwake.internal.*:dev.memwake.format:dev.memwake.agent:dev.memwake.agent.*</excludePackageNames>
           <doclint>all,-missing</doclint>
           <detectOfflineLinks>false</detectOfflineLinks>
           <!-- The plugin's own footer claims a copyright. -->

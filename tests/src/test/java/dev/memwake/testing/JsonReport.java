@@ -9,16 +9,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 
-/** What the packaged analyzer says of a recording. */
+/** What the analyzer says of a recording. */
 public record JsonReport(int status, JsonObject json) {
   public static JsonReport of(Path recording, String... options) {
-    List<Object> command = new ArrayList<>(List.of(Product.ANALYZER, "--format", "json"));
-    command.addAll(List.of(options));
-    command.add(recording);
-    Outcome outcome = Outcome.of(recording.getParent(), Map.of(), command);
+    List<Object> arguments = new ArrayList<>(List.of("--format", "json"));
+    arguments.addAll(List.of(options));
+    arguments.add(recording);
+    Outcome outcome = Analyzer.run(arguments.toArray());
     assertThat(outcome.out()).as(outcome.toString()).startsWith("{");
     return new JsonReport(
         outcome.status(), JsonParser.parseString(outcome.out()).getAsJsonObject());

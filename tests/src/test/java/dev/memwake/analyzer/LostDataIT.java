@@ -4,6 +4,7 @@ import static dev.memwake.analyzer.ServiceRecording.CHUNKS;
 import static dev.memwake.analyzer.ServiceRecording.FINDINGS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.OnEveryJdk;

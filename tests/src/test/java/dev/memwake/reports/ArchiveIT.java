@@ -74,6 +74,7 @@ class ArchiveIT {
     String notices = Files.readString(home.resolve("THIRD-PARTY-NOTICES.md"));
 
     assertThat(home.resolve("lib").toFile().list())
+        .filteredOn(jar -> !jar.startsWith("memwake-"))
         .isNotEmpty()
         .allSatisfy(jar -> assertThat(notices).contains(jar.replaceAll("-[\\d.]+jar$", "-*.jar")));
     assertThat(Pattern.compile("`(licenses/.*?)`").matcher(notices).results())

@@ -1,12 +1,10 @@
-package dev.memwake.analyzer;
+package dev.memwake.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
 import dev.memwake.analyzer.cli.Main;
 import dev.memwake.analyzer.cli.Terminal;
-import dev.memwake.testing.JsonReport;
-import dev.memwake.testing.Outcome;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.stream.Stream;

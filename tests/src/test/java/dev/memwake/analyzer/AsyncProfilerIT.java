@@ -2,6 +2,7 @@ package dev.memwake.analyzer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.OnEveryJdk;

@@ -23,8 +23,8 @@ record Netty(String name) {
   static final Netty V42 = new Netty("netty-4.2");
   static final Netty GRPC = new Netty("netty-grpc");
 
-  private static final Path LIBRARIES = Product.ROOT.resolve("analyzer/target/libraries");
-  private static final Path SOURCES = Product.ROOT.resolve("analyzer/src/test/java/programs/netty");
+  private static final Path LIBRARIES = Product.ROOT.resolve("tests/target/libraries");
+  private static final Path SOURCES = Product.ROOT.resolve("tests/src/test/java/programs/netty");
   private static final String SHADED = "io.grpc.netty.shaded.";
 
   private static boolean relocated;

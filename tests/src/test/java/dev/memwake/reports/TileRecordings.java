@@ -55,7 +55,7 @@ final class TileRecordings {
   private static Path folder(List<String> arguments) {
     try {
       return Files.createDirectories(
-          Product.ROOT.resolve("analyzer/target/tiles").resolve(String.join("-", arguments)));
+          Product.ROOT.resolve("tests/target/tiles").resolve(String.join("-", arguments)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -8,8 +8,7 @@ import java.util.List;
 
 /** async-profiler and its converter, which is the peer for {@code nativemem} recordings. */
 public final class Profiler {
-  public static final Path JAR =
-      Product.ROOT.resolve("analyzer/target/profiler/async-profiler.jar");
+  public static final Path JAR = Product.ROOT.resolve("tests/target/profiler/async-profiler.jar");
 
   private static final Path CONVERTER = JAR.resolveSibling("jfr-converter.jar");
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.google.gson.JsonObject;
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.OnEveryJdk;

@@ -3,6 +3,7 @@ package dev.memwake.analyzer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.event.RunEvent;
+import dev.memwake.testing.Analyzer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Input that cannot be used gets status 2 and one line with the cause. */
-class RefusalsTest {
+class RefusalsIT {
   @TempDir Path folder;
 
   @Test

@@ -5,7 +5,7 @@ import static dev.memwake.reports.TileRecordings.corrupt;
 import static dev.memwake.reports.TileRecordings.leaking;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.memwake.analyzer.Analyzer;
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.Outcome;
 import java.io.IOException;

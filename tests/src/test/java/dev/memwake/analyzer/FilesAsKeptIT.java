@@ -5,6 +5,7 @@ import static dev.memwake.analyzer.ServiceRecording.FILE;
 import static dev.memwake.analyzer.ServiceRecording.FINDINGS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Product;

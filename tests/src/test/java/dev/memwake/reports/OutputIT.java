@@ -5,7 +5,7 @@ import static dev.memwake.reports.TileRecordings.leaking;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.memwake.analyzer.Analyzer;
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.memwake.analyzer.Analyzer;
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.OnEveryJdk;
 import dev.memwake.testing.Outcome;

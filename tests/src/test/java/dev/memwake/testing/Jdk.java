@@ -28,6 +28,10 @@ public record Jdk(int version, Path home) {
         .filter(Files::isDirectory)
         .flatMap(folder -> children(folder).stream())
         .forEach(child -> homes.addAll(List.of(child, child.resolve("Contents/Home"))));
+    System.getenv()
+        .forEach(
+            (name, home) ->
+                homes.addAll(name.matches("JAVA\\d+_HOME") ? List.of(Path.of(home)) : List.of()));
     var byVersion = new TreeMap<Integer, Jdk>();
     for (Path home : homes) {
       if (Files.exists(home.resolve("release")) && Files.exists(home.resolve("include"))) {

@@ -6,17 +6,14 @@ import static dev.memwake.reports.TileRecordings.leaking;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.memwake.analyzer.Analyzer;
-import dev.memwake.analyzer.MadeUp;
-import dev.memwake.analyzer.model.Kind;
-import dev.memwake.analyzer.report.HtmlReport;
+import dev.memwake.event.FindingEvent;
+import dev.memwake.testing.Analyzer;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import jdk.jfr.Recording;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -168,17 +165,24 @@ class HtmlPageIT {
 
   @Test
   void tenThousandSitesMakeASmallPageThatStillFindsEach() throws IOException {
-    Path page = folder.resolve("report.html");
-    try (Writer out = Files.newBufferedWriter(page)) {
-      new HtmlReport()
-          .write(
-              MadeUp.analysis(
-                  IntStream.range(0, 10_000)
-                      .mapToObj(i -> MadeUp.finding(Kind.LEAK, 1, 100, "a.C" + i + ".m(C.java:1)"))
-                      .toList()),
-              out);
+    Path file = folder.resolve("many.jfr");
+    try (var recording = new Recording()) {
+      recording.start();
+      for (int i = 1; i <= 10_000; i++) {
+        var leak = new FindingEvent();
+        leak.finding = i;
+        leak.kind = "leak";
+        leak.cause = "exit";
+        leak.source = "unsafe";
+        leak.site = "a.C" + i + ".m";
+        leak.allocatedAt = leak.site + "(C.java:1)";
+        leak.blocks = 1;
+        leak.bytes = 100;
+        leak.commit();
+      }
+      recording.dump(file);
     }
-    browser.open(page);
+    open(file);
 
     assertThat((Long) browser.run("return document.querySelectorAll('*').length")).isLessThan(3000);
     browser.click("#sites .more", "9,975 left");

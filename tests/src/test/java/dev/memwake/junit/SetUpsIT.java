@@ -3,7 +3,7 @@ package dev.memwake.junit;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.memwake.analyzer.Analyzer;
+import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Product;

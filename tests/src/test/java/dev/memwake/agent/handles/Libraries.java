@@ -13,7 +13,7 @@ final class Libraries {
   private Libraries() {}
 
   static Path[] jars(String... names) {
-    Path folder = Product.ROOT.resolve("analyzer/target/libraries/handles");
+    Path folder = Product.ROOT.resolve("tests/target/libraries/handles");
     return Arrays.stream(names)
         .map(name -> assertThat(folder.resolve(name + ".jar")).exists().actual())
         .toArray(Path[]::new);
