@@ -31,6 +31,19 @@
 
   <build>
     <finalName>memwake</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- The settings of the recording that file= starts. -->
+      <resource>
+        <directory>..</directory>
+        <targetPath>dev/memwake/internal/jfr</targetPath>
+        <includes>
+          <include>memwake.jfc</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

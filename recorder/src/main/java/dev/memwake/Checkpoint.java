@@ -1,7 +1,7 @@
 package dev.memwake;
 
+import dev.memwake.format.Cause;
 import dev.memwake.internal.Account;
-import dev.memwake.internal.ledger.Cause;
 import dev.memwake.internal.ledger.Entry;
 
 /**

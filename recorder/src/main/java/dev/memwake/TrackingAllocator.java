@@ -1,10 +1,10 @@
 package dev.memwake;
 
+import dev.memwake.format.Cause;
 import dev.memwake.internal.Account;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.Span;
-import dev.memwake.internal.ledger.Cause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

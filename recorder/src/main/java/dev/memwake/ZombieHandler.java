@@ -1,13 +1,13 @@
 package dev.memwake;
 
-import dev.memwake.internal.Afterlife;
+import dev.memwake.internal.LifeQuestions;
 import dev.memwake.internal.Recorder;
+import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Nature;
-import dev.memwake.internal.ledger.Standing;
+import dev.memwake.internal.ledger.Ownership;
 import java.lang.ref.Reference;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -28,10 +28,10 @@ final class ZombieHandler implements InvocationHandler {
   private volatile @Nullable Object lastHashCode;
 
   ZombieHandler(Object real) {
-    Nature nature = Nature.object("object", real.getClass(), Standing.EXPLICIT);
+    BlockType blockType = BlockType.object("object", real.getClass(), Ownership.PROGRAM);
     this.real = real;
     this.originalClass = real.getClass().getName();
-    this.entry = new Entry(ledger.birth(nature, Entry.UNKNOWN_SIZE), 0);
+    this.entry = new Entry(ledger.birth(blockType, Entry.UNKNOWN_SIZE), 0);
   }
 
   static @Nullable ZombieHandler of(@Nullable Object object) {
@@ -111,7 +111,7 @@ final class ZombieHandler implements InvocationHandler {
       return null;
     }
     if (result == boolean.class || result == Boolean.class) {
-      Boolean answer = isClose(method) ? Boolean.FALSE : Afterlife.answerTo(method.getName());
+      Boolean answer = isClose(method) ? Boolean.FALSE : LifeQuestions.answerTo(method.getName());
       if (answer != null) {
         return answer;
       }

@@ -6,11 +6,13 @@ import dev.memwake.TrackingAllocator;
 import dev.memwake.Zombies;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** Short programs that use the library. */
 public final class LibraryUse {
-  private static Runnable kept;
+  private static final List<Runnable> KEPT = new ArrayList<>();
 
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
@@ -47,7 +49,7 @@ public final class LibraryUse {
       System.out.println(e.kind());
     }
     heap.malloc(6);
-    kept = Zombies.track(Runnable.class, new Thread());
+    KEPT.add(Zombies.track(Runnable.class, new Thread()));
   }
 
   static void bugsInTwoLoaders() throws Exception {

@@ -25,9 +25,13 @@ public final class LockedLoader {
     ClassLoader loader = new URLClassLoader(path, null) {};
     Class<?> action = loader.loadClass(Action.class.getName());
     Cleaner.create().register(OWNER, (Runnable) action.getConstructor().newInstance());
-    UNSAFE.allocateMemory(1);
+    lose();
     synchronized (loader) {
       System.exit(0);
     }
+  }
+
+  static void lose() {
+    UNSAFE.allocateMemory(1);
   }
 }

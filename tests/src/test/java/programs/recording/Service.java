@@ -2,6 +2,7 @@ package programs.recording;
 
 import static programs.memory.Raw.UNSAFE;
 
+import java.util.ArrayList;
 import java.util.List;
 import jdk.jfr.Recording;
 
@@ -10,6 +11,8 @@ import jdk.jfr.Recording;
  * chunks, and then ends in the way that its argument names.
  */
 public final class Service {
+  private static final List<Long> KEPT = new ArrayList<>();
+
   private Service() {}
 
   public static void main(String[] arguments) throws Exception {
@@ -40,11 +43,11 @@ public final class Service {
   }
 
   private static void keep() {
-    UNSAFE.allocateMemory(1000);
+    KEPT.add(UNSAFE.allocateMemory(1000));
   }
 
   private static void keepLate() {
-    UNSAFE.allocateMemory(50);
+    KEPT.add(UNSAFE.allocateMemory(50));
   }
 
   private static void freeTwice() {

@@ -22,6 +22,7 @@ import jdk.jfr.Recording;
  * only young collections have run, whole.jfr after a full one, and exit.jfr.
  */
 public final class Trends {
+  private static final List<Long> PILE = new ArrayList<>();
   private static final int TICKS = 300;
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
@@ -133,7 +134,7 @@ public final class Trends {
   }
 
   private static void neverFreed() {
-    UNSAFE.allocateMemory(1000);
+    PILE.add(UNSAFE.allocateMemory(1000));
   }
 
   private static void warmUp() {

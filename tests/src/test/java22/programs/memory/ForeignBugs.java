@@ -6,10 +6,12 @@ import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One bug in each method. */
 public final class ForeignBugs {
-  static Arena kept;
+  static final List<Arena> KEPT = new ArrayList<>();
 
   public static void main(String[] args) throws Throwable {
     droppedArena();
@@ -31,13 +33,13 @@ public final class ForeignBugs {
   }
 
   static void keptArena() {
-    kept = Arena.ofShared();
-    kept.allocateFrom("eleven char");
+    KEPT.add(Arena.ofShared());
+    KEPT.get(0).allocateFrom("eleven char");
   }
 
   static void unclosedMapping() throws Exception {
     try (FileChannel file = FileChannel.open(Files.write(Path.of("data"), new byte[99]))) {
-      file.map(FileChannel.MapMode.READ_ONLY, 0, 99, kept);
+      file.map(FileChannel.MapMode.READ_ONLY, 0, 99, KEPT.get(0));
     }
   }
 

@@ -26,8 +26,8 @@ class ArchitectureTest {
         .definedBy("..analyzer.replay..")
         .layer("report")
         .definedBy("..analyzer.report..")
-        .layer("gate")
-        .definedBy("..analyzer.gate..")
+        .layer("policy")
+        .definedBy("..analyzer.policy..")
         .layer("cli")
         .definedBy("..analyzer.cli..")
         .whereLayer("model")
@@ -36,7 +36,7 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("model")
         .whereLayer("replay")
         .mayOnlyAccessLayers("model")
-        .whereLayer("gate")
+        .whereLayer("policy")
         .mayOnlyAccessLayers("model")
         .whereLayer("report")
         .mayOnlyAccessLayers("model")
@@ -51,6 +51,16 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.openjdk.jmc..", "jdk.jfr..")
+        .check(ANALYZER);
+  }
+
+  @Test
+  void ofTheRecorderOnlyTheFormatIsUsed() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.memwake", "..memwake.internal..", "..memwake.agent..", "..memwake.event..")
         .check(ANALYZER);
   }
 

@@ -5,8 +5,6 @@ import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.Frames;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Stack;
@@ -14,6 +12,9 @@ import dev.memwake.analyzer.model.StackUsage;
 import dev.memwake.analyzer.model.Timeline;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Frames;
+import dev.memwake.format.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -33,7 +34,16 @@ public final class MadeUp {
     Trace allocated = trace(allocatedAt);
     var variant =
         new Variant(
-            "exit", amount, 1, null, allocated, trace(freedAt), trace(detectedAt), Example.NONE);
+            Cause.EXIT,
+            amount,
+            1,
+            null,
+            allocated,
+            Trace.NONE,
+            trace(freedAt),
+            trace(detectedAt),
+            null,
+            Example.NONE);
     String site = Frames.method(allocated.stack().frames().get(0));
     return new Finding(kind, "unsafe", kind.label(), site, null, false, List.of(variant), null);
   }

@@ -2,11 +2,20 @@ package dev.memwake.agent;
 
 import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.JfrCode;
+import dev.memwake.agent.weave.Privileges;
 import dev.memwake.agent.weave.Weaver;
+import dev.memwake.internal.jfr.Exit;
+import dev.memwake.internal.jfr.FlightRecorderLink;
 import dev.memwake.internal.jfr.StackTraceIds;
+import java.lang.reflect.Field;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Two changes to JFR's own classes. Neither is a source, so one that fails leaves no gap. */
+/** The changes to JFR's own classes. None is a source, so one that fails leaves no gap. */
 final class JfrPatches implements Weaver.Client {
   private JfrPatches() {}
 
@@ -29,9 +38,54 @@ final class JfrPatches implements Weaver.Client {
         new JfrPatches(), "jdk.jfr.internal.RepositoryChunk"::equals, JfrCode::emptyFinalizer);
   }
 
+  /**
+   * Makes JFR's shutdown hook wait for the application's before it takes JFR's lock. Where that
+   * cannot be done, the wait comes later and is shorter, as it is for the library.
+   */
+  static void awaitShutdownHooks(Weaver weaver, FlightRecorderLink link, Privileges privileges) {
+    Collection<Thread> hooks;
+    try {
+      Field field = Class.forName("java.lang.ApplicationShutdownHooks").getDeclaredField("hooks");
+      @SuppressWarnings("unchecked") // The JDK clears the field at exit, but not the map.
+      Map<Thread, Thread> registered = (Map<Thread, Thread>) privileges.open(field).get(null);
+      hooks = registered.keySet();
+    } catch (ReflectiveOperationException | RuntimeException otherJdk) {
+      return;
+    }
+    weaver.plan(
+        new JfrPatches(),
+        "jdk.jfr.internal.ShutdownHook"::equals,
+        type ->
+            type.before(
+                "run()V",
+                Gate.OPEN,
+                call -> link.exit().awaitHooks(link.isRecording() ? hooks : List.of())));
+    weaver.plan(
+        new JfrPatches(),
+        "java.lang.Runtime"::equals,
+        type ->
+            type.before(
+                "halt(I)",
+                Gate.ARMED,
+                call -> {
+                  if (link.isRecording() && Exit.hasBegun()) {
+                    link.exit().awaitRecordings();
+                  }
+                }));
+  }
+
   @Override
   public void run(Advice advice, Call call) {
-    // Neither has an advice.
+    try {
+      advice.run(call);
+    } catch (Throwable failure) {
+      contain(failure);
+    }
+  }
+
+  @Override
+  public void contain(@Nullable Throwable failure) {
+    // The exit then goes on as it does without the agent.
   }
 
   @Override

@@ -1,12 +1,14 @@
 package dev.memwake.agent;
 
+import dev.memwake.format.Packages;
+import dev.memwake.internal.heap.DamageSurvey;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.GuardedHeap;
 import dev.memwake.internal.heap.NativeMemory;
+import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Quarantine;
-import dev.memwake.internal.ledger.Standing;
 import dev.memwake.internal.stack.Stacks;
 
 /**
@@ -18,10 +20,11 @@ final class Rehearsal {
   private Rehearsal() {}
 
   static void run(NativeMemory memory) {
-    Ledger ledger = new Ledger(new Stacks(1));
-    GuardedHeap heap = new GuardedHeap(ledger, new Quarantine(0, 1), memory, 16);
-    Nature nature = Nature.memory("rehearsal", Standing.EXPLICIT);
-    GuardedBlock block = heap.allocate(ledger.birth(nature, 1), 1, 1, (evicted, faults) -> {});
+    Ledger ledger = new Ledger(new Stacks(1, Packages.NONE));
+    GuardedHeap heap =
+        new GuardedHeap(ledger, new Quarantine(0, 1), memory, 16, new DamageSurvey(false));
+    BlockType blockType = BlockType.memory("rehearsal", Ownership.PROGRAM);
+    GuardedBlock block = heap.allocate(ledger.birth(blockType, 1), 1, 1, (evicted, faults) -> {});
     if (block == null) {
       throw new IllegalStateException("no native memory");
     }

@@ -22,6 +22,10 @@ public final class CensusEvent extends MemwakeEvent {
   @Description("Whether the JVM was exiting in order, with its shutdown hooks done")
   public boolean exiting;
 
+  @Label("Judged")
+  @Description("Whether the live blocks were judged, as they are when a recording ends")
+  public boolean judged;
+
   @Label("Live Site Rows")
   public int liveSites;
 

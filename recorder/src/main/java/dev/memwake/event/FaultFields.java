@@ -24,8 +24,14 @@ public abstract class FaultFields extends MemwakeEvent {
   public String message = "";
 
   @Label("Site")
-  @Description("Where the block was allocated")
+  @Description("The program's method that allocated the block, or else the last that handled it")
   public String site = "";
+
+  @Label("Allocated Site")
+  public @Nullable String allocatedSite;
+
+  @Label("Handled Site")
+  public @Nullable String handledSite;
 
   @Label("Detected Site")
   public @Nullable String detectedSite;
@@ -72,7 +78,7 @@ public abstract class FaultFields extends MemwakeEvent {
   public long length;
 
   @Label("Memory")
-  @Description("The bytes round damage that was found, in hexadecimal")
+  @Description("The bytes round damage in hexadecimal, with ?? for those of the program's")
   public @Nullable String memory;
 
   @Label("Memory Offset")
@@ -84,6 +90,16 @@ public abstract class FaultFields extends MemwakeEvent {
 
   @Label("Allocated At")
   public @Nullable String allocatedAt;
+
+  @Label("Handled By")
+  public @Nullable String handledBy;
+
+  @Label("Handled At")
+  public @Nullable String handledAt;
+
+  @Label("Held By")
+  @Description("The path from a root, one step a line. Empty if nothing holds the block.")
+  public @Nullable String heldBy;
 
   @Label("Freed By")
   public @Nullable String freedBy;
@@ -100,6 +116,10 @@ public abstract class FaultFields extends MemwakeEvent {
   @Label("History")
   @Description("Retains, releases and touches of the block, one a line, oldest first")
   public @Nullable String history;
+
+  @Label("History Id")
+  @Description("The same for histories that have the same steps at the same lines")
+  public int historyId;
 
   @Label("Blocks So Far")
   public long blocks;

@@ -18,4 +18,8 @@ public final class GapEvent extends MemwakeEvent {
 
   @Label("Message")
   public String message = "";
+
+  @Label("Harmless")
+  @Description("Whether it is known to hide no finding")
+  public boolean harmless;
 }

@@ -10,7 +10,7 @@ public abstract class OriginFields extends MemwakeEvent {
   public int origin;
 
   @Label("Site")
-  @Description("The first method outside Memwake, the JDK and the known allocator libraries")
+  @Description("The newest method of the program's own code, or else of a library's")
   public String site = "";
 
   @Label("Source")
@@ -25,7 +25,7 @@ public abstract class OriginFields extends MemwakeEvent {
   public String state = "";
 
   @Label("Freed by the GC")
-  @Description("Whether the GC, or a cleaner of the program's, is to release these blocks")
+  @Description("Whether the GC is to release these blocks")
   public boolean collected;
 
   @Label("Estimated")

@@ -1,6 +1,6 @@
 /**
- * The JFR events that the recorder writes, which are its only contract with the analyzer. This
- * package imports nothing else of Memwake's.
+ * The JFR events that the recorder writes, as docs/events.md describes them. This package imports
+ * nothing else of Memwake's.
  */
 @NullMarked
 package dev.memwake.event;

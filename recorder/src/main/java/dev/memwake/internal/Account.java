@@ -1,17 +1,18 @@
 package dev.memwake.internal;
 
 import dev.memwake.MemoryError;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
+import dev.memwake.format.State;
+import dev.memwake.internal.heap.Allocator;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.GuardedHeap;
-import dev.memwake.internal.heap.Keeper;
-import dev.memwake.internal.ledger.Cause;
+import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Fault;
-import dev.memwake.internal.ledger.Kind;
+import dev.memwake.internal.ledger.FaultText;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Nature;
-import dev.memwake.internal.ledger.Sighting;
-import dev.memwake.internal.ledger.Standing;
-import dev.memwake.internal.ledger.Wording;
+import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.ledger.Trace;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,18 +22,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The blocks of one of the library's allocators or arenas, from allocation to eviction. */
-public final class Account implements Keeper {
+public final class Account implements Allocator {
   private final Recorder recorder = Recorder.get();
   private final Ledger ledger = recorder.ledger();
   private final GuardedHeap heap = recorder.heap();
-  private final Nature nature;
+  private final BlockType blockType;
   private final Set<GuardedBlock> blocks = ConcurrentHashMap.newKeySet();
 
   /** Any thread's free may evict a block. What that finds waits here for a call of the owner's. */
   private final Queue<Fault> foundAtEviction = new ConcurrentLinkedQueue<>();
 
   public Account(String source) {
-    this.nature = Nature.memory(source, Standing.EXPLICIT);
+    this.blockType = BlockType.memory(source, Ownership.PROGRAM);
   }
 
   public Ledger ledger() {
@@ -53,9 +54,9 @@ public final class Account implements Keeper {
       throw new IllegalArgumentException("Alignment is not a power of two: " + alignment);
     }
     GuardedBlock block =
-        ledger.scopes().refuses(nature)
+        recorder.scopes().refuses(blockType)
             ? null
-            : heap.allocate(ledger.birth(nature, size), size, alignment, this);
+            : heap.allocate(ledger.birth(blockType, size), size, alignment, this);
     if (block == null) {
       throw new OutOfMemoryError("Unable to allocate " + size + " bytes of native memory");
     }
@@ -68,8 +69,8 @@ public final class Account implements Keeper {
 
   /** Frees a block, if it is this account's, and returns the faults that came to light. */
   public List<Fault> free(GuardedBlock block) {
-    Sighting at = ledger.here();
-    return block.keeper() == this
+    Trace at = ledger.here();
+    return block.allocator() == this
         ? withEvictions(heap.free(block, at))
         : List.of(heap.refuse(block, block.address(), this, at));
   }
@@ -84,7 +85,7 @@ public final class Account implements Keeper {
 
   /** Checks the guards of each live block and the poison of each quarantined one. */
   public List<Fault> check() {
-    Sighting at = ledger.here();
+    Trace at = ledger.here();
     List<Fault> faults = new ArrayList<>();
     for (GuardedBlock block : inOrder()) {
       faults.addAll(heap.check(block, at));
@@ -94,7 +95,7 @@ public final class Account implements Keeper {
 
   /** Takes the account's blocks out of the quarantine. Then checks those that are live. */
   public List<Fault> drain() {
-    Sighting at = ledger.here();
+    Trace at = ledger.here();
     inOrder().forEach(block -> heap.evict(block, at));
     return check();
   }
@@ -111,15 +112,14 @@ public final class Account implements Keeper {
   public List<MemoryError> reportLeaksSince(long id, Cause cause) {
     List<GuardedBlock> leaked =
         liveSince(id).stream()
-            .filter(block -> block.origin().standing() != Standing.EXCUSED)
-            .filter(block -> block.origin().standing() != Standing.EXPECTED)
+            .filter(block -> !block.origin().isSettled() || block.origin().state() == State.LEAKED)
             .toList();
     if (leaked.isEmpty()) {
       return List.of();
     }
-    Sighting at = ledger.here();
-    leaked.forEach(block -> ledger.reportLeak(block, cause, at));
-    return List.of(new MemoryError(Kind.LEAK.label(), Wording.leaks(leaked, cause)));
+    Trace at = ledger.here();
+    leaked.forEach(block -> ledger.reportLeak(block, cause, at, null));
+    return List.of(new MemoryError(Kind.LEAK.label(), FaultText.leaks(leaked, cause)));
   }
 
   public void raise(List<Fault> faults) {

@@ -1,13 +1,16 @@
 package dev.memwake.internal;
 
 import dev.memwake.MemoryError;
+import dev.memwake.internal.heap.DamageSurvey;
 import dev.memwake.internal.heap.GuardedHeap;
 import dev.memwake.internal.heap.NativeMemory;
 import dev.memwake.internal.jfr.FlightRecorderLink;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Quarantine;
+import dev.memwake.internal.scope.Scopes;
 import dev.memwake.internal.stack.Stacks;
+import dev.memwake.internal.verdict.Verdicts;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,6 +26,8 @@ public final class Recorder {
   private final Settings settings;
   private final boolean agent;
   private final Ledger ledger;
+  private final Scopes scopes;
+  private final Verdicts verdicts;
   private final Quarantine quarantine;
   private final GuardedHeap heap;
   private final @Nullable FlightRecorderLink link;
@@ -30,12 +35,17 @@ public final class Recorder {
   private Recorder(Settings settings, NativeMemory memory, boolean agent) {
     this.settings = settings;
     this.agent = agent;
-    this.ledger = new Ledger(new Stacks(settings.stacks()));
+    this.ledger = new Ledger(new Stacks(settings.stacks(), settings.packages()));
+    this.scopes = new Scopes(ledger);
+    ledger.attributeTo(scopes);
+    this.verdicts = new Verdicts(ledger);
     this.quarantine = new Quarantine(settings.quarantine(), settings.quarantinedBlocks());
-    this.heap = new GuardedHeap(ledger, quarantine, memory, settings.guard());
+    this.heap =
+        new GuardedHeap(
+            ledger, quarantine, memory, settings.guard(), new DamageSurvey(settings.contents()));
     this.link =
         ModuleLayer.boot().findModule("jdk.jfr").isPresent()
-            ? new FlightRecorderLink(ledger, agent)
+            ? new FlightRecorderLink(ledger, verdicts, agent)
             : null;
     if (link != null) {
       link.atRecordingEnd(heap::checkAll);
@@ -81,6 +91,14 @@ public final class Recorder {
 
   public Ledger ledger() {
     return ledger;
+  }
+
+  public Scopes scopes() {
+    return scopes;
+  }
+
+  public Verdicts verdicts() {
+    return verdicts;
   }
 
   public Quarantine quarantine() {

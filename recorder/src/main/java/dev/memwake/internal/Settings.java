@@ -1,5 +1,6 @@
 package dev.memwake.internal;
 
+import dev.memwake.format.Packages;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,11 +12,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * The user's options, from the agent's argument and from {@code memwake.*} system properties.
  *
+ * @param file the recording that the agent starts, or null if it starts none
+ * @param contents whether findings may hold the program's bytes
+ * @param handles a file with more descriptions of handles
+ * @param malloc whether to track {@code malloc} inside native libraries
  * @param onError null if not given, since the library and the agent have different defaults
  * @param sample mean bytes between samples, or zero for every block
- * @param blocks the most live blocks that the agent tracks
+ * @param blocks the most live blocks that the agent tracks, or zero for as many as the heap allows
  */
 public record Settings(
+    @Nullable String file,
+    Packages packages,
+    boolean contents,
+    @Nullable String handles,
+    boolean malloc,
     List<String> zombies,
     @Nullable OnError onError,
     long sample,
@@ -24,9 +34,22 @@ public record Settings(
     long blocks) {
 
   private static final List<String> NAMES =
-      List.of("zombies", "onError", "sample", "quarantine", "guard", "blocks");
+      List.of(
+          "file",
+          "packages",
+          "contents",
+          "handles",
+          "malloc",
+          "zombies",
+          "onError",
+          "sample",
+          "quarantine",
+          "guard",
+          "blocks");
   private static final String VALID =
-      "The options are zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
+      "The options are file=PATH, packages=NAME[:NAME], contents=on|off,"
+          + " handles=FILE, malloc=on|off,"
+          + " zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
           + " quarantine=SIZE, guard=SIZE and blocks=COUNT.";
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,12})\\s*(?:([kmg])i?)?b?");
 
@@ -55,13 +78,19 @@ public record Settings(
       }
     }
     String zombies = given.getOrDefault("zombies", "");
+    String packages = given.get("packages");
     return new Settings(
+        path(given, "file"),
+        packages == null ? Packages.NONE : Packages.parse(packages),
+        isOn(given, "contents"),
+        path(given, "handles"),
+        isOn(given, "malloc"),
         zombies.isEmpty() ? List.of() : List.of(zombies.split("\\s*:\\s*", 0)),
         onError(given.get("onError")),
         amount(given, "sample", 0, 0, 1L << 40),
         amount(given, "quarantine", 64 << 20, 0, 1L << 40),
         (int) amount(given, "guard", 16, 16, 1 << 20),
-        amount(given, "blocks", blocksInHeapShare(4), 1, 1L << 40));
+        amount(given, "blocks", 0, 1, 1L << 40));
   }
 
   /** The most blocks that wait in the quarantine. */
@@ -76,6 +105,23 @@ public record Settings(
 
   private static long blocksInHeapShare(int divisor) {
     return Math.max(1, Runtime.getRuntime().maxMemory() / divisor / HEAP_PER_BLOCK);
+  }
+
+  private static @Nullable String path(Map<String, String> given, String name) {
+    String text = given.get(name);
+    if (text != null && text.isEmpty()) {
+      throw new IllegalArgumentException(name + "= needs the name of a file. " + VALID);
+    }
+    return text;
+  }
+
+  private static boolean isOn(Map<String, String> given, String name) {
+    String text = given.getOrDefault(name, "off");
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "on", "true" -> true;
+      case "off", "false" -> false;
+      default -> throw new IllegalArgumentException(name + " cannot be '" + text + "'. " + VALID);
+    };
   }
 
   private static @Nullable OnError onError(@Nullable String text) {

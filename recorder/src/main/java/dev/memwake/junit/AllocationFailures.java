@@ -1,6 +1,6 @@
 package dev.memwake.junit;
 
-import dev.memwake.internal.ledger.Scopes;
+import dev.memwake.internal.scope.Scopes;
 import dev.memwake.internal.stack.Stack;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -79,7 +79,7 @@ final class AllocationFailures implements TestTemplateInvocationContextProvider 
       try (refusing) {
         invocation.proceed();
       } catch (Throwable thrown) {
-        if (refusedAt == null || thrown instanceof TestAbortedException) {
+        if (refusedAt == null || Check.isAssumption(thrown)) {
           throw thrown;
         }
       }

@@ -3,11 +3,13 @@ package dev.memwake.junit;
 import dev.memwake.Checkpoint;
 import dev.memwake.MemoryError;
 import dev.memwake.TrackingAllocator;
+import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Journal;
 import dev.memwake.internal.ledger.Origin;
-import dev.memwake.internal.ledger.Scope;
-import dev.memwake.internal.ledger.Scopes;
+import dev.memwake.internal.scope.Scope;
+import dev.memwake.internal.scope.Scopes;
 import dev.memwake.internal.stack.Stack;
+import dev.memwake.internal.verdict.Ruling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,12 +32,12 @@ final class Check implements Stored {
 
   private final ExtensionContext context;
   private final @Nullable Check parent;
-  private final Run run;
+  private final EngineRun run;
   private final Scopes scopes;
   private final Rules rules;
   private final String name;
   private final Scope scope;
-  private final Interludes interludes;
+  private final BetweenTests betweenTests;
 
   /** Its own scope, and those in which its test instances were constructed. */
   private final List<Scope> owned = new ArrayList<>();
@@ -47,6 +49,7 @@ final class Check implements Stored {
   private Journal.@Nullable TestSpan test;
   private @Nullable Lent lent;
   private volatile boolean aborted;
+  private volatile List<Object> closing = List.of();
   private volatile @Nullable String circumstances;
 
   private record Lent(TrackingAllocator allocator, Checkpoint start) {}
@@ -55,14 +58,15 @@ final class Check implements Stored {
     this.parent =
         context.getParent().filter(p -> p != context.getRoot()).map(Check::of).orElse(null);
     this.context = context;
-    this.run = Run.of(context);
-    this.scopes = run.ledger.scopes();
+    this.run = EngineRun.of(context);
+    this.scopes = Recorder.get().scopes();
     this.rules = (parent == null ? run.rules : parent.rules).within(context);
     this.name = nameOf(context, parent);
-    this.interludes = new Interludes(scopes.open(parent == null ? run.scope : parent.scope));
-    this.scope = scopes.open(interludes.scope());
-    interludes.scope().expectLeaks(rules::expectsLeak);
+    this.betweenTests = new BetweenTests(scopes.open(parent == null ? run.scope : parent.scope));
+    this.scope = scopes.open(betweenTests.scope());
+    betweenTests.scope().expectLeaks(rules::expectsLeak);
     own(scope);
+    context.getTestClass().ifPresent(run.ledger.stacks().rules().ownCode()::addTestClass);
   }
 
   static Check of(ExtensionContext context) {
@@ -89,7 +93,7 @@ final class Check implements Stored {
   }
 
   void beginClass() {
-    running = rules.alone() ? scopes.runAlone(interludes.scope()) : NOWHERE;
+    running = rules.alone() ? scopes.runAlone(betweenTests.scope()) : NOWHERE;
   }
 
   void beginTest() {
@@ -101,10 +105,27 @@ final class Check implements Stored {
   <T> T run(Invocation<T> method) throws Throwable {
     try {
       return runIn(scope, method);
-    } catch (TestAbortedException assumption) {
-      aborted = true;
-      throw assumption;
+    } catch (Throwable thrown) {
+      aborted |= isAssumption(thrown);
+      throw thrown;
     }
+  }
+
+  /** Jupiter also takes JUnit 4's assumptions, which it knows by name. */
+  static boolean isAssumption(Throwable thrown) {
+    for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+      if (type.getName().equals("org.junit.internal.AssumptionViolatedException")) {
+        return true;
+      }
+    }
+    return thrown instanceof TestAbortedException;
+  }
+
+  /**
+   * From 5.13 Jupiter closes these after the verdict. What they hold is judged with the template.
+   */
+  void noteArguments(List<Object> arguments) {
+    closing = arguments.stream().filter(AutoCloseable.class::isInstance).toList();
   }
 
   synchronized TrackingAllocator allocator() {
@@ -127,7 +148,7 @@ final class Check implements Stored {
   @Override
   public void close() {
     running.close();
-    Verdict verdict;
+    Failures verdict;
     try {
       verdict = judge();
       if (test != null && rules.enabled()) {
@@ -135,22 +156,24 @@ final class Check implements Stored {
       }
     } finally {
       owned.forEach(scopes::close);
-      scopes.close(interludes.scope());
+      scopes.close(betweenTests.scope());
     }
     if (!verdict.isClean() && context.getExecutionException().filter(verdict::repeats).isEmpty()) {
       throw verdict.toError(circumstances);
     }
   }
 
-  private Verdict judge() {
+  private Failures judge() {
+    aborted |= context.getExecutionException().filter(Check::isAssumption).isPresent();
     if (aborted) {
       // A failed assumption skips the rest of a test, with the releases in it.
       owned.forEach(each -> each.expectLeaks(stack -> true));
     }
+    List<Ruling> rulings = List.of();
     if (rules.enabled()) {
       // A class may free the arguments of one that is nested in it.
-      (parent == null ? this : parent).inherited.addAll(interludes.arguments());
-      run.leftovers.await(() -> originsOf(withThreads()));
+      (parent == null ? this : parent).inherited.addAll(betweenTests.arguments());
+      rulings = run.leftovers.judge(() -> originsOf(withThreads()), partsOfTest(), closing);
     }
     List<Scope> certain = new ArrayList<>();
     for (Scope each : withThreads()) {
@@ -164,24 +187,36 @@ final class Check implements Stored {
         run.strays.addFaultsOf(each);
       }
     }
-    Verdict verdict =
-        new Verdict(
+    Failures verdict =
+        new Failures(
             fault ->
                 run.suppressions.hide(fault)
                     || rules.expects(fault)
-                    || interludes.isAnothersLeak(fault),
+                    || betweenTests.isAnothersLeak(fault),
             test != null || context.getTestMethod().isPresent() ? "the test" : "the class");
     if (rules.enabled()) {
-      List<Origin> inUse = run.leftovers.judge(originsOf(certain));
+      List<Origin> inUse = run.leftovers.record(rulings, originsOf(certain));
       if (parent != null) {
         parent.inherited.addAll(inUse);
       }
       closeAllocator();
       certain.forEach(verdict::addFaultsOf);
-      verdict.addFaultsOf(interludes.scope());
+      verdict.addFaultsOf(betweenTests.scope());
       verdict.limitPeak(scope.usage(), test != null ? rules.maxPeakBytes() : Long.MAX_VALUE);
     }
     return verdict;
+  }
+
+  /** Where a test leaves what it forgot to release. */
+  private List<Object> partsOfTest() {
+    List<Object> parts = new ArrayList<>();
+    context.getTestInstances().ifPresent(instances -> parts.addAll(instances.getAllInstances()));
+    for (Class<?> type = context.getTestClass().orElse(Object.class);
+        type != null && type != Object.class;
+        type = type.getSuperclass()) {
+      parts.add(type);
+    }
+    return parts;
   }
 
   private List<Scope> withThreads() {

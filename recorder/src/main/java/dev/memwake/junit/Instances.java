@@ -1,7 +1,8 @@
 package dev.memwake.junit;
 
+import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Scope;
+import dev.memwake.internal.scope.Scope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,6 @@ final class Instances {
   void abandon(Scope scope) {
     scope.expectLeaks(stack -> true);
     Leftovers.recordAll(ledger, scope.origins());
-    ledger.scopes().close(scope);
+    Recorder.get().scopes().close(scope);
   }
 }

@@ -1,120 +1,96 @@
 package dev.memwake.junit;
 
-import dev.memwake.internal.ledger.Cause;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
+import dev.memwake.format.State;
+import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Entry;
-import dev.memwake.internal.ledger.Habits;
-import dev.memwake.internal.ledger.Kind;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
+import dev.memwake.internal.verdict.BoundedWait;
+import dev.memwake.internal.verdict.Moment;
+import dev.memwake.internal.verdict.Ruling;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Decides which of the blocks that are live at a test's end are leaks. */
+/** Has the blocks that are live at a test's end judged, and records those that are leaks. */
 final class Leftovers {
-  private static final long FIRST_PAUSE = TimeUnit.MICROSECONDS.toNanos(200);
-  private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
+  /** Most late releases have come by then, and save the cost of a search. */
+  private static final Duration BEFORE_SEARCH = Duration.ofMillis(50);
 
-  /** Most late releases have come by then, and save the cost of a closer look. */
-  private static final long BEFORE_CLOSER_LOOK = TimeUnit.MILLISECONDS.toNanos(50);
-
-  private final Ledger ledger;
+  private final Ledger ledger = Recorder.get().ledger();
   private final Suppressions suppressions;
-  private final long patience;
+  private final Duration patience;
 
-  Leftovers(Ledger ledger, Suppressions suppressions, long waitMillis) {
-    this.ledger = ledger;
+  Leftovers(Suppressions suppressions, Duration patience) {
     this.suppressions = suppressions;
-    this.patience = TimeUnit.MILLISECONDS.toNanos(waitMillis);
+    this.patience = patience;
   }
 
-  /** Gives other threads a moment to release what is live. It costs nothing if nothing is. */
-  void await(Supplier<List<Origin>> origins) {
-    long first = Math.min(BEFORE_CLOSER_LOOK, patience / 2);
-    List<Origin> left = awaitFor(origins, first);
-    List<Entry> entries = entriesOf(left);
-    // A program may leave raw memory to a cleaner of its own, or keep a handle for reuse.
-    if (left.stream().anyMatch(origin -> origin.nature().type() == null)
-        || entries.stream().anyMatch(Entry::isKeptForReuse)) {
-      System.gc();
+  /**
+   * Gives other threads time to release what is live, and rules on the rest. It costs nothing if
+   * nothing is live.
+   *
+   * @param test the instances and classes of the test
+   * @param closing the arguments that Jupiter will close after the verdict
+   */
+  List<Ruling> judge(Supplier<List<Origin>> origins, List<Object> test, List<Object> closing) {
+    Duration first = Collections.min(List.of(BEFORE_SEARCH, patience.dividedBy(2)));
+    if (BoundedWait.until(() -> suspects(origins.get()).isEmpty(), first)) {
+      return List.of();
     }
-    if (!entries.isEmpty() && !entries.stream().allMatch(isKept())) {
-      awaitFor(origins, patience - first);
-    }
+    Moment moment = Moment.endOfTest(patience.minus(first), test, closing);
+    return Recorder.get().verdicts().judge(entriesOf(suspects(origins.get())), moment);
   }
 
   void awaitWhile(BooleanSupplier anyLive) {
-    pauseWhile(anyLive, patience);
+    BoundedWait.until(() -> !anyLive.getAsBoolean(), patience);
   }
 
   /** Records the leaks. Returns the origins of blocks that are still in use, to be judged later. */
-  List<Origin> judge(List<Origin> origins) {
+  List<Origin> record(List<Ruling> rulings, List<Origin> origins) {
     recordAll(ledger, origins.stream().filter(Origin::isExpectedToLeak).toList());
-    List<Origin> suspects = suspects(origins);
-    if (suspects.isEmpty()) {
-      return suspects;
+    Set<Origin> own = new HashSet<>(origins);
+    List<Origin> inUse = new ArrayList<>();
+    for (Ruling ruling : rulings.stream().filter(each -> own.contains(each.origin())).toList()) {
+      if (ruling.isNewLeak()) {
+        ruling
+            .entries()
+            .forEach(entry -> ledger.reportLeak(entry, Cause.CHECKPOINT, null, ruling.heldBy()));
+      } else if (ruling.state() == State.LIVE || ruling.state() == State.POOL) {
+        inUse.add(ruling.origin());
+      }
     }
-    entriesOf(suspects).stream().filter(isKept().negate()).forEach(entry -> record(ledger, entry));
-    return suspects.stream().filter(Origin::hasLiveEntries).toList();
+    return inUse;
   }
 
   /** The blocks that would be leaks if they were a test's. */
   List<Entry> leaksAmong(List<Origin> origins) {
-    return entriesOf(suspects(origins)).stream().filter(isKept().negate()).toList();
-  }
-
-  static void recordAll(Ledger ledger, List<Origin> origins) {
-    entriesOf(origins.stream().filter(origin -> origin.standing().needsRelease()).toList())
-        .forEach(entry -> record(ledger, entry));
-  }
-
-  private List<Origin> awaitFor(Supplier<List<Origin>> origins, long nanos) {
-    pauseWhile(() -> !suspects(origins.get()).isEmpty(), nanos);
-    return suspects(origins.get());
-  }
-
-  private static void pauseWhile(BooleanSupplier anyLive, long nanos) {
-    // An interrupt that the test left behind would turn each pause into a spin.
-    boolean interrupted = Thread.interrupted();
-    long start = System.nanoTime();
-    long pause = FIRST_PAUSE;
-    while (anyLive.getAsBoolean() && System.nanoTime() - start < nanos) {
-      LockSupport.parkNanos(pause);
-      pause = Math.min(2 * pause, LONGEST_PAUSE);
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private List<Origin> suspects(List<Origin> origins) {
-    List<Origin> unreleased =
-        origins.stream()
-            .filter(origin -> origin.standing().needsRelease() && origin.hasLiveEntries())
-            .filter(origin -> !origin.isExpectedToLeak())
-            .filter(origin -> !suppressions.hide(Kind.LEAK, origin.stack()))
-            .toList();
-    if (unreleased.isEmpty()) {
-      return unreleased;
-    }
-    Habits habits = new Habits(ledger.origins().all());
-    return unreleased.stream()
-        .filter(origin -> !habits.leavesToCleaner(origin) && !habits.mayFreeUnseen(origin))
+    Moment moment = Moment.endOfTest(Duration.ZERO, List.of(), List.of());
+    return Recorder.get().verdicts().judge(entriesOf(suspects(origins)), moment).stream()
+        .filter(Ruling::isNewLeak)
+        .flatMap(ruling -> ruling.entries().stream())
         .toList();
   }
 
-  private Predicate<Entry> isKept() {
-    Set<Entry> inUse = ledger.scopes().inUse();
-    return entry -> entry.isKeptForReuse() || inUse.contains(entry);
+  static void recordAll(Ledger ledger, List<Origin> origins) {
+    entriesOf(origins.stream().filter(Origin::needsRelease).toList())
+        .forEach(entry -> ledger.reportLeak(entry, Cause.CHECKPOINT, null, null));
   }
 
-  private static void record(Ledger ledger, Entry entry) {
-    ledger.reportLeak(entry, Cause.CHECKPOINT, null);
+  private List<Origin> suspects(List<Origin> origins) {
+    return origins.stream()
+        .filter(origin -> origin.needsRelease() && origin.hasLiveEntries())
+        .filter(
+            origin -> !origin.isExpectedToLeak() && !suppressions.hide(Kind.LEAK, origin.stack()))
+        .distinct()
+        .toList();
   }
 
   private static List<Entry> entriesOf(List<Origin> origins) {

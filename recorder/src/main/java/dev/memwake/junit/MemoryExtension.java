@@ -5,7 +5,10 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -20,10 +23,27 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
  * in a constructor, {@code @BeforeAll} or {@code @AfterAll}.
  */
 public final class MemoryExtension
-    implements BeforeAllCallback, BeforeEachCallback, InvocationInterceptor, ParameterResolver {
+    implements BeforeAllCallback,
+        BeforeEachCallback,
+        ExecutionCondition,
+        InvocationInterceptor,
+        ParameterResolver {
 
   /** For Jupiter to call. */
   public MemoryExtension() {}
+
+  /** A store closes its newest values first, so the check gets in before other extensions do. */
+  @Override
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+    if (context.getTestClass().isPresent()) {
+      try {
+        Check.of(context);
+      } catch (ExtensionConfigurationException reportedLater) {
+        // The next callback throws it again, where Jupiter does not wrap it.
+      }
+    }
+    return ConditionEvaluationResult.enabled("Memwake disables no test");
+  }
 
   @Override
   public void beforeAll(ExtensionContext context) {
@@ -41,7 +61,8 @@ public final class MemoryExtension
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return parameter.getParameter().getType() == TrackingAllocator.class;
+    return parameter.getParameter().getType() == TrackingAllocator.class
+        && !Templates.supply(parameter, context);
   }
 
   @Override
@@ -109,6 +130,7 @@ public final class MemoryExtension
       ReflectiveInvocationContext<Method> method,
       ExtensionContext context)
       throws Throwable {
+    Check.of(context).noteArguments(method.getArguments());
     Check.of(context).run(invocation);
   }
 

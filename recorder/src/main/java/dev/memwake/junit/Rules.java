@@ -1,8 +1,9 @@
 package dev.memwake.junit;
 
+import dev.memwake.format.Glob;
+import dev.memwake.format.Kind;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
-import dev.memwake.internal.ledger.Kind;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.junit.platform.commons.support.AnnotationSupport;
  *
  * @param alone whether no other test can run at the same time
  */
-record Rules(boolean enabled, boolean alone, long maxPeakBytes, List<NamePattern> expectedLeaks) {
+record Rules(boolean enabled, boolean alone, long maxPeakBytes, List<Glob> expectedLeaks) {
   static Rules forRun(boolean parallel) {
     return new Rules(true, !parallel, Long.MAX_VALUE, List.of());
   }
@@ -46,13 +47,13 @@ record Rules(boolean enabled, boolean alone, long maxPeakBytes, List<NamePattern
     return limit == MemoryChecked.INHERITED ? maxPeakBytes : limit;
   }
 
-  private List<NamePattern> leaksIn(MemoryChecked checked) {
-    List<NamePattern> patterns = new ArrayList<>(expectedLeaks);
+  private List<Glob> leaksIn(MemoryChecked checked) {
+    List<Glob> patterns = new ArrayList<>(expectedLeaks);
     for (String site : checked.expectedLeaks()) {
       if (site.isBlank()) {
         throw new ExtensionConfigurationException("A site in expectedLeaks is empty");
       }
-      patterns.add(NamePattern.of(site.strip()));
+      patterns.add(Glob.of(site.strip()));
     }
     return patterns;
   }

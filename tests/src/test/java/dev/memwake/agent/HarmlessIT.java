@@ -30,7 +30,7 @@ class HarmlessIT {
 
   @OnEveryJdk
   void withTheJdksOwnClassesVerified(Jdk jdk) {
-    assertUnchanged(jdk, Workload.class, "-Xverify:all");
+    assertUnchanged(jdk, Workload.class, "-Xverify:all", "-XX:TieredStopAtLevel=4");
   }
 
   @OnEveryJdk
@@ -147,7 +147,11 @@ class HarmlessIT {
     assertThat(outcome.err())
         .hasLineCount((int) plain.err().lines().count())
         .doesNotContainIgnoringCase("memwake:");
-    JsonReport.of(watched.recordingFile()).assertClean();
+    // It asks for more memory than there is, to show that this fails as it does without the agent.
+    JsonReport report = JsonReport.of(watched.recordingFile());
+    assertThat(report.table("findings", "kind", "site"))
+        .containsExactly("out-of-memory " + main.getName() + ".main");
+    assertThat(report.rows("gaps")).isEmpty();
   }
 
   private static Path jarOf(Class<?> type) throws URISyntaxException {

@@ -78,6 +78,7 @@ class MemoryBugsIT {
             "leak exit malloc callocLeak 2 32",
             "leak exit malloc reallocLeak 1 1000",
             "leak exit malloc failedRealloc 1 18",
+            "out-of-memory limit malloc failedRealloc 1 -",
             "invalid-free interior malloc interiorFree 1 64",
             "double-free release malloc doubleFree 1 17");
   }

@@ -52,7 +52,7 @@ class OptionsIT {
 
     assertThat(report.findings()).isEmpty();
     assertThat(report.status()).isEqualTo(3);
-    assertThat(report.json().get("gaps").toString()).contains("More than 1000 blocks");
+    assertThat(report.json().get("gaps").toString()).contains("The ledger was full with 10");
   }
 
   /** The leak gives some 800 samples, so 20% is more than five standard errors. */

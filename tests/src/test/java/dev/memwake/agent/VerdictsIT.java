@@ -56,12 +56,12 @@ class VerdictsIT {
   }
 
   @Test
-  void theExitOutwaitsAClassLoaderThatIsLocked() {
+  void theSearchLoadsNoClassAndSoWaitsForNoLoader() {
     JsonReport report = new Program(Jdk.newest(), folder, LockedLoader.class).agent().report();
 
-    assertThat(report.table("gaps", "code")).containsExactly("search-stuck");
+    assertThat(report.table("gaps", "code")).isEmpty();
     assertThat(report.findings())
-        .containsExactly("leak unsafe programs.memory.LockedLoader.main 1 1");
+        .containsExactly("leak unsafe programs.memory.LockedLoader.lose 1 1");
   }
 
   @OnEveryJdk
@@ -89,7 +89,7 @@ class VerdictsIT {
   }
 
   @Test
-  void reachabilityIsNotClaimedWhereTheJvmWillNotCollect() {
+  void theSearchTellsGarbageWhereTheJvmWillNotCollect() {
     JsonReport report =
         new Program(Jdk.newest(), folder, Verdicts.class)
             .agent()
@@ -97,7 +97,9 @@ class VerdictsIT {
             .report();
 
     assertThat(rowsOutsidePools(report, "Verdicts"))
-        .contains("live direct-buffer keptBuffers 3 300", "live direct-buffer droppedBuffers 4 40");
+        .contains(
+            "reachable direct-buffer keptBuffers 3 300",
+            "garbage direct-buffer droppedBuffers 4 40");
   }
 
   @Test

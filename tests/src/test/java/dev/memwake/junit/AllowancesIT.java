@@ -36,6 +36,9 @@ class AllowancesIT {
 
   @OnEveryJupiter
   void aBadSuppressionIsRefusedWithItsLine(Jupiter jupiter) {
-    jupiter.results().assertFailed("Allowances/Idle").contains("bad.txt:2: a suppression is");
+    jupiter
+        .results()
+        .assertFailed("Allowances/Idle")
+        .contains("bad.txt, line 2: \"leek:fillCache\"");
   }
 }

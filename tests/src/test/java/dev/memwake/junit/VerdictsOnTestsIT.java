@@ -26,7 +26,8 @@ class VerdictsOnTestsIT {
         .matches(
             "dev.memwake.MemoryError: leak: 3 blocks \\(96 bytes\\) still live at the end of the test\n"
                 + "  allocated by \"main\" at\n"
-                + "    programs.junit.Bugs.leaks\\(Bugs.java:\\d+\\)");
+                + "    programs.junit.Bugs.leaks\\(Bugs.java:\\d+\\)\n"
+                + "  held by nothing: it is lost");
     jupiter.results().assertLeaked("Bugs/leaksUnsafe", 24);
     jupiter.results().assertFailed("Bugs/leaksAnObject").contains("leak: 1 block still live");
   }

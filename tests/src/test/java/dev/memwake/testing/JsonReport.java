@@ -49,7 +49,20 @@ public record JsonReport(int status, JsonObject json) {
     return table("live", "state", "source", "site", "blocks", "bytes");
   }
 
+  /** The steps of a row's holder on one line: empty if it is lost, and {@code ?} if not known. */
+  public static String heldBy(JsonObject row) {
+    JsonElement steps = row.get("heldBy");
+    return steps.isJsonNull()
+        ? "?"
+        : steps.getAsJsonArray().asList().stream()
+            .map(JsonElement::getAsString)
+            .collect(Collectors.joining(" -> "));
+  }
+
+  /** A recording in which nothing was tracked proves nothing, and does not pass. */
   public void assertClean() {
+    assertThat(rows("runs"))
+        .anyMatch(run -> run.getAsJsonObject("allocated").get("blocks").getAsLong() > 0);
     assertThat(findings()).isEmpty();
     assertThat(status).as(json.get("gaps").toString()).isZero();
   }

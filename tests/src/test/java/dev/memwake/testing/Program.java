@@ -75,8 +75,11 @@ public final class Program {
     return command;
   }
 
+  /** Short programs end sooner without the optimizing compiler. A flag can bring it back. */
   public Outcome run(String... arguments) {
-    return Outcome.of(folder, Map.of(), command(arguments));
+    List<String> command = command(arguments);
+    command.add(1, "-XX:TieredStopAtLevel=1");
+    return Outcome.of(folder, Map.of(), command);
   }
 
   /** Runs the program, which must succeed, and analyzes its recording. */

@@ -6,6 +6,7 @@ import dev.memwake.analyzer.read.Recordings;
 import dev.memwake.analyzer.replay.Replay;
 import dev.memwake.analyzer.report.Printable;
 import dev.memwake.analyzer.report.TextReport;
+import dev.memwake.format.Packages;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -39,11 +40,7 @@ import picocli.CommandLine.Parameters;
       "2:Bad usage, or nothing usable in the input",
       "3:No findings, but the recording has gaps that could hide one"
     },
-    footer = {
-      "",
-      "To make a recording:",
-      "  java -javaagent:memwake.jar -XX:StartFlightRecording:filename=leaks.jfr ..."
-    })
+    footer = {"", "To make a recording:", "  java -javaagent:memwake.jar=file=leaks.jfr ..."})
 public final class Main implements Callable<Integer> {
   private static final int UNUSABLE = 2;
 
@@ -58,7 +55,13 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--blocks", description = "Also list every single live block.")
   private boolean blocks;
 
-  @Mixin private GateOptions gate = new GateOptions();
+  @Option(
+      names = "--packages",
+      paramLabel = "NAME[:NAME]",
+      description = "The program's own packages, for the sites in async-profiler's recordings.")
+  private Packages packages = Packages.NONE;
+
+  @Mixin private PolicyOptions policy = new PolicyOptions();
 
   @Option(names = "--completion", help = true, description = "Print completion for bash and zsh.")
   private boolean completion;
@@ -89,6 +92,7 @@ public final class Main implements Callable<Integer> {
           .setCaseInsensitiveEnumValuesAllowed(true)
           .setExpandAtFiles(false)
           .registerConverter(Path.class, Main::path)
+          .registerConverter(Packages.class, Main::packages)
           .setParameterExceptionHandler(
               (e, unused) -> main.refuse(e.getMessage() + ". See analyzer --help."))
           .setExecutionExceptionHandler((e, command, parsed) -> main.fail(e))
@@ -113,9 +117,9 @@ public final class Main implements Callable<Integer> {
     }
     Format format = formats.format(output);
     if (output != null) {
-      OutputFile.check(output, Stream.concat(recordings.stream(), gate.inputs()));
+      OutputFile.check(output, Stream.concat(recordings.stream(), policy.inputs()));
     }
-    Analysis analysis = gate.judge(recordings, this::analyze);
+    Analysis analysis = policy.judge(recordings, this::analyze);
     write(format, analysis);
     if (format == Format.HTML || format == Format.COLLAPSED) {
       // Whoever reads the log must learn the reason for the exit status.
@@ -137,8 +141,17 @@ public final class Main implements Callable<Integer> {
     return Path.of(name);
   }
 
+  private static Packages packages(String names) {
+    try {
+      return Packages.parse(names);
+    } catch (IllegalArgumentException e) {
+      throw new CommandLine.TypeConversionException(
+          String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
+    }
+  }
+
   private Analysis analyze(List<Path> paths) {
-    var replay = new Replay();
+    var replay = new Replay(packages);
     try (var progress = new Progress(terminal)) {
       Recordings.read(paths, replay, progress);
     }

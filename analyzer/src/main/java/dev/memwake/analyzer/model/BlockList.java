@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.model;
 
+import dev.memwake.format.State;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param offset of the first bad byte, from the start of the block
  * @param length of the bad bytes
  * @param history its retains, releases and touches, oldest first
+ * @param historyId the same for histories that have the same steps at the same lines
  */
 public record Example(
     String message,
@@ -23,18 +24,29 @@ public record Example(
     long offset,
     long length,
     @Nullable Memory memory,
-    List<String> history) {
+    List<String> history,
+    int historyId) {
 
   /** For a finding that is about no single block. */
   public static final Example NONE =
       new Example(
-          "", null, null, null, 0, Amount.UNKNOWN, Amount.UNKNOWN, Amount.UNKNOWN, null, List.of());
+          "",
+          null,
+          null,
+          null,
+          0,
+          Amount.UNKNOWN,
+          Amount.UNKNOWN,
+          Amount.UNKNOWN,
+          null,
+          List.of(),
+          0);
 
   /**
    * The bytes round damage.
    *
    * @param offset of the first of them, from the start of the block
-   * @param hex two digits for each byte, and nothing else
+   * @param hex two digits for each byte, or {@code ??} for one of the program's that is not zero
    */
   public record Memory(long offset, String hex) {}
 }

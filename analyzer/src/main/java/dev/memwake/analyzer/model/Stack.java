@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.model;
 
+import dev.memwake.format.Frames;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -28,7 +29,7 @@ public record Stack(List<String> frames, List<String> above) {
     List<String> all = text.lines().map(String::intern).toList();
     int first = site == null ? -1 : indexOf(all, frame -> Frames.method(frame).equals(site));
     if (first < 0) {
-      first = Math.max(0, indexOf(all, Frames::isApplication));
+      first = KnownCode.WITHOUT_PACKAGES.siteIn(all);
     }
     return new Stack(
         List.copyOf(all.subList(first, all.size())), List.copyOf(all.subList(0, first)));
@@ -37,6 +38,11 @@ public record Stack(List<String> frames, List<String> above) {
   /** The frame that the site called, if it was cut off. */
   public @Nullable String via() {
     return above.isEmpty() ? null : above.get(above.size() - 1);
+  }
+
+  /** Whether a library that is no known allocator lies between the site and the memory. */
+  public boolean goesThroughALibrary() {
+    return above.stream().anyMatch(KnownCode::mayBeSite);
   }
 
   /** Every frame that was recorded. */

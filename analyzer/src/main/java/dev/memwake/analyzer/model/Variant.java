@@ -1,40 +1,43 @@
 package dev.memwake.analyzer.model;
 
+import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The blocks of a finding that share a cause, a test and all three stacks.
+ * The blocks of a finding that share a cause, a test, their stacks, their holder and their history.
  *
- * @param cause as in docs/events.md, or {@code growth}
  * @param occurrences how often it happened, with repeats on one block
+ * @param handled the last of the program's code that had them, if none of it allocated them
+ * @param heldBy null if it is not known
  */
 public record Variant(
-    String cause,
+    Cause cause,
     Amount amount,
     long occurrences,
     @Nullable String test,
     Trace allocated,
+    Trace handled,
     Trace freed,
     Trace detected,
+    @Nullable HeldBy heldBy,
     Example example) {
 
-  /** Whether the detected stack is the faulty line, rather than where the fault came to light. */
   public boolean caughtInTheAct() {
-    return switch (cause) {
-      case "read", "write", "release", "interior", "not-owned", "unknown", "call" -> true;
-      default -> false;
-    };
+    return cause.isCaughtInTheAct();
+  }
+
+  /** The stack that starts at their site. */
+  public Stack siteStack() {
+    return (handled.known() ? handled : allocated).stack();
+  }
+
+  public Variant withTotals(Amount total, long times) {
+    return new Variant(
+        cause, total, times, test, allocated, handled, freed, detected, heldBy, example);
   }
 
   public Variant plus(Variant other) {
-    return new Variant(
-        cause,
-        amount.plus(other.amount),
-        occurrences + other.occurrences,
-        test,
-        allocated,
-        freed,
-        detected,
-        example);
+    return withTotals(amount.plus(other.amount), occurrences + other.occurrences);
   }
 }

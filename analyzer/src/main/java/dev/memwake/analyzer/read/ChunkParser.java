@@ -52,10 +52,13 @@ final class ChunkParser implements IParserExtension, IEventSinkFactory {
     try {
       ChunkLoaderV1.create(new Chunk(new DataInputStream(input), MAGIC_BYTES, bytes), context)
           .call();
-      return !malformed && context.getParserStats().getSkippedEventCount() == 0;
+      return memwake.endChunk()
+          && !malformed
+          && context.getParserStats().getSkippedEventCount() == 0;
     } catch (Refusal e) {
       throw e;
     } catch (Exception | StackOverflowError e) {
+      memwake.endChunk();
       return false;
     } catch (OutOfMemoryError e) {
       if (heapIsFull()) {

@@ -3,7 +3,6 @@ package dev.memwake.analyzer.read;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.unit.IQuantity;
 import org.openjdk.jmc.common.unit.UnitLookup;
@@ -20,25 +19,24 @@ final class Fields {
     }
   }
 
-  private final List<ValueField> layout;
   private final Map<String, Integer> indexes = new HashMap<>();
 
   Fields(List<ValueField> layout) {
-    this.layout = layout;
+    for (int index = 0; index < layout.size(); index++) {
+      indexes.putIfAbsent(layout.get(index).getIdentifier(), index);
+    }
   }
 
   boolean has(String name) {
-    return layout.stream().anyMatch(field -> name.equals(field.getIdentifier()));
+    return indexes.containsKey(name);
   }
 
   int index(String name) {
-    return indexes.computeIfAbsent(
-        name,
-        unused ->
-            IntStream.range(0, layout.size())
-                .filter(i -> name.equals(layout.get(i).getIdentifier()))
-                .findFirst()
-                .orElseThrow(Malformed::new));
+    Integer index = indexes.get(name);
+    if (index == null) {
+      throw new Malformed();
+    }
+    return index;
   }
 
   Row row(Object[] values) {
@@ -95,9 +93,15 @@ final class Fields {
       return values[index(name)] instanceof String text ? text : "";
     }
 
+    /** Null also if the field is empty, or is not in this recording's format. */
     @Nullable String optionalText(String name) {
-      String text = text(name);
-      return text.isEmpty() ? null : text;
+      String text = textIfSet(name);
+      return text == null || text.isEmpty() ? null : text;
+    }
+
+    /** For a field where the empty text means something. */
+    @Nullable String textIfSet(String name) {
+      return has(name) && values[index(name)] instanceof String text ? text : null;
     }
   }
 }

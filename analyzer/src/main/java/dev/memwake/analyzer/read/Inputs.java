@@ -118,7 +118,7 @@ final class Inputs {
     }
     return new Refusal(
         path
-            + " is not a JFR recording. Name the file that -XX:StartFlightRecording:filename= or"
+            + " is not a JFR recording. Name the file that file=, -XX:StartFlightRecording:filename= or"
             + " jcmd PID JFR.dump wrote.");
   }
 

@@ -3,10 +3,8 @@ package dev.memwake.analyzer.read;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Gap;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.model.Stack;
-import dev.memwake.analyzer.model.State;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.model.event.BlockStep;
@@ -14,16 +12,35 @@ import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.read.Fields.Malformed;
 import dev.memwake.analyzer.read.Fields.Row;
+import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
+import dev.memwake.format.Kind;
+import dev.memwake.format.Labelled;
+import dev.memwake.format.State;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.flightrecorder.parser.IEventSink;
 
 /** Decodes the recorder's events. */
 final class MemwakeEvents {
-  private static final int FORMAT = 1;
-  private static final Pattern NOT_HEX = Pattern.compile("\\P{XDigit}");
+  private static final int FORMAT = 2;
+  private static final Pattern NOT_HEX = Pattern.compile("[^\\p{XDigit}?]");
+  private static final String LOST_FRAME = "(a frame whose event was lost)";
+
+  /** By run and number, as a stack's line {@code #N} names them. */
+  private final Map<Long, Map<String, String>> frames = new HashMap<>();
+
+  /** Events with stacks, which may come before the frames that they name. */
+  private final List<Supplier<Event>> waiting = new ArrayList<>();
 
   private final EventSink sink;
 
@@ -37,15 +54,69 @@ final class MemwakeEvents {
       case "memwake.Free" -> steps(BlockStep.Type.FREE, fields);
       case "memwake.Reclassify" -> steps(BlockStep.Type.RECLASSIFY, fields);
       case "memwake.Run" -> each(fields, MemwakeEvents::runMark);
-      case "memwake.Origin" -> each(fields, MemwakeEvents::origin);
-      case "memwake.LiveSite" -> each(fields, MemwakeEvents::liveRow);
+      case "memwake.Frame" -> values -> frame(fields.row(values));
+      case "memwake.Origin" -> atChunkEnd(fields, this::origin);
+      case "memwake.LiveSite" -> atChunkEnd(fields, this::liveRow);
       case "memwake.Gap" -> each(fields, MemwakeEvents::gap);
       case "memwake.Census" -> each(fields, MemwakeEvents::census);
-      case "memwake.Finding" -> each(fields, row -> fault(row, row.number("census")));
-      case "memwake.GuardViolation", "memwake.BadFree", "memwake.ZombieCall", "memwake.Leak" ->
-          each(fields, row -> fault(row, 0));
+      case "memwake.Finding" -> atChunkEnd(fields, row -> fault(row, row.number("census")));
+      case "memwake.GuardViolation",
+          "memwake.BadFree",
+          "memwake.ZombieCall",
+          "memwake.Leak",
+          "memwake.OutOfMemory" ->
+          values -> faultEvent(fields, values);
       default -> values -> {};
     };
+  }
+
+  /** Sends on the events that were waiting. Returns false if any was malformed. */
+  boolean endChunk() {
+    boolean sound = true;
+    for (Supplier<Event> event : waiting) {
+      try {
+        sink.accept(event.get());
+      } catch (Malformed e) {
+        sound = false;
+      }
+    }
+    waiting.clear();
+    return sound;
+  }
+
+  /** JMC uses its array of values again. */
+  private IEventSink atChunkEnd(Fields fields, Function<Row, Event> decode) {
+    return values -> {
+      Row row = fields.row(values.clone());
+      waiting.add(() -> decode.apply(row));
+    };
+  }
+
+  /** There may be one for each block, and all but the first few have no stacks to wait for. */
+  private void faultEvent(Fields fields, Object[] values) {
+    Row row = fields.row(values);
+    if (row.optionalText("allocatedAt") == null && row.optionalText("detectedAt") == null) {
+      sink.accept(fault(row, 0));
+    } else {
+      atChunkEnd(fields, copy -> fault(copy, 0)).addEvent(values);
+    }
+  }
+
+  private void frame(Row row) {
+    frames
+        .computeIfAbsent(row.number("run"), unused -> new HashMap<>())
+        .put("#" + row.number("frame"), row.text("text"));
+  }
+
+  private String stack(Row row, String field) {
+    String text = Objects.requireNonNullElse(row.optionalText(field), "");
+    if (!text.startsWith("#")) {
+      return text;
+    }
+    Map<String, String> known = frames.getOrDefault(row.number("run"), Map.of());
+    return text.lines()
+        .map(line -> known.getOrDefault(line, LOST_FRAME))
+        .collect(Collectors.joining("\n"));
   }
 
   private IEventSink each(Fields fields, Function<Row, Event> decode) {
@@ -97,6 +168,7 @@ final class MemwakeEvents {
         row.number("run"),
         row.number("census"),
         row.flag("exiting"),
+        row.has("judged") && row.flag("judged") ? row.time("startTime") : 0,
         row.integer("liveSites"),
         row.integer("findings"),
         row.integer("gaps"),
@@ -114,51 +186,67 @@ final class MemwakeEvents {
     }
   }
 
-  private static Event.OriginInfo origin(Row row) {
+  private Event.OriginInfo origin(Row row) {
     return new Event.OriginInfo(
         row.number("run"),
         row.integer("origin"),
         row.text("site"),
         row.text("source"),
         row.optionalText("type"),
-        State.labelled(row.text("state")).orElseThrow(Malformed::new),
+        Labelled.find(State.values(), row.text("state")).orElseThrow(Malformed::new),
         row.flag("collected"),
         row.flag("estimated"),
         row.optionalText("test"),
         row.optionalText("allocatedBy"),
-        row.text("allocatedAt"));
+        stack(row, "allocatedAt"));
   }
 
-  private static Event liveRow(Row row) {
-    return new Event.LiveRow(row.number("run"), row.number("census"), origin(row), amount(row));
+  private Event liveRow(Row row) {
+    return new Event.LiveRow(
+        row.number("run"),
+        row.number("census"),
+        origin(row),
+        amount(row),
+        heldBy(row),
+        trace(row, "handled"),
+        row.textIfSet("blockIds"));
+  }
+
+  private static @Nullable HeldBy heldBy(Row row) {
+    String text = row.textIfSet("heldBy");
+    return text == null ? null : HeldBy.parse(text);
   }
 
   private static Event gap(Row row) {
     return new Event.GapRow(
-        row.number("run"), row.number("census"), Gap.hiding(row.text("code"), row.text("message")));
+        row.number("run"),
+        row.number("census"),
+        new Gap(
+            row.text("code"), row.text("message"), !(row.has("harmless") && row.flag("harmless"))));
   }
 
-  private static Event fault(Row row, long census) {
-    String site = row.text("site");
-    String detectedSite = row.optionalText("detectedSite");
-    String freedSite = row.has("freedSite") ? row.optionalText("freedSite") : null;
+  private Event fault(Row row, long census) {
     return new Event.Fault(
         row.number("run"),
         census,
         row.integer("finding"),
-        Kind.labelled(row.text("kind")).filter(k -> k != Kind.GROWTH).orElseThrow(Malformed::new),
+        Labelled.find(Kind.values(), row.text("kind"))
+            .filter(kind -> kind != Kind.GROWTH)
+            .orElseThrow(Malformed::new),
         row.text("source"),
-        site,
-        detectedSite,
+        row.text("site"),
+        row.optionalText("detectedSite"),
         row.flag("estimated"),
         new Variant(
-            row.text("cause"),
+            Labelled.find(Cause.values(), row.text("cause")).orElseThrow(Malformed::new),
             amount(row),
             row.number("occurrences"),
             row.optionalText("test"),
-            trace(row, "allocatedBy", "allocatedAt", site),
-            trace(row, "freedBy", "freedAt", freedSite),
-            trace(row, "detectedBy", "detectedAt", detectedSite),
+            trace(row, "allocated"),
+            trace(row, "handled"),
+            trace(row, "freed"),
+            trace(row, "detected"),
+            heldBy(row),
             example(row)));
   }
 
@@ -176,11 +264,17 @@ final class MemwakeEvents {
         hex.isEmpty() || hex.length() % 2 != 0
             ? null
             : new Example.Memory(row.number("memoryOffset"), hex.toLowerCase(Locale.ROOT)),
-        row.text("history").lines().toList());
+        row.text("history").lines().toList(),
+        row.has("historyId") ? row.integer("historyId") : 0);
   }
 
-  private static Trace trace(Row row, String thread, String stack, @Nullable String site) {
-    return new Trace(row.optionalText(thread), Stack.parse(row.text(stack), site));
+  /** Format 1 has only the finding's site for an allocation. */
+  private Trace trace(Row row, String verb) {
+    String site = row.optionalText(verb + "Site");
+    if (site == null && verb.equals("allocated")) {
+      site = row.text("site");
+    }
+    return new Trace(row.optionalText(verb + "By"), Stack.parse(stack(row, verb + "At"), site));
   }
 
   private static Amount amount(Row row) {

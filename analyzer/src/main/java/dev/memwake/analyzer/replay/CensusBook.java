@@ -1,9 +1,11 @@
 package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.model.event.Event;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -14,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** Collects each census's rows until it is whole, and the block events that came after it. */
 final class CensusBook {
   /** A census that has every row. */
-  record Whole(Event.CensusEnd end, Map<Origin, Event.LiveRow> rows, Set<Integer> findings) {}
+  record Whole(Event.CensusEnd end, Map<Origin, List<Event.LiveRow>> rows, Set<Integer> findings) {}
 
   private static final class Open {
-    final Map<Origin, Event.LiveRow> rows = new HashMap<>();
+    final Map<Origin, List<Event.LiveRow>> rows = new HashMap<>();
     final Set<Integer> findings = new HashSet<>();
+    int rowCount;
     int gaps;
     Event.@Nullable CensusEnd end;
   }
@@ -30,7 +33,9 @@ final class CensusBook {
   private @Nullable Whole latest;
 
   void row(Origin origin, Event.LiveRow row) {
-    open(row.census()).rows.put(origin, row);
+    Open census = open(row.census());
+    census.rows.computeIfAbsent(origin, unused -> new ArrayList<>()).add(row);
+    census.rowCount++;
   }
 
   void finding(long census, int finding) {
@@ -65,7 +70,7 @@ final class CensusBook {
       Event.CensusEnd end = census.end;
       if (end != null
           && !includes(end.census())
-          && census.rows.size() >= end.liveSites()
+          && census.rowCount >= end.liveSites()
           && census.findings.size() >= end.findings()
           && census.gaps >= end.gaps()) {
         latest = new Whole(end, census.rows, census.findings);
@@ -100,7 +105,9 @@ final class CensusBook {
       Whole census, Collection<Map<Origin, Tally>> changes, int sign) {
     Map<Origin, Tally> live = new HashMap<>();
     Function<Origin, Tally> tally = origin -> live.computeIfAbsent(origin, unused -> new Tally());
-    census.rows().forEach((origin, row) -> tally.apply(origin).add(row.amount()));
+    census
+        .rows()
+        .forEach((origin, rows) -> rows.forEach(row -> tally.apply(origin).add(row.amount())));
     changes.forEach(each -> each.forEach((origin, sum) -> tally.apply(origin).add(sum, sign)));
     return live;
   }

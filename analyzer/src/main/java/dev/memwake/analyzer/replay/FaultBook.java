@@ -17,12 +17,12 @@ final class FaultBook {
     faults.merge(fault.finding(), fault, FaultBook::combined);
   }
 
-  /** A leak at exit stands only if the last census has it: an earlier one may have been early. */
+  /** A verdict stands only if the last census has it, since each search judges anew. */
   List<Finding> findings(CensusBook.@Nullable Whole census) {
     return faults.values().stream()
         .filter(
             fault ->
-                !atExit(fault)
+                !isVerdict(fault)
                     || census == null
                     || fault.census() == 0
                     || fault.census() >= census.end().census())
@@ -43,19 +43,11 @@ final class FaultBook {
         example.site(),
         example.detectedSite(),
         known.estimated() || next.estimated(),
-        new Variant(
-            shown.cause(),
-            totals.amount(),
-            totals.occurrences(),
-            shown.test(),
-            shown.allocated(),
-            shown.freed(),
-            shown.detected(),
-            shown.example()));
+        shown.withTotals(totals.amount(), totals.occurrences()));
   }
 
   private static boolean isLater(Event.Fault next, Event.Fault known) {
-    if (atExit(next) && next.census() > 0 && known.census() > 0) {
+    if (isVerdict(next) && next.census() > 0 && known.census() > 0) {
       return next.census() > known.census();
     }
     return Comparator.<Variant>comparingLong(variant -> variant.amount().blocks())
@@ -70,7 +62,7 @@ final class FaultBook {
     return (hasStacks ? 2 : 0) + (fault.census() > 0 ? 1 : 0);
   }
 
-  private static boolean atExit(Event.Fault fault) {
-    return fault.variant().cause().equals("exit");
+  private static boolean isVerdict(Event.Fault fault) {
+    return fault.variant().cause().isVerdict();
   }
 }

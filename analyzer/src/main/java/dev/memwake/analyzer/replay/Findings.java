@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.Frames;
 import dev.memwake.analyzer.model.Growth;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Frames;
+import dev.memwake.format.Kind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -70,7 +71,9 @@ final class Findings {
     }
     List<Variant> largestFirst =
         variants.values().stream()
-            .sorted(Comparator.comparing(Variant::amount, Amount.LARGEST_FIRST))
+            .sorted(
+                Comparator.comparing((Variant variant) -> !isAt(parts.get(0).site(), variant))
+                    .thenComparing(Variant::amount, Amount.LARGEST_FIRST))
             .toList();
     Finding lead = owners.getOrDefault(key(largestFirst.get(0)), parts.get(0));
     Growth growth = lead.growth();
@@ -90,11 +93,19 @@ final class Findings {
         growth);
   }
 
+  /** Only a shortage has variants from other sites than its own. */
+  private static boolean isAt(String site, Variant variant) {
+    return variant.cause() != Cause.LIMIT || !variant.siteStack().locate(site).equals(site);
+  }
+
   private static List<Object> key(Variant variant) {
     return List.of(
         variant.cause(),
         String.valueOf(variant.test()),
         variant.allocated().stack(),
+        variant.handled().stack(),
+        String.valueOf(variant.heldBy()),
+        variant.example().historyId(),
         variant.freed().stack(),
         variant.detected().stack());
   }

@@ -1,7 +1,7 @@
 package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.model.Amount;
-import dev.memwake.analyzer.model.State;
+import dev.memwake.format.State;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;

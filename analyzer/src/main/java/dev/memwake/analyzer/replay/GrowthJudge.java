@@ -5,17 +5,21 @@ import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.State;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Frames;
+import dev.memwake.format.Kind;
+import dev.memwake.format.State;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +34,10 @@ final class GrowthJudge {
   private static final double LATE = 0.75;
 
   private static final long LONGEST_EXIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  /** A block whose free was refused stays live. */
+  private static final Set<Kind> EXPLAIN_A_RISE =
+      Set.of(Kind.LEAK, Kind.INVALID_FREE, Kind.OUT_OF_MEMORY);
 
   private final RunReplay run;
   private final Set<String> notes;
@@ -49,8 +57,7 @@ final class GrowthJudge {
   List<Finding> judge(List<Finding> recorded) {
     Set<String> leaking =
         recorded.stream()
-            // A block whose free was refused stays live.
-            .filter(finding -> finding.kind() == Kind.LEAK || finding.kind() == Kind.INVALID_FREE)
+            .filter(finding -> EXPLAIN_A_RISE.contains(finding.kind()))
             .map(Finding::site)
             .collect(Collectors.toSet());
     List<Finding> found = new ArrayList<>();
@@ -60,8 +67,9 @@ final class GrowthJudge {
         break;
       }
       for (Trend trend : run.footprint.trends()) {
-        if (trend.key.pool() == pools && !leaking.contains(trend.key.site())) {
-          judge(trend).ifPresent(found::add);
+        if (trend.key.pool() == pools
+            && trend.origins.stream().noneMatch(origin -> leaking.contains(origin.site()))) {
+          judge(trend).ifPresent(whole -> found.addAll(bySite(whole)));
         }
       }
     }
@@ -69,13 +77,20 @@ final class GrowthJudge {
   }
 
   private Optional<Finding> judge(Trend trend) {
-    if (run.duration() < SHORTEST_NANOS || trend.floor.level() <= 0) {
+    if (trend.floor.level() <= 0) {
       return Optional.empty();
     }
-    Optional<Rise> rise = Rise.of(trend.floor.upTo(run.end), noise(trend));
+    if (run.duration() < SHORTEST_NANOS) {
+      GarbageNote.on(trend, false).ifPresent(notes::add);
+      return Optional.empty();
+    }
+    Optional<Rise> rise = Rise.of(trend.floor.upTo(run.activeUntil()), noise(trend));
     if (trend.collected()) {
       Optional<Finding> proven = provenByCollections(trend);
-      if (proven.isEmpty() && rise.isPresent() && !late(lastWholeCollection())) {
+      Optional<String> garbage = GarbageNote.on(trend, rise.isPresent());
+      if (proven.isEmpty() && garbage.isPresent()) {
+        notes.add(garbage.get());
+      } else if (proven.isEmpty() && rise.isPresent() && wouldACollectionTell(trend)) {
         notes.add(
             trend.key.site()
                 + " rose throughout, but the GC frees its blocks and no late collection saw them"
@@ -93,7 +108,41 @@ final class GrowthJudge {
               + " them. async-profiler's nativemem mode sees those frees.");
       return Optional.empty();
     }
-    return rise.flatMap(found -> finding(trend, found, run.duration()));
+    return rise.flatMap(found -> finding(trend, found, run.activeUntil() - run.footprint.start));
+  }
+
+  /** Not if the search has found who holds the blocks, or a late collection has seen them. */
+  private boolean wouldACollectionTell(Trend trend) {
+    return !late(lastWholeCollection())
+        && trend.origins.stream()
+            .anyMatch(origin -> origin.live.blocks >= 1 && origin.state == State.LIVE);
+  }
+
+  /** Buffers from one event loop's stack have the sites of the handlers that last had them. */
+  private static List<Finding> bySite(Finding whole) {
+    Map<String, List<Variant>> sites = new LinkedHashMap<>();
+    for (Variant variant : whole.variants()) {
+      List<String> handled = variant.handled().stack().frames();
+      String site = handled.isEmpty() ? whole.site() : Frames.method(handled.get(0));
+      sites.computeIfAbsent(site, unused -> new ArrayList<>()).add(variant);
+    }
+    // The few that are on their way through other handlers are not what is growing.
+    Growth growth = Objects.requireNonNull(whole.growth());
+    double least = Math.min(0.1, 0.5 / sites.size());
+    return sites.entrySet().stream()
+        .filter(site -> whole.shareOf(site.getValue()) >= least)
+        .map(
+            site ->
+                Findings.growth(
+                    whole.source(),
+                    site.getKey(),
+                    whole.estimated(),
+                    site.getValue(),
+                    new Growth(
+                        growth.perSecond() * whole.shareOf(site.getValue()),
+                        growth.over(),
+                        growth.ages())))
+        .toList();
   }
 
   private Optional<Finding> provenByCollections(Trend trend) {
@@ -119,11 +168,15 @@ final class GrowthJudge {
   }
 
   private long lastSeenAlive(BlockTable.Entry block) {
-    State state = block.origin().state;
-    if (state == State.GARBAGE) {
+    Origin origin = block.origin();
+    if (origin.state == State.GARBAGE && !origin.judged) {
       return CollectionLog.NEVER; // its life was counted when it turned out to be garbage
     }
-    return run.exited() && state == State.REACHABLE
+    if (origin.state == State.GARBAGE && run.exited()) {
+      return run.collections.lastSurvivedBeforeDeath(block.birth(), run.end);
+    }
+    boolean found = origin.heldBy != null && origin.heldBy.isProven();
+    return origin.state == State.REACHABLE || (found && origin.state != State.GARBAGE)
         ? run.end
         : run.collections.lastSurvived(block.birth(), run.end);
   }
@@ -131,8 +184,10 @@ final class GrowthJudge {
   private long[] lateCollections() {
     LongStream late =
         LongStream.of(lastWholeCollection(), run.collections.lastYoung(run.end)).filter(this::late);
-    // The recorder collects at exit and then waits for cleaners, which is none of the program's
-    // time.
+    if (run.judgedAt != CollectionLog.NEVER) {
+      return LongStream.concat(LongStream.of(run.judgedAt), late).toArray();
+    }
+    // In format 1, only its collection says when the recorder's work at exit began.
     long atExit = run.collections.lastWhole(Long.MAX_VALUE);
     boolean waited =
         run.exited() && atExit >= run.end - Math.min(run.duration() / 2, LONGEST_EXIT_NANOS);
@@ -159,9 +214,12 @@ final class GrowthJudge {
   }
 
   private Optional<Finding> finding(Trend trend, Rise rise, long nanos) {
+    List<Origin> live =
+        trend.origins.stream().filter(origin -> origin.liveAmount().blocks() > 0).toList();
+    List<Origin> held = live.stream().filter(origin -> origin.state != State.GARBAGE).toList();
+    // What the search did not find, and yet outlived collections, is on some thread's stack.
     List<Variant> variants =
-        trend.origins.stream()
-            .filter(origin -> origin.state != State.GARBAGE && origin.liveAmount().blocks() > 0)
+        (held.isEmpty() ? live.stream().filter(origin -> origin.judged) : held.stream())
             .map(GrowthJudge::variant)
             .toList();
     if (variants.isEmpty()) {
@@ -185,13 +243,15 @@ final class GrowthJudge {
     Amount amount = origin.liveAmount();
     Origin.Description about = origin.description;
     return new Variant(
-        "growth",
+        Cause.GROWTH,
         amount,
         amount.blocks(),
         about.test(),
         about.allocated(),
+        origin.handled,
         Trace.NONE,
         Trace.NONE,
+        origin.state == State.GARBAGE ? null : origin.heldBy,
         Example.NONE);
   }
 }

@@ -6,7 +6,8 @@ import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.BlockList;
 import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.State;
+import dev.memwake.format.HeldBy;
+import dev.memwake.format.State;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What is live when the runs end, by site and block by block. */
 final class Inventory {
-  private record Row(String site, String source, State state) {
+  private record Row(String site, String source, State state, @Nullable HeldBy heldBy) {
     static Row of(Origin origin) {
-      return new Row(origin.description.site(), origin.description.source(), origin.state);
+      return new Row(origin.site(), origin.description.source(), origin.state, origin.heldBy);
     }
   }
 
@@ -109,14 +110,17 @@ final class Inventory {
     for (Origin origin : origins) {
       Origin.Description about = origin.description;
       shares.merge(
-          List.of(about.allocated().stack(), String.valueOf(about.type())),
-          new LiveSite.Share(about.allocated(), about.type(), origin.liveAmount()),
-          (a, b) -> new LiveSite.Share(a.allocated(), a.type(), a.amount().plus(b.amount())));
+          List.of(about.allocated().stack(), origin.handled.stack(), String.valueOf(about.type())),
+          new LiveSite.Share(about.allocated(), origin.handled, about.type(), origin.liveAmount()),
+          (a, b) ->
+              new LiveSite.Share(
+                  a.allocated(), a.handled(), a.type(), a.amount().plus(b.amount())));
     }
     return new LiveSite(
         row.site(),
         row.source(),
         row.state(),
+        row.heldBy(),
         origins.stream().anyMatch(origin -> origin.description.estimated()),
         shares.values().stream()
             .sorted(Comparator.comparing(LiveSite.Share::amount, Amount.LARGEST_FIRST))
@@ -133,7 +137,7 @@ final class Inventory {
         entry.size(),
         entry.weight(),
         Duration.ofNanos(run.end - entry.birth()),
-        about.site(),
+        entry.origin().site(),
         about.source(),
         entry.origin().state,
         about.test(),

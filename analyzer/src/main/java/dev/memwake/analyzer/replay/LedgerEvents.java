@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntIntHashMap;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.BlockStep;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -63,9 +64,16 @@ final class LedgerEvents {
   void add(Event.OfRun event) {
     if (event instanceof Event.OriginInfo info) {
       origin(info).describe(info);
+      origin(info).state = info.state();
     } else if (event instanceof Event.LiveRow live) {
       Origin origin = origin(live.origin());
+      boolean known = origin.described();
       origin.describe(live.origin());
+      // A row has a verdict on some of the blocks, which must not be taken for their state till
+      // then.
+      if (!known && live.origin().state() != State.POOL) {
+        origin.state = State.LIVE;
+      }
       origin.sized &= live.amount().sized();
       censuses.row(origin, live);
     } else if (event instanceof Event.Fault fault) {

@@ -4,10 +4,11 @@ import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.State;
 import dev.memwake.analyzer.model.event.BlockStep;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.BlockIds;
+import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -65,13 +66,45 @@ final class LedgerReplay extends RunReplay {
     events.steps.drain(row -> apply(row, chunk.clamp(row[LedgerEvents.TIME])));
     if (census != null) {
       footprint.correct(origins, events.censuses.liveNow(census), end);
-      census.rows().forEach((origin, row) -> origin.state = row.origin().state());
+
       levelKnown = true;
       forgetStaleBlocks();
     }
     events.coverage.endChunk(chunk, census != null, jvmEvents);
     aheadBefore = ahead;
     ahead = new LongObjectHashMap<>();
+  }
+
+  /** Gives the live blocks the states and holders that the last census has for them. */
+  void applyVerdicts() {
+    CensusBook.Whole census = events.censuses.latest();
+    if (census == null) {
+      return;
+    }
+    if (census.end().judgedAt() > 0) {
+      judgedAt = Math.max(footprint.start, Math.min(end, census.end().judgedAt()));
+    }
+    census.rows().forEach(this::applyVerdicts);
+  }
+
+  private void applyVerdicts(Origin origin, List<Event.LiveRow> rows) {
+    for (Event.LiveRow row : rows) {
+      String ids = row.blockIds();
+      if (ids != null) {
+        Origin part = origin.split(origins.size(), row);
+        origins.add(part);
+        BlockIds.read(
+            ids, (long) Math.ceil(origin.listed + part.live.blocks), id -> move(id, origin, part));
+      }
+    }
+    rows.stream().filter(row -> row.blockIds() == null).forEach(origin::judgeAs);
+  }
+
+  private void move(long block, Origin from, Origin to) {
+    BlockTable.Entry entry = table.remove(block);
+    if (entry != null) {
+      table.put(entry.origin() == from ? entry.movedTo(to) : entry);
+    }
   }
 
   private void apply(long[] row, long time) {
@@ -185,7 +218,7 @@ final class LedgerReplay extends RunReplay {
   List<String> notes() {
     List<String> notes = new ArrayList<>();
     if (ending() == Run.Ending.RUNNING) {
-      notes.add("The process had not exited, so its live blocks were not judged as leaks.");
+      notes.add("The process had not exited, so only blocks that were lost were judged as leaks.");
     } else if (!exited()) {
       notes.add(
           (ending() == Run.Ending.CRASHED ? "The JVM crashed" : "The recording stops short")

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.cursors.ObjectCursor;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
@@ -30,13 +31,15 @@ final class MallocReplay extends RunReplay {
   private final IntObjectHashMap<Origin> byStack = new IntObjectHashMap<>();
 
   private final Set<Gap> gaps = new LinkedHashSet<>();
+  private final KnownCode code;
   private long interval;
   private boolean sawFree;
   private boolean broken;
   private boolean lastChunkWhole;
 
-  MallocReplay(int number, ProcessLog process, long start) {
+  MallocReplay(int number, ProcessLog process, long start, KnownCode code) {
     super("malloc-" + number, process, new ArrayList<>(), start);
+    this.code = code;
   }
 
   void endChunk(MallocSteps events, ChunkSpan chunk, List<Event> jvmEvents) {
@@ -96,7 +99,7 @@ final class MallocReplay extends RunReplay {
   }
 
   private void addOrigin(NativeStack stack) {
-    var site = new MallocSite(stack);
+    var site = new MallocSite(stack, code);
     var origin = new Origin(origins.size());
     origin.description = site.description();
     origin.collected = site.isFreedByTheGc();

@@ -1,15 +1,16 @@
 package dev.memwake.analyzer.replay;
 
-import dev.memwake.analyzer.model.Frames;
+import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.event.NativeStack;
+import dev.memwake.format.Frames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /** Finds the site of a malloc that async-profiler saw, as the recorder does for its own blocks. */
-record MallocSite(NativeStack stack) {
+record MallocSite(NativeStack stack, KnownCode code) {
   private static final Pattern ALLOCATOR =
       Pattern.compile(
           "([mc]|re|v)alloc|(posix_)?memalign|aligned_alloc|strn?dup|operator new.*|os::\\w+"
@@ -46,16 +47,14 @@ record MallocSite(NativeStack stack) {
   }
 
   private String site() {
-    return stack.javaFrames().stream()
-        .filter(Frames::isApplication)
-        .findFirst()
-        .or(() -> stack.javaFrames().stream().findFirst())
-        .or(
-            () ->
-                stack.nativeFrames().stream()
-                    .filter(frame -> !ALLOCATOR.matcher(Frames.method(frame)).matches())
-                    .findFirst())
+    List<String> java = stack.javaFrames();
+    if (!java.isEmpty()) {
+      return Frames.method(java.get(code.siteIn(java)));
+    }
+    return stack.nativeFrames().stream()
         .map(Frames::method)
+        .filter(function -> !ALLOCATOR.matcher(function).matches())
+        .findFirst()
         .orElse(Origin.UNDESCRIBED.site());
   }
 }

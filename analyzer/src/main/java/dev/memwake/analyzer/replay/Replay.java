@@ -2,12 +2,14 @@ package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.model.event.BlockStep;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.model.event.NativeStack;
+import dev.memwake.format.Packages;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,6 +36,12 @@ public final class Replay implements EventSink {
   private final Map<Long, LedgerEvents> inThisChunk = new LinkedHashMap<>();
   private @Nullable LedgerEvents lastLedger;
   private long lastRun;
+  private final KnownCode code;
+
+  /** The packages are the program's own, for recordings that do not say which are. */
+  public Replay(Packages own) {
+    this.code = new KnownCode(own);
+  }
 
   @Override
   public void accept(Event event) {
@@ -76,7 +84,7 @@ public final class Replay implements EventSink {
     if (!mallocs.steps.isEmpty() || quiet) {
       profiles
           .computeIfAbsent(
-              process, jvm -> new MallocReplay(profiles.size() + 1, jvm, chunk.start()))
+              process, jvm -> new MallocReplay(profiles.size() + 1, jvm, chunk.start(), code))
           .endChunk(mallocs, chunk, jvmEvents);
     }
     inThisChunk.clear();
@@ -96,6 +104,7 @@ public final class Replay implements EventSink {
    * @throws Refusal if there was no memory event
    */
   public Analysis finish(boolean listBlocks) {
+    ledgers.values().forEach(LedgerReplay::applyVerdicts);
     List<RunReplay> runs = new ArrayList<>(ledgers.values());
     runs.addAll(profiles.values());
     if (runs.isEmpty()) {
@@ -105,8 +114,7 @@ public final class Replay implements EventSink {
               : damage.iterator().next().message() + " No memory events can be read.";
       throw new Refusal(
           cause
-              + " Record them with java -javaagent:memwake.jar"
-              + " -XX:StartFlightRecording:filename=leaks.jfr, or with async-profiler's nativemem.");
+              + " Record them with java -javaagent:memwake.jar=file=leaks.jfr, or with async-profiler's nativemem.");
     }
     runs.forEach(run -> firstFiles.remove(run.process));
     return new Summary(runs, damage, firstFiles.values()).analysis(listBlocks);

@@ -15,6 +15,9 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
   final CollectionLog collections = new CollectionLog();
   long end;
 
+  /** When the recorder searched the heap for the last time, if it did. */
+  long judgedAt = CollectionLog.NEVER;
+
   RunReplay(String id, ProcessLog process, List<Origin> origins, long start) {
     this.id = id;
     this.process = process;
@@ -43,6 +46,11 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
 
   final long duration() {
     return end - footprint.start;
+  }
+
+  /** The recorder's work at exit is none of the program's time. */
+  final long activeUntil() {
+    return exited() && judgedAt != CollectionLog.NEVER ? judgedAt : end;
   }
 
   final boolean exited() {

@@ -2,10 +2,10 @@ package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.StackUsage;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Kind;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ final class Usage {
         Origin.Description about = origin.description;
         add(
             new StackUsage(
-                about.site(),
+                origin.site(),
                 about.source(),
                 about.allocated().stack(),
                 about.estimated(),

@@ -2,9 +2,9 @@ package dev.memwake.analyzer.report;
 
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
-import dev.memwake.analyzer.model.Frames;
 import dev.memwake.analyzer.model.Measure;
 import dev.memwake.analyzer.model.StackUsage;
+import dev.memwake.format.Frames;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;

@@ -9,6 +9,7 @@ import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Suppressed;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.report.Lines.Style;
+import dev.memwake.format.Units;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +72,7 @@ final class ExcusedText {
       // Two of these stand on one line, so a large size is not repeated in MiB.
       return (amount.sized() && !finding.estimated())
           ? Units.count(amount.bytes(), "byte") + " in " + Units.count(amount.blocks(), "block")
-          : Units.amount(amount, finding.estimated());
+          : Wording.amount(amount, finding.estimated());
     }
     double rate = finding.growth().perSecond();
     return finding.amount().sized()
@@ -84,7 +85,7 @@ final class ExcusedText {
     Variant first = finding.first();
     return (first.caughtInTheAct() && first.detected().known())
         ? first.detected().stack().frames().get(0)
-        : first.allocated().stack().locate(finding.site());
+        : first.siteStack().locate(finding.site());
   }
 
   private static List<String> row(FindingChange row) {

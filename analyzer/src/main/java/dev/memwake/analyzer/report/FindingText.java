@@ -3,21 +3,27 @@ package dev.memwake.analyzer.report;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.Frames;
 import dev.memwake.analyzer.model.Growth;
-import dev.memwake.analyzer.model.Kind;
+import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.report.Lines.Style;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Frames;
+import dev.memwake.format.Kind;
+import dev.memwake.format.Units;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** One finding as text: what happened, the stacks newest first, then what to do. */
 final class FindingText {
   private static final int MOST_VARIANTS = 3;
   private static final int MOST_FRAMES = 16;
+  private static final int LIBRARY_FRAMES_AT_EACH_END = 3;
 
   /** More than the recorder keeps of one buffer, whose first steps matter as much as its last. */
   private static final int MOST_HISTORY = 40;
@@ -36,18 +42,23 @@ final class FindingText {
     lines
         .add(Style.RED, finding.kind().label() + ":")
         .line(Style.BOLD, " " + Wording.headline(finding) + " (" + finding.source() + ")");
-    boolean misuse = finding.kind() != Kind.LEAK && finding.kind() != Kind.GROWTH;
-    if (misuse && finding.occurrences() > 1) {
+    if (finding.kind().isMisuse() && finding.occurrences() > 1) {
       lines.line(
           "  in all "
               + Units.count(finding.occurrences(), "time")
               + ", on "
-              + Units.amount(finding.amount(), finding.estimated()));
+              + Wording.amount(finding.amount(), finding.estimated()));
+    }
+    if (finding.kind() != Kind.OUT_OF_MEMORY && finding.lines().size() > 1) {
+      for (Map.Entry<String, Amount> line : finding.lines().entrySet()) {
+        lines.line(
+            "  " + Wording.amount(line.getValue(), finding.estimated()) + " from " + line.getKey());
+      }
     }
     List<Variant> variants = finding.variants();
     for (Variant variant : variants.subList(0, Math.min(MOST_VARIANTS, variants.size()))) {
-      if (variants.size() > 1) {
-        lines.line(Style.BOLD, "  " + Units.amount(variant.amount(), finding.estimated()) + ":");
+      if (variants.size() > 1 || finding.kind() == Kind.OUT_OF_MEMORY) {
+        lines.line(Style.BOLD, "  " + Wording.amount(variant.amount(), finding.estimated()) + ":");
       }
       variant(variant);
     }
@@ -69,19 +80,26 @@ final class FindingText {
       lines.line("  in test " + variant.test());
     }
     if (variant.caughtInTheAct()) {
-      trace(Wording.detectedVerb(variant), variant.detected());
-    } else if (variant.detected().known()) {
+      trace(variant.cause().verb(), variant.detected());
+    } else if (variant.detected().known()
+        && (variant.cause() != Cause.LIMIT || variant == finding.first())) {
       stack("  detected at", variant.detected().stack());
     }
     // Damage that the free itself found has the same stack twice.
     if (variant.caughtInTheAct() || !variant.freed().equals(variant.detected())) {
       trace(Wording.freedVerb(finding), variant.freed());
     }
+    trace("last handled", variant.handled());
     trace("allocated", variant.allocated());
-    if (!variant.allocated().known() && !variant.cause().equals("unknown")) {
+    if (!variant.allocated().known() && variant.cause() != Cause.UNKNOWN) {
       lines.line("  allocated in " + finding.site());
     }
     history(variant.example().history());
+    if (variant.heldBy() != null) {
+      for (String line : variant.heldBy().lines()) {
+        lines.line("  " + line);
+      }
+    }
     if (variant.example().memory() != null) {
       memory(variant.example(), variant.example().memory());
     }
@@ -97,16 +115,37 @@ final class FindingText {
   private void stack(String heading, Stack stack) throws IOException {
     List<String> frames = stack.frames();
     lines.line(heading);
+    boolean throughALibrary = stack.goesThroughALibrary();
+    if (throughALibrary) {
+      libraryFrames(stack.above());
+    }
     int site = Math.max(0, frames.indexOf(stack.locate(finding.site())));
     // Only a native stack has frames above its site, and those do not count against it.
     int shown = MOST_FRAMES + (finding.source().equals("malloc") ? site : 0);
     for (int i = 0; i < Math.min(shown, frames.size()); i++) {
       lines.add(Style.PLAIN, "    " + frames.get(i));
-      String via = i == 0 ? stack.via() : null;
+      String via = i == 0 && !throughALibrary ? stack.via() : null;
       lines.line(Style.FAINT, via == null ? "" : " via " + shortName(via));
     }
     if (frames.size() > shown) {
       lines.line(Style.FAINT, "    ... " + (frames.size() - shown) + " more");
+    }
+  }
+
+  /** Those next to the allocator and those next to the site say what the library was doing. */
+  private void libraryFrames(List<String> above) throws IOException {
+    int first =
+        IntStream.range(0, above.size())
+            .filter(i -> KnownCode.mayBeSite(above.get(i)))
+            .findFirst()
+            .orElse(0);
+    List<String> frames = above.subList(Math.max(0, first - 1), above.size());
+    for (int i = 0; i < frames.size(); i++) {
+      if (i < LIBRARY_FRAMES_AT_EACH_END || i >= frames.size() - LIBRARY_FRAMES_AT_EACH_END) {
+        lines.line(Style.FAINT, "    " + frames.get(i));
+      } else if (i == LIBRARY_FRAMES_AT_EACH_END) {
+        lines.line(Style.FAINT, "    ... " + (frames.size() - 2 * i) + " more");
+      }
     }
   }
 

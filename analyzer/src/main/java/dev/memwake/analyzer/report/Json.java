@@ -46,7 +46,11 @@ final class Json {
     out.endArray();
   }
 
-  void texts(String name, List<String> values) throws IOException {
+  void texts(String name, @Nullable List<String> values) throws IOException {
+    if (values == null) {
+      out.name(name).nullValue();
+      return;
+    }
     out.name(name).beginArray();
     for (String value : values) {
       out.value(value);

@@ -15,6 +15,7 @@ import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Timeline;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Units;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
@@ -82,7 +83,7 @@ public final class JsonReport implements Report {
 
     private void details(Variant variant) throws IOException {
       Example example = variant.example();
-      json.text("cause", variant.cause());
+      json.text("cause", variant.cause().label());
       json.text("test", variant.test());
       json.text("type", example.type());
       json.text("method", example.method());
@@ -93,6 +94,8 @@ public final class JsonReport implements Report {
       json.number("length", example.length());
       json.object("memory", example.memory(), this::memory);
       trace("allocated", variant.allocated());
+      trace("handled", variant.handled());
+      json.texts("heldBy", variant.heldBy() == null ? null : variant.heldBy().steps());
       trace("freed", variant.freed());
       trace("detected", variant.detected());
       json.texts("history", example.history());
@@ -106,6 +109,7 @@ public final class JsonReport implements Report {
     private void trace(String verb, Trace trace) throws IOException {
       json.text(verb + "By", trace.thread());
       json.text(verb + "Via", trace.stack().via());
+      json.texts(verb + "Through", trace.stack().above());
       json.texts(verb + "At", trace.stack().frames());
     }
 
@@ -129,6 +133,7 @@ public final class JsonReport implements Report {
       json.amount(site.amount());
       json.flag("estimated", site.estimated());
       json.text("location", site.location());
+      json.texts("heldBy", site.heldBy() == null ? null : site.heldBy().steps());
       json.object("ages", site.ages(), this::ages);
       json.objects("stacks", site.shares(), this::share);
     }
@@ -137,6 +142,7 @@ public final class JsonReport implements Report {
       json.amount(share.amount());
       json.text("type", share.type());
       trace("allocated", share.allocated());
+      trace("handled", share.handled());
     }
 
     private void peak(Peak peak) throws IOException {

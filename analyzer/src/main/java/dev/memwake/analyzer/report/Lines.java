@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /** Writes lines for a terminal. All text passes through here, and so stays text. */
 final class Lines {
@@ -64,20 +65,31 @@ final class Lines {
 
   /** Writes rows under a heading row. {@code layout} has an l or an r for each column's side. */
   void table(String layout, List<List<String>> rows) throws IOException {
+    table(layout, rows, row -> "");
+  }
+
+  /**
+   * The same with a faint line under each row that has a remark, counted from under the heading.
+   */
+  void table(String layout, List<List<String>> rows, IntFunction<String> remarks)
+      throws IOException {
     int[] widths = new int[layout.length()];
     for (List<String> row : rows) {
       Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length()));
     }
-    Style style = Style.FAINT;
-    for (List<String> row : rows) {
+    for (int index = 0; index < rows.size(); index++) {
+      List<String> row = rows.get(index);
       var text = new StringBuilder();
       for (int i = 0; i < widths.length; i++) {
         String padding = i == widths.length - 1 ? "" : " ".repeat(widths[i] - row.get(i).length());
         text.append("  ");
         text.append(layout.charAt(i) == 'r' ? padding + row.get(i) : row.get(i) + padding);
       }
-      line(style, text.toString());
-      style = Style.PLAIN;
+      line(index == 0 ? Style.FAINT : Style.PLAIN, text.toString());
+      String remark = index == 0 ? "" : remarks.apply(index - 1);
+      if (!remark.isEmpty()) {
+        line(Style.FAINT, " ".repeat(widths[0] + 4) + remark);
+      }
     }
   }
 }

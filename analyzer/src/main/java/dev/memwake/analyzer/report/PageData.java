@@ -10,12 +10,14 @@ import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.BlockList;
 import dev.memwake.analyzer.model.Comparison;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.Frames;
 import dev.memwake.analyzer.model.Growth;
+import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.StackUsage;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Units;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -87,7 +89,7 @@ final class PageData {
   }
 
   private static Page.Frame frame(String text) {
-    return new Page.Frame(text, Frames.isApplication(text) && !NATIVE_FRAME.matcher(text).find());
+    return new Page.Frame(text, KnownCode.mayBeSite(text) && !NATIVE_FRAME.matcher(text).find());
   }
 
   private Page.Finding finding(Finding finding) {
@@ -113,18 +115,18 @@ final class PageData {
   private Page.Variant variant(Finding finding, Variant variant) {
     List<Page.Step> steps = new ArrayList<>();
     if (variant.detected().known()) {
-      steps.add(step(Wording.detectedVerb(variant), variant.detected(), finding.site()));
+      steps.add(step(variant.cause().verb(), variant.detected(), finding.site()));
     }
     // Damage that the free itself found has the same stack twice.
     if (variant.freed().known()
         && (variant.caughtInTheAct() || !variant.freed().equals(variant.detected()))) {
       steps.add(step(Wording.freedVerb(finding), variant.freed(), finding.site()));
     }
-    if (variant.allocated().known() || !variant.cause().equals("unknown")) {
+    if (variant.allocated().known() || variant.cause() != Cause.UNKNOWN) {
       steps.add(step("allocated", variant.allocated(), finding.site()));
     }
     return new Page.Variant(
-        Units.amount(variant.amount(), finding.estimated()),
+        Wording.amount(variant.amount(), finding.estimated()),
         variant.test(),
         steps,
         variant.example());

@@ -9,6 +9,7 @@ import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Verdict;
 import dev.memwake.analyzer.report.Lines.Style;
+import dev.memwake.format.Units;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;
@@ -17,6 +18,8 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
  * The report for a terminal. The verdict comes last, where a long report leaves the reader.
@@ -26,6 +29,7 @@ import java.util.Set;
 public record TextReport(boolean colour) implements Report {
   private static final int MOST_LIVE_SITES = 40;
   private static final int MOST_PEAK_SITES = 5;
+  private static final int STEPS_IN_A_ROW = 4;
 
   @Override
   public void write(Analysis analysis, Writer out) throws IOException {
@@ -76,7 +80,7 @@ public record TextReport(boolean colour) implements Report {
     Amount total = Amount.sum(live, LiveSite::amount);
     lines
         .add(Style.BOLD, "Live at the end:")
-        .line(" " + (live.isEmpty() ? "nothing" : Units.amount(total, estimated)));
+        .line(" " + (live.isEmpty() ? "nothing" : Wording.amount(total, estimated)));
     // The largest are kept, so that many small leaks cannot push a large pool off the table.
     Set<LiveSite> shown = Collections.newSetFromMap(new IdentityHashMap<>());
     live.stream()
@@ -85,7 +89,8 @@ public record TextReport(boolean colour) implements Report {
         .forEach(shown::add);
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("bytes", "blocks", "state", "source", "median age", "site"));
-    for (LiveSite site : live.stream().filter(shown::contains).toList()) {
+    List<LiveSite> listed = live.stream().filter(shown::contains).toList();
+    for (LiveSite site : listed) {
       rows.add(
           List.of(
               figure(site.amount().bytes(), site.estimated()),
@@ -95,7 +100,17 @@ public record TextReport(boolean colour) implements Report {
               site.ages() == null ? "unknown" : Units.time(site.ages().median()),
               site.location()));
     }
-    table(lines, "rrllrl", rows, live.size());
+    table(lines, "rrllrl", rows, live.size(), row -> holder(listed.get(row)));
+  }
+
+  /** Its root and its last steps, on one line. */
+  private static String holder(LiveSite site) {
+    List<String> steps = site.heldBy() == null ? List.of() : site.heldBy().steps();
+    if (steps.size() > STEPS_IN_A_ROW) {
+      List<String> last = steps.subList(steps.size() - STEPS_IN_A_ROW + 2, steps.size());
+      steps = Stream.of(steps.subList(0, 2), List.of("..."), last).flatMap(List::stream).toList();
+    }
+    return steps.isEmpty() ? "" : "held by " + String.join(" -> ", steps);
   }
 
   private static void peak(Lines lines, Peak peak) throws IOException {
@@ -104,7 +119,7 @@ public record TextReport(boolean colour) implements Report {
     }
     lines
         .add(Style.BOLD, "Peak, " + Units.time(peak.at()) + " in:")
-        .line(" " + Units.amount(peak.amount(), peak.estimated()));
+        .line(" " + Wording.amount(peak.amount(), peak.estimated()));
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("bytes", "blocks", "source", "site"));
     for (Peak.Site site : peak.sites().stream().limit(MOST_PEAK_SITES).toList()) {
@@ -115,7 +130,7 @@ public record TextReport(boolean colour) implements Report {
               site.source(),
               site.location()));
     }
-    table(lines, "rrll", rows, peak.sites().size());
+    table(lines, "rrll", rows, peak.sites().size(), row -> "");
   }
 
   private static void blocks(Lines lines, BlockList list) throws IOException {
@@ -138,13 +153,14 @@ public record TextReport(boolean colour) implements Report {
               block.stack().locate(block.site())
                   + (block.test() == null ? "" : " in " + block.test())));
     }
-    table(lines, "lrrlll", rows, list.blocks().size());
+    table(lines, "lrrlll", rows, list.blocks().size(), row -> "");
   }
 
-  private static void table(Lines lines, String layout, List<List<String>> rows, int all)
+  private static void table(
+      Lines lines, String layout, List<List<String>> rows, int all, IntFunction<String> remarks)
       throws IOException {
     if (all > 0) {
-      lines.table(layout, rows);
+      lines.table(layout, rows, remarks);
     }
     int left = all - (rows.size() - 1);
     if (left > 0) {

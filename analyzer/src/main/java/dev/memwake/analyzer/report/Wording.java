@@ -6,15 +6,20 @@ import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Resident;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
+import dev.memwake.format.Kind;
+import dev.memwake.format.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What every format says of an analysis and of its findings, as plain text. */
 final class Wording {
@@ -38,9 +43,22 @@ final class Wording {
     };
   }
 
+  /** Exact, such as {@code 7,000 bytes in 7 blocks}, unless it is an estimate. */
+  static String amount(Amount amount, boolean estimated) {
+    String blocks = Units.count(amount.blocks(), "block");
+    String about = estimated ? "an estimated " : "";
+    if (!amount.sized()) {
+      return about + blocks + " of unknown size";
+    }
+    String rounded = size(amount.bytes());
+    String exact = Units.count(amount.bytes(), "byte");
+    String large = amount.bytes() < 1 << 20 ? exact : exact + " (" + rounded + ")";
+    return about + (estimated ? rounded : large) + " in " + blocks;
+  }
+
   /** What happened, without the kind or the source. */
   static String headline(Finding finding) {
-    String amount = Units.amount(finding.amount(), finding.estimated());
+    String amount = amount(finding.amount(), finding.estimated());
     Growth growth = finding.growth();
     if (growth != null) {
       String rate =
@@ -63,18 +81,6 @@ final class Wording {
     return what + " " + (causes.size() == 1 ? causes.get(0) : "not released");
   }
 
-  /** The verb for the detected stack, such as {@code written}. */
-  static String detectedVerb(Variant variant) {
-    return switch (variant.cause()) {
-      case "read" -> "read";
-      case "write" -> "written";
-      case "call" -> "called";
-      case "release" -> "freed again";
-      case "interior", "not-owned", "unknown" -> "freed";
-      default -> "detected";
-    };
-  }
-
   /** The verb for the freed stack. */
   static String freedVerb(Finding finding) {
     return switch (finding.kind()) {
@@ -86,6 +92,15 @@ final class Wording {
 
   /** What to do, a sentence or two in each element. */
   static List<String> advice(Finding finding) {
+    Stream<String> traps =
+        finding.variants().stream()
+            .flatMap(variant -> Stream.ofNullable(variant.heldBy()))
+            .flatMap(heldBy -> heldBy.trap().stream());
+    List<String> known = traps.distinct().toList();
+    return known.isEmpty() ? generalAdvice(finding) : known;
+  }
+
+  private static List<String> generalAdvice(Finding finding) {
     Variant first = finding.first();
     return switch (finding.kind()) {
       case OVERFLOW, UNDERFLOW -> outOfBounds(finding.kind(), first);
@@ -105,11 +120,12 @@ final class Wording {
               ? List.of(
                   "Close their arena on every path, where it was opened. Other sites that used the"
                       + " same arena have findings too, which the one fix ends.")
-              : finding.variants().stream().map(v -> leak(v.cause())).distinct().toList();
-      case GROWTH ->
+              : finding.variants().stream().map(v -> leak(v)).distinct().toList();
+      case OUT_OF_MEMORY ->
           List.of(
-              "Find what keeps these blocks, and bound it or release them. If that is a cache"
-                  + " which is still filling, record for longer.");
+              "These blocks were live when it failed. Bound or release the largest holder, or raise"
+                  + " the limit if the program needs them all.");
+      case GROWTH -> List.of(growth(first.heldBy()));
     };
   }
 
@@ -160,27 +176,32 @@ final class Wording {
   }
 
   private static String leakCause(Variant variant) {
-    return switch (variant.cause()) {
-      case "exit" -> "still live at exit";
-      case "collected" -> "whose owner was collected without a release";
-      case "cleaner" -> "released only by a cleaner";
-      case "checkpoint" -> variant.test() == null ? "still live at a checkpoint" : "left by a test";
-      case "closed" -> "still live when the allocator was closed";
-      default -> "never released";
-    };
+    return variant.cause() == Cause.CHECKPOINT && variant.test() != null
+        ? "left by a test"
+        : variant.cause().phrase();
   }
 
-  private static String leak(String cause) {
-    return switch (cause) {
-      case "collected" ->
-          "The last reference was dropped, so nothing can release it now. Release it on every"
-              + " path, also when an exception is thrown.";
-      case "cleaner" ->
-          "The memory was held until a garbage collection happened to run. Close the object"
-              + " yourself, in try-with-resources.";
-      case "checkpoint" -> "Release it before the checkpoint or the test ends.";
-      default -> "Release it on every path, in a finally block or with try-with-resources.";
-    };
+  private static String leak(Variant variant) {
+    HeldBy heldBy = variant.heldBy();
+    if (variant.cause() == Cause.CLEANER) {
+      return "The memory was held until a garbage collection happened to run. Close the object"
+          + " yourself, in try-with-resources.";
+    }
+    if (variant.cause() == Cause.CHECKPOINT) {
+      return "Release it before the checkpoint or the test ends.";
+    }
+    if (heldBy != null && !heldBy.isLost()) {
+      return "Release each block as it leaves its holder, and empty the holder when it is closed.";
+    }
+    return (heldBy == null ? "" : "The last reference was dropped, so nothing can release it now. ")
+        + "Release it on every path, in a finally block or with try-with-resources.";
+  }
+
+  private static String growth(@Nullable HeldBy heldBy) {
+    return (heldBy == null || heldBy.isLost()
+            ? "No holder is known. Find what keeps these blocks, and bound it or release them."
+            : "Bound the holder above, or release what leaves it.")
+        + " If it is a cache that is still filling, record for longer.";
   }
 
   private static List<String> outOfBounds(Kind kind, Variant variant) {
@@ -192,7 +213,7 @@ final class Wording {
               ? "the first valid offset is 0."
               : "the last valid offset is " + (example.size() - 1) + ".";
       advice.add(
-          (variant.cause().equals("read") ? "The read" : "The write")
+          (variant.cause() == Cause.READ ? "The read" : "The write")
               + " is at offset "
               + example.offset()
               + "; "
@@ -206,8 +227,8 @@ final class Wording {
 
   private static String invalidFree(Variant variant) {
     return switch (variant.cause()) {
-      case "interior" -> "Free the address that the allocation returned, not one moved on from it.";
-      case "not-owned" -> "Leave the release to the block's owner, or use the call that made it.";
+      case INTERIOR -> "Free the address that the allocation returned, not one moved on from it.";
+      case NOT_OWNED -> "Leave the release to the block's owner, or use the call that made it.";
       default -> "Free only what this allocator returned, and only once.";
     };
   }

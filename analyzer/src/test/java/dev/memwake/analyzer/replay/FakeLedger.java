@@ -3,14 +3,17 @@ package dev.memwake.analyzer.replay;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Stack;
-import dev.memwake.analyzer.model.State;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.model.event.BlockStep;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
+import dev.memwake.format.Labelled;
+import dev.memwake.format.Packages;
+import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +30,7 @@ final class FakeLedger {
 
   record Block(long id, int origin, long size, float weight) {}
 
-  private final Replay replay = new Replay();
+  private final Replay replay = new Replay(Packages.NONE);
   private final List<Event.OriginInfo> origins = new ArrayList<>();
   private final Set<Block> live = new LinkedHashSet<>();
 
@@ -105,13 +108,15 @@ final class FakeLedger {
     var allocated = new Trace("main", Stack.parse(site + "(A.java:" + id + ")", site));
     var variant =
         new Variant(
-            cause,
+            Labelled.find(Cause.values(), cause).orElseThrow(),
             new Amount(blocks, 10 * blocks),
             blocks,
             null,
             allocated,
             Trace.NONE,
             Trace.NONE,
+            Trace.NONE,
+            null,
             Example.NONE);
     events.add(new Event.Fault(RUN, 0, id, kind, "unsafe", site, detectedSite, false, variant));
   }
@@ -124,8 +129,10 @@ final class FakeLedger {
     Map<Integer, List<Block>> rows = live.stream().collect(Collectors.groupingBy(Block::origin));
     rows.forEach(
         (origin, blocks) ->
-            events.add(new Event.LiveRow(RUN, census, origins.get(origin), amount(blocks))));
-    events.add(new Event.CensusEnd(RUN, census++, false, rows.size(), 0, 0, written));
+            events.add(
+                new Event.LiveRow(
+                    RUN, census, origins.get(origin), amount(blocks), null, Trace.NONE, null)));
+    events.add(new Event.CensusEnd(RUN, census++, false, 0, rows.size(), 0, 0, written));
   }
 
   void endChunk() {

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,7 +24,7 @@ class GroupingTest {
     assertThat(leak.amount()).isEqualTo(new Amount(7, 70));
     assertThat(leak.variants())
         .extracting(Variant::cause)
-        .containsExactly("checkpoint", "collected");
+        .containsExactly(Cause.CHECKPOINT, Cause.COLLECTED);
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.memwake.analyzer.model.Verdict;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.NativeStack;
+import dev.memwake.format.Packages;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -22,7 +23,7 @@ class MallocReplayTest {
       new NativeStack(
           1, List.of("os::malloc(libjvm.so)", "nmethod::new_nmethod(libjvm.so)"), List.of());
 
-  private final Replay replay = new Replay();
+  private final Replay replay = new Replay(Packages.NONE);
 
   @Test
   void libraryGrowsButTheJvmsWarmUpDoesNot() {

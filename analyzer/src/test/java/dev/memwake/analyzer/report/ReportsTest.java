@@ -9,12 +9,13 @@ import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.Kind;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Timeline;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;
@@ -40,10 +41,11 @@ class ReportsTest {
             13,
             1,
             null,
-            List.of());
+            List.of(),
+            0);
     var variant =
         new Variant(
-            "write",
+            Cause.WRITE,
             new Amount(1, 13),
             1,
             null,
@@ -51,7 +53,9 @@ class ReportsTest {
                 "main",
                 "sun.misc.Unsafe.allocateMemory(Unsafe.java:9)\ndemo.Names.allocate(Names.java:22)"),
             Trace.NONE,
+            Trace.NONE,
             trace("main", "demo.Names.terminate(Names.java:31)\ndemo.Names.main(Names.java:12)"),
+            null,
             example);
 
     assertThat(write(new TextReport(false), Kind.OVERFLOW, false, variant))
@@ -114,7 +118,17 @@ class ReportsTest {
 
   private static Variant leak(String thread, Amount amount) {
     Trace allocated = trace(thread, "demo.Names.allocate(Names.java:22)");
-    return new Variant("exit", amount, 1, null, allocated, Trace.NONE, Trace.NONE, Example.NONE);
+    return new Variant(
+        Cause.EXIT,
+        amount,
+        1,
+        null,
+        allocated,
+        Trace.NONE,
+        Trace.NONE,
+        Trace.NONE,
+        null,
+        Example.NONE);
   }
 
   private static Trace trace(String thread, String stack) {

@@ -1,6 +1,6 @@
 /**
- * One class for each source of blocks, which tells the ledger of births, releases and uses. It may
- * import the weaving, tracking and internal packages.
+ * Lists the sources, each of which tells the ledger of births, releases and uses. Its subpackages
+ * hold them.
  */
 @NullMarked
 package dev.memwake.agent.source;

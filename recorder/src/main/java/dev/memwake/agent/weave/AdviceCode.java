@@ -1,224 +1,242 @@
 package dev.memwake.agent.weave;
 
-import java.lang.reflect.Modifier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
-import org.objectweb.asm.commons.GeneratorAdapter;
 
-/**
- * Writes the call of an advice into a method. It adds no local variable and writes its own stack
- * map frames, since computing frames would load classes.
- */
-abstract class AdviceCode extends MethodVisitor {
+/** Writes the call of an advice into a method, behind its gate. It adds no local variable. */
+final class AdviceCode extends MethodCode {
   private static final Type OBJECT = Type.getType(Object.class);
+  private static final String SLOTS = "[Ljava/lang/Object;";
 
-  final Target.Method method;
-  final GeneratorAdapter code;
-  final Type result;
-  final boolean hasFrames;
+  private final Point point;
+  private final Gate gate;
   private final int id;
+  private final boolean constructor;
+  private final Label start = new Label();
+  private boolean startHasLine;
+  private boolean found;
 
-  AdviceCode(MethodVisitor next, Target.Method method, boolean hasFrames, int id) {
-    super(Opcodes.ASM9, next);
-    this.method = method;
-    this.code = new GeneratorAdapter(next, method.access(), method.name(), method.descriptor());
-    this.result = Type.getReturnType(method.descriptor());
-    this.hasFrames = hasFrames;
+  /** Objects from {@code new} whose own constructors are still to be called. */
+  private int unfinished;
+
+  /** A constructor's calls of {@code super} or {@code this}. Before one, no code may use it. */
+  private int chainedCalls;
+
+  /** False for code such as Groovy's, where a later instruction may come before the chaining. */
+  private boolean straight = true;
+
+  private enum Subject {
+    NONE,
+    THIS,
+    ARGUMENT,
+    TOP_OF_STACK
+  }
+
+  AdviceCode(MethodVisitor next, Target.Place place, Point point, Gate gate, int id) {
+    super(next, place);
+    this.point = point;
+    this.gate = gate;
     this.id = id;
+    this.constructor = method.name().equals("<init>");
   }
 
-  /** Pushes the slots of a {@link Call}. */
-  final void pushSlots(boolean withSelf, boolean withArguments) {
+  @Override
+  public void visitCode() {
+    super.visitCode();
+    if (!constructor) {
+      code.mark(start);
+    }
+    if (point == Point.ENTRY) {
+      advise(receiver(), true, !constructor);
+    } else if (point instanceof Point.Argument) {
+      advise(Subject.ARGUMENT, false, false);
+    }
+  }
+
+  /** An advice that runs first would otherwise be at no line, in a stack that it takes. */
+  @Override
+  public void visitLineNumber(int line, Label label) {
+    if (!constructor
+        && !startHasLine
+        && (point == Point.ENTRY || point instanceof Point.Argument)) {
+      startHasLine = true;
+      super.visitLineNumber(line, start);
+    }
+    super.visitLineNumber(line, label);
+  }
+
+  @Override
+  public void visitInsn(int opcode) {
+    if (point == Point.RETURN && opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+      advise(receiver(), true, opcode != Opcodes.RETURN);
+    }
+    super.visitInsn(opcode);
+  }
+
+  /** After the instruction, since frames name an object in the making by that offset. */
+  @Override
+  public void visitTypeInsn(int opcode, String type) {
+    super.visitTypeInsn(opcode, type);
+    if (opcode == Opcodes.NEW) {
+      unfinished++;
+      if (point instanceof Point.New made && type.endsWith("/" + made.simpleName())) {
+        advise(receiver(), true, false);
+      }
+    }
+  }
+
+  @Override
+  public void visitFieldInsn(int opcode, String type, String name, String descriptor) {
+    if (opcode == Opcodes.GETFIELD
+        && point instanceof Point.Read read
+        && name.equals(read.field())) {
+      advise(Subject.TOP_OF_STACK, false, false);
+    }
+    super.visitFieldInsn(opcode, type, name, descriptor);
+  }
+
+  @Override
+  public void visitMethodInsn(
+      int opcode, String callee, String name, String descriptor, boolean isInterface) {
+    if (point instanceof Point.BeforeCall call && name.equals(call.name())) {
+      found = true;
+      advise(receiver(), true, false);
+    } else if (point instanceof Point.Read read
+        && opcode == Opcodes.INVOKEVIRTUAL
+        && name.equals(read.getter())
+        && descriptor.startsWith("()")) {
+      advise(Subject.TOP_OF_STACK, false, false);
+    }
+    super.visitMethodInsn(opcode, callee, name, descriptor, isInterface);
+    if (name.equals("<init>")) {
+      initialized(callee);
+    }
+  }
+
+  @Override
+  public void visitFrame(
+      int type, int localCount, Object @Nullable [] locals, int depth, Object @Nullable [] stack) {
+    straight &= chainedCalls == 0 || (localCount > 0 && locals != null && owner.equals(locals[0]));
+    super.visitFrame(type, localCount, locals, depth, stack);
+  }
+
+  /** The handler comes last, so that the method's own come before it. */
+  @Override
+  public void visitMaxs(int maxStack, int maxLocals) {
+    if (point == Point.THROW && (!constructor || (chainedCalls == 1 && straight))) {
+      Label handler = new Label();
+      super.visitTryCatchBlock(start, handler, handler, null);
+      List<Object> locals = isStatic() ? List.of() : List.of(owner);
+      land(handler, new Frame(locals, List.of("java/lang/Throwable")));
+      advise(receiver(), false, false);
+      code.throwException();
+    }
+    super.visitMaxs(maxStack, maxLocals);
+  }
+
+  @Override
+  public void visitEnd() {
+    if (point instanceof Point.BeforeCall call && !found) {
+      throw new Target.Mismatch(method.name() + " does not call " + call.name());
+    }
+    super.visitEnd();
+  }
+
+  private void initialized(String callee) {
+    if (unfinished > 0) {
+      unfinished--;
+      return;
+    }
+    if (chainedCalls++ == 0) {
+      code.mark(start);
+    }
+    if (point == Point.CONSTRUCTED && !callee.equals(owner)) {
+      advise(Subject.THIS, false, false);
+    }
+  }
+
+  private Subject receiver() {
+    return isStatic() || (constructor && chainedCalls == 0) ? Subject.NONE : Subject.THIS;
+  }
+
+  /** Leaves the stack as it was, unless the advice makes the method return. */
+  private void advise(Subject subject, boolean withArguments, boolean mayReturn) {
+    Runnable shut = gate.write(this, id, () -> push(subject)) ? jump(Opcodes.IFEQ) : () -> {};
+    Type result = Type.getReturnType(method.descriptor());
     Type[] arguments = withArguments ? code.getArgumentTypes() : new Type[0];
-    code.push(Call.FIRST_ARGUMENT + arguments.length);
-    code.newArray(OBJECT);
-    if (withSelf && !Modifier.isStatic(method.access())) {
-      code.dup();
-      code.push(Call.SELF);
-      code.loadThis();
-      code.arrayStore(OBJECT);
-    }
-    for (int i = 0; i < arguments.length; i++) {
-      code.dup();
-      code.push(Call.FIRST_ARGUMENT + i);
-      code.loadArg(i);
-      code.valueOf(arguments[i]);
-      code.arrayStore(OBJECT);
-    }
-  }
-
-  /** Runs the advice on the slots at the top of the stack, and leaves them there. */
-  final void advise() {
-    code.push(id);
-    code.visitMethodInsn(
-        Opcodes.INVOKESTATIC,
-        BridgeFields.BRIDGE,
-        "advise",
-        "([Ljava/lang/Object;I)[Ljava/lang/Object;",
-        false);
-  }
-
-  /** Replaces the slots at the top of the stack with their result, if the method has one. */
-  final void takeResult() {
-    if (result.getSort() == Type.VOID) {
-      code.pop();
+    int size = Call.FIRST_ARGUMENT + arguments.length;
+    if (subject == Subject.TOP_OF_STACK) {
+      beginSlotsWithTop(size, OBJECT, Call.SELF);
     } else {
+      if (point == Point.RETURN && mayReturn) {
+        beginSlotsWithTop(size, result, Call.RESULT);
+      } else if (point == Point.THROW) {
+        beginSlotsWithTop(size, OBJECT, Call.RESULT);
+      } else {
+        beginSlots(size);
+      }
+      push(subject);
+      store(OBJECT, Call.SELF);
+    }
+    for (int index = 0; index < arguments.length; index++) {
+      code.loadArg(index);
+      store(arguments[index], Call.FIRST_ARGUMENT + index);
+    }
+    code.push(id);
+    callBridge("advise", "(" + SLOTS + "I)" + SLOTS);
+    if (mayReturn) {
+      returnIfAsked(result);
+    }
+    code.pop();
+    shut.run();
+  }
+
+  private void returnIfAsked(Type result) {
+    code.dup();
+    Runnable proceed = jump(Opcodes.IFNULL);
+    if (result.getSort() != Type.VOID) {
       code.push(Call.RESULT);
       code.arrayLoad(OBJECT);
       code.unbox(result);
     }
+    code.returnValue();
+    proceed.run();
   }
 
-  /** Adds a handler. Call it at the end of the code, so that the method's own come before it. */
-  final void adviseOnThrow(Label start, String owner) {
-    Label handler = code.mark();
-    super.visitTryCatchBlock(start, handler, handler, null);
-    if (hasFrames) {
-      Object[] locals = Modifier.isStatic(method.access()) ? new Object[0] : new Object[] {owner};
-      super.visitFrame(
-          Opcodes.F_FULL, locals.length, locals, 1, new Object[] {"java/lang/Throwable"});
+  private void push(Subject subject) {
+    switch (subject) {
+      case NONE -> code.visitInsn(Opcodes.ACONST_NULL);
+      case THIS -> code.loadThis();
+      case ARGUMENT -> code.loadArg(((Point.Argument) point).index());
+      case TOP_OF_STACK -> code.dup();
     }
-    pushSlots(true, false);
-    advise();
-    code.pop();
-    code.throwException();
   }
 
-  /** Runs the advice at the start of the method, and returns at once if it says so. */
-  final void adviseFirst() {
-    boolean constructor = method.name().equals("<init>");
-    pushSlots(!constructor, true);
-    advise();
-    if (!constructor) {
-      Label proceed = new Label();
-      code.dup();
-      code.push(Call.SKIP);
-      code.arrayLoad(OBJECT);
-      code.ifNull(proceed);
-      takeResult();
-      code.returnValue();
-      code.mark(proceed);
-      if (hasFrames) {
-        super.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {"[Ljava/lang/Object;"});
-      }
-    }
-    code.pop();
+  private void beginSlots(int size) {
+    code.push(size);
+    callBridge("slots", "(I)" + SLOTS);
   }
 
-  /** Runs the advice on the result at the top of the stack, if any, and leaves its answer there. */
-  final void adviseLast() {
-    if (result.getSort() == Type.VOID) {
-      pushSlots(true, true);
+  private void beginSlotsWithTop(int size, Type top, int slot) {
+    code.visitInsn(top.getSize() == 2 ? Opcodes.DUP2 : Opcodes.DUP);
+    beginSlots(size);
+    code.swap(top, OBJECT);
+    store(top, slot);
+  }
+
+  /** The bridge does the boxing, since there a full heap does not throw into the program. */
+  private void store(Type type, int slot) {
+    boolean whole = List.of("B", "S", "I", "J").contains(type.getDescriptor());
+    if (whole) {
+      code.cast(type, Type.LONG_TYPE);
     } else {
-      code.valueOf(result);
-      pushSlots(true, true);
-      code.dupX1();
-      code.swap();
-      code.push(Call.RESULT);
-      code.swap();
-      code.arrayStore(OBJECT);
+      code.valueOf(type);
     }
-    advise();
-    takeResult();
-  }
-
-  static final class Before extends AdviceCode {
-    Before(MethodVisitor next, Target.Method method, boolean hasFrames, int id) {
-      super(next, method, hasFrames, id);
-    }
-
-    @Override
-    public void visitCode() {
-      super.visitCode();
-      adviseFirst();
-    }
-  }
-
-  static final class After extends AdviceCode {
-    After(MethodVisitor next, Target.Method method, boolean hasFrames, int id) {
-      super(next, method, hasFrames, id);
-    }
-
-    @Override
-    public void visitInsn(int opcode) {
-      if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
-        adviseLast();
-      }
-      super.visitInsn(opcode);
-    }
-  }
-
-  static final class OnThrow extends AdviceCode {
-    private final Label start = new Label();
-    private final String owner;
-
-    OnThrow(MethodVisitor next, Target.Method method, boolean hasFrames, int id, String owner) {
-      super(next, method, hasFrames, id);
-      this.owner = owner;
-    }
-
-    @Override
-    public void visitCode() {
-      super.visitCode();
-      code.mark(start);
-    }
-
-    @Override
-    public void visitMaxs(int maxStack, int maxLocals) {
-      adviseOnThrow(start, owner);
-      super.visitMaxs(maxStack, maxLocals);
-    }
-  }
-
-  static final class OnNew extends AdviceCode {
-    private final String suffix;
-
-    OnNew(MethodVisitor next, Target.Method method, boolean hasFrames, int id, String suffix) {
-      super(next, method, hasFrames, id);
-      this.suffix = suffix;
-    }
-
-    /** After the instruction, since frames name an object in the making by that offset. */
-    @Override
-    public void visitTypeInsn(int opcode, String type) {
-      super.visitTypeInsn(opcode, type);
-      if (opcode == Opcodes.NEW && type.endsWith(suffix)) {
-        pushSlots(true, true);
-        advise();
-        code.pop();
-      }
-    }
-  }
-
-  static final class BeforeCall extends AdviceCode {
-    private final String callee;
-    private boolean found;
-
-    BeforeCall(MethodVisitor next, Target.Method method, boolean hasFrames, int id, String callee) {
-      super(next, method, hasFrames, id);
-      this.callee = callee;
-    }
-
-    @Override
-    public void visitMethodInsn(
-        int opcode, String owner, String name, String descriptor, boolean isInterface) {
-      if (name.equals(callee)) {
-        found = true;
-        pushSlots(true, true);
-        advise();
-        code.pop();
-      }
-      super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
-    }
-
-    @Override
-    public void visitEnd() {
-      if (!found) {
-        throw new Target.Mismatch(method.name() + " does not call " + callee);
-      }
-      super.visitEnd();
-    }
+    code.push(slot);
+    callBridge("with", "(" + SLOTS + (whole ? "J" : OBJECT.getDescriptor()) + "I)" + SLOTS);
   }
 }

@@ -1,11 +1,13 @@
 package dev.memwake.agent.weave;
 
+import java.util.function.IntFunction;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +26,8 @@ public final class Bridge {
   static volatile @Nullable LongConsumer learnStack;
   static volatile @Nullable LongPredicate due;
   static volatile @Nullable LongPredicate held;
-  static volatile @Nullable ObjIntConsumer<@Nullable Object[]> advice;
-  static volatile @Nullable ObjIntConsumer<Object> cue;
+  static volatile @Nullable ObjIntConsumer<@Nullable Object @Nullable []> advice;
+  static volatile @Nullable IntFunction<Predicate<Object>> gates;
 
   // Not volatile, which would keep the JIT from moving the program's own loads across each check.
   static @Nullable LongBinaryOperator read;
@@ -103,20 +105,50 @@ public final class Bridge {
     }
   }
 
-  /** Runs an advice on the slots of a {@link Call}, and returns them. */
-  public static @Nullable Object[] advise(@Nullable Object[] slots, int id) {
-    ObjIntConsumer<@Nullable Object[]> hook = advice;
-    if (hook != null) {
-      hook.accept(slots, id);
+  public static boolean isSet(@Nullable Object tag) {
+    return tag != null;
+  }
+
+  /** The subject is null where the program is about to throw for that. */
+  public static boolean isOpen(@Nullable Object subject, int id) {
+    IntFunction<Predicate<Object>> hook = gates;
+    return hook != null && subject != null && hook.apply(id).test(subject);
+  }
+
+  /** Begins the slots of a {@link Call}. Here and below, null says that the heap is full. */
+  public static @Nullable Object @Nullable [] slots(int size) {
+    try {
+      return new Object[size];
+    } catch (OutOfMemoryError e) {
+      return null;
+    }
+  }
+
+  public static @Nullable Object @Nullable [] with(
+      @Nullable Object @Nullable [] slots, @Nullable Object value, int slot) {
+    if (slots != null) {
+      slots[slot] = value;
     }
     return slots;
   }
 
-  /** Offers an object to a {@link Cue}. It is null where the program is about to throw for that. */
-  public static void cue(@Nullable Object subject, int id) {
-    ObjIntConsumer<Object> hook = cue;
-    if (hook != null && subject != null) {
-      hook.accept(subject, id);
+  public static @Nullable Object @Nullable [] with(
+      @Nullable Object @Nullable [] slots, long value, int slot) {
+    try {
+      return with(slots, (Object) value, slot);
+    } catch (OutOfMemoryError e) {
+      return null;
     }
+  }
+
+  /**
+   * Runs an advice. Returns the slots if the method is to return their result now, or else null.
+   */
+  public static @Nullable Object @Nullable [] advise(@Nullable Object @Nullable [] slots, int id) {
+    ObjIntConsumer<@Nullable Object @Nullable []> hook = advice;
+    if (hook != null) {
+      hook.accept(slots, id);
+    }
+    return slots != null && slots[Call.SKIP] != null ? slots : null;
   }
 }

@@ -2,12 +2,14 @@ package dev.memwake.agent.weave;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.util.function.IntFunction;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
@@ -77,12 +79,12 @@ public final class BridgeFields {
     set("testing", testing);
   }
 
-  void onAdvice(ObjIntConsumer<@Nullable Object[]> hook) {
+  void onAdvice(ObjIntConsumer<@Nullable Object @Nullable []> hook) {
     set("advice", hook);
   }
 
-  void onCue(ObjIntConsumer<Object> hook) {
-    set("cue", hook);
+  void onGates(IntFunction<Predicate<Object>> hook) {
+    set("gates", hook);
   }
 
   private void set(String name, @Nullable Object hook) {

@@ -3,7 +3,7 @@ package dev.memwake.agent.weave;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a hooked method, as its advice sees it. Primitives are boxed. */
+/** One call of a hooked method, as its advice sees it. Whole numbers are boxed as longs. */
 public final class Call {
   static final int SELF = 0;
   static final int RESULT = 1;
@@ -17,13 +17,10 @@ public final class Call {
     this.slots = slots;
   }
 
-  static Call on(Object subject) {
-    Object[] slots = new Object[FIRST_ARGUMENT];
-    slots[SELF] = subject;
-    return new Call(slots);
-  }
-
-  /** The receiver. A static method has none, nor has a constructor before it runs. */
+  /**
+   * The subject, which at most points is the receiver. A static method has none, nor has a
+   * constructor before it runs.
+   */
   public Object self() {
     return Objects.requireNonNull(slots[SELF]);
   }
@@ -39,6 +36,11 @@ public final class Call {
 
   /** What the method is returning. */
   public @Nullable Object result() {
+    return slots[RESULT];
+  }
+
+  /** What the method is throwing. */
+  public @Nullable Object thrown() {
     return slots[RESULT];
   }
 

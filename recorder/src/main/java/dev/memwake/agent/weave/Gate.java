@@ -1,13 +1,13 @@
 package dev.memwake.agent.weave;
 
-import org.objectweb.asm.Label;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
-import org.objectweb.asm.commons.GeneratorAdapter;
 
 /**
- * A test that is written into a hot method ahead of its advice. While it fails, the method boxes
- * nothing and pays only for the test.
+ * A test ahead of an advice. While it fails, the method boxes nothing and pays only for the test.
  */
 public final class Gate {
   /** The field that {@link Target#addTag} gives a class. */
@@ -15,43 +15,36 @@ public final class Gate {
 
   static final String TAG_TYPE = "Ljava/lang/Object;";
 
+  public static final Gate OPEN = new Gate(null, null);
+
   /** Open for an object that has a tag. Only for the class that was given the field. */
   public static final Gate TAGGED =
-      new Gate(
-          (code, owner, shut) -> {
-            code.loadThis();
-            code.visitFieldInsn(Opcodes.GETFIELD, owner, TAG, TAG_TYPE);
-            code.ifNull(shut);
+      asking(
+          "isSet",
+          "(" + TAG_TYPE + ")Z",
+          method -> {
+            method.code.loadThis();
+            method.code.visitFieldInsn(Opcodes.GETFIELD, method.owner, TAG, TAG_TYPE);
           });
 
   /** Open while the agent tracks new blocks. */
-  public static final Gate ARMED =
-      new Gate((code, owner, shut) -> ask(code, "isArmed", "()Z", shut));
+  public static final Gate ARMED = asking("isArmed", "()Z", method -> {});
 
   /** Open from the first recording on, for the releases that must be followed after it. */
-  public static final Gate EVER_ARMED =
-      new Gate((code, owner, shut) -> ask(code, "wasArmed", "()Z", shut));
+  public static final Gate EVER_ARMED = asking("wasArmed", "()Z", method -> {});
 
   /** Open if the first argument, a {@code long}, is the address of a tracked block. */
-  public static final Gate HELD =
-      new Gate(
-          (code, owner, shut) -> {
-            code.loadArg(0);
-            ask(code, "isHeld", "(J)Z", shut);
-          });
+  public static final Gate HELD = asking("isHeld", "(J)Z", method -> method.code.loadArg(0));
 
   /** Open while the JUnit extension has a run. */
-  public static final Gate TESTING =
-      new Gate((code, owner, shut) -> ask(code, "isTesting", "()Z", shut));
+  public static final Gate TESTING = asking("isTesting", "()Z", method -> {});
 
-  private final Test test;
+  private final @Nullable Consumer<MethodCode> test;
+  private final @Nullable Predicate<Object> onSubject;
 
-  private interface Test {
-    void write(GeneratorAdapter code, String owner, Label shut);
-  }
-
-  private Gate(Test test) {
+  private Gate(@Nullable Consumer<MethodCode> test, @Nullable Predicate<Object> onSubject) {
     this.test = test;
+    this.onSubject = onSubject;
   }
 
   /**
@@ -59,21 +52,40 @@ public final class Gate {
    * offer it that block, or it would pick the next one too.
    */
   public static Gate picking(int sizeArgument) {
-    return new Gate(
-        (code, owner, shut) -> {
-          code.loadArg(sizeArgument);
-          code.cast(code.getArgumentTypes()[sizeArgument], Type.LONG_TYPE);
-          ask(code, "isDue", "(J)Z", shut);
+    return asking(
+        "isDue",
+        "(J)Z",
+        method -> {
+          method.code.loadArg(sizeArgument);
+          method.code.cast(method.code.getArgumentTypes()[sizeArgument], Type.LONG_TYPE);
         });
   }
 
-  /** Writes a jump to the label, which is taken if the gate is shut. */
-  void write(GeneratorAdapter code, String owner, Label shut) {
-    test.write(code, owner, shut);
+  /**
+   * Open if the advice's subject passes a quick test. It is shut until the agent is first armed,
+   * and wherever there is no subject.
+   */
+  public static Gate when(Predicate<Object> subject) {
+    return new Gate(null, subject);
   }
 
-  private static void ask(GeneratorAdapter code, String question, String descriptor, Label shut) {
-    code.visitMethodInsn(Opcodes.INVOKESTATIC, BridgeFields.BRIDGE, question, descriptor, false);
-    code.ifZCmp(GeneratorAdapter.EQ, shut);
+  boolean isOpenFor(Object subject) {
+    return onSubject != null && onSubject.test(subject);
+  }
+
+  /** Writes code that pushes whether it is open. Returns false, with none, if it always is. */
+  boolean write(MethodCode method, int id, Runnable pushSubject) {
+    if (test != null) {
+      test.accept(method);
+    } else if (onSubject != null) {
+      pushSubject.run();
+      method.code.push(id);
+      method.callBridge("isOpen", "(Ljava/lang/Object;I)Z");
+    }
+    return this != OPEN;
+  }
+
+  private static Gate asking(String question, String descriptor, Consumer<MethodCode> arguments) {
+    return new Gate(arguments.andThen(method -> method.callBridge(question, descriptor)), null);
   }
 }

@@ -1,9 +1,7 @@
 package dev.memwake.agent.weave;
 
-import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.commons.GeneratorAdapter;
 
 /** The changes to JFR's own classes. */
 public final class JfrCode {
@@ -14,8 +12,7 @@ public final class JfrCode {
     if (writer.methods().stream().noneMatch(method -> method.signature().equals("putLong(J)V"))) {
       throw new Target.Mismatch(writer.name() + " has no method putLong");
     }
-    String owner = writer.name().replace('.', '/');
-    writer.patch("putStackTrace()V", (next, method) -> new AskFirst(next, method, owner));
+    writer.patch("putStackTrace()V", AskFirst::new);
   }
 
   /** The JVM does not register an object whose {@code finalize} only returns. */
@@ -36,31 +33,23 @@ public final class JfrCode {
     }
   }
 
-  private static final class AskFirst extends MethodVisitor {
-    private final GeneratorAdapter code;
-    private final String owner;
-
-    AskFirst(MethodVisitor next, Target.Method method, String owner) {
-      super(Opcodes.ASM9, next);
-      this.code = new GeneratorAdapter(next, method.access(), method.name(), method.descriptor());
-      this.owner = owner;
+  private static final class AskFirst extends MethodCode {
+    AskFirst(MethodVisitor next, Target.Place place) {
+      super(next, place);
     }
 
     @Override
     public void visitCode() {
       super.visitCode();
-      Label walk = new Label();
       code.loadThis();
-      super.visitMethodInsn(Opcodes.INVOKESTATIC, BridgeFields.BRIDGE, "recallStack", "()J", false);
+      callBridge("recallStack", "()J");
       code.dup2();
       code.push(0L);
-      super.visitInsn(Opcodes.LCMP);
-      code.ifZCmp(GeneratorAdapter.EQ, walk);
-      super.visitMethodInsn(Opcodes.INVOKEVIRTUAL, owner, "putLong", "(J)V", false);
+      code.visitInsn(Opcodes.LCMP);
+      Runnable walk = jump(Opcodes.IFEQ);
+      code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, owner, "putLong", "(J)V", false);
       code.returnValue();
-      code.mark(walk);
-      super.visitFrame(
-          Opcodes.F_FULL, 1, new Object[] {owner}, 2, new Object[] {owner, Opcodes.LONG});
+      walk.run();
       code.pop2();
       code.pop();
     }
@@ -71,8 +60,7 @@ public final class JfrCode {
       super.visitMethodInsn(opcode, callee, name, descriptor, isInterface);
       if (name.equals("getStackTraceId") && descriptor.endsWith(")J")) {
         code.dup2();
-        super.visitMethodInsn(
-            Opcodes.INVOKESTATIC, BridgeFields.BRIDGE, "learnStack", "(J)V", false);
+        callBridge("learnStack", "(J)V");
       }
     }
   }

@@ -59,7 +59,7 @@ public final class Privileges {
     return member;
   }
 
-  static byte[] bytesOf(Class<?> type) {
+  public static byte[] bytesOf(Class<?> type) {
     try (InputStream file = type.getResourceAsStream(type.getSimpleName() + ".class")) {
       return Objects.requireNonNull(file, type.getName()).readAllBytes();
     } catch (IOException e) {

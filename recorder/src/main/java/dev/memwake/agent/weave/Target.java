@@ -2,15 +2,17 @@ package dev.memwake.agent.weave;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.function.Predicate;
-import java.util.function.ToIntFunction;
+import java.util.function.ToIntBiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 
 /**
  * A class that is being loaded, and the hooks that a source wants in it. A method is named with the
@@ -19,7 +21,7 @@ import org.objectweb.asm.Opcodes;
 public final class Target {
   private final @Nullable ClassLoader loader;
   private final ClassReader reader;
-  private final ToIntFunction<Advice> registry;
+  private final ToIntBiFunction<Gate, Advice> registry;
   private final List<Method> methods = new ArrayList<>();
   private final List<Method> wrappers = new ArrayList<>();
   private final List<Patch> patches = new ArrayList<>();
@@ -33,6 +35,11 @@ public final class Target {
 
     private boolean is(String otherName, String otherDescriptor) {
       return name.equals(otherName) && descriptor.equals(otherDescriptor);
+    }
+
+    /** The class of each parameter, as in {@code java.lang.String} or {@code int[]}. */
+    public List<String> parameters() {
+      return Stream.of(Type.getArgumentTypes(descriptor)).map(Type::getClassName).toList();
     }
 
     public boolean isSynthetic() {
@@ -54,9 +61,12 @@ public final class Target {
     }
   }
 
-  private record Patch(Method method, BiFunction<MethodVisitor, Method, MethodVisitor> rewriter) {}
+  /** A method with what its rewriter needs to know of its class. The owner is an internal name. */
+  record Place(String owner, Method method, boolean hasFrames) {}
 
-  Target(@Nullable ClassLoader loader, byte[] bytes, ToIntFunction<Advice> registry) {
+  private record Patch(Method method, BiFunction<MethodVisitor, Place, MethodVisitor> rewriter) {}
+
+  Target(@Nullable ClassLoader loader, byte[] bytes, ToIntBiFunction<Gate, Advice> registry) {
     this.loader = loader;
     this.reader = new ClassReader(bytes);
     this.registry = registry;
@@ -82,7 +92,7 @@ public final class Target {
 
   /** The names of its superclass and of the interfaces that it declares. */
   public List<String> parents() {
-    return Supertypes.in(reader);
+    return ClassFiles.supertypesIn(reader);
   }
 
   public boolean isConcrete() {
@@ -105,36 +115,22 @@ public final class Target {
     }
   }
 
-  /** Runs the advice first. It may skip the method, unless that is a constructor. */
-  public void before(String signature, Advice advice) {
-    int id = registry.applyAsInt(advice);
-    patch(signature, (next, method) -> new AdviceCode.Before(next, method, hasFrames(), id));
+  /** Runs the advice at a point in each such method, while the gate is open. */
+  public void at(Point point, String signature, Gate gate, Advice advice) {
+    int id = registry.applyAsInt(gate, advice);
+    patch(signature, (next, place) -> new AdviceCode(next, place, point, gate, id));
   }
 
-  /** The same, while the gate is open. */
   public void before(String signature, Gate gate, Advice advice) {
-    int id = registry.applyAsInt(advice);
-    String owner = reader.getClassName();
-    patch(signature, (next, m) -> new GatedCode.Before(next, m, hasFrames(), id, gate, owner));
+    at(Point.ENTRY, signature, gate, advice);
   }
 
-  /** Runs the advice when the method returns. It may replace the result. */
-  public void after(String signature, Advice advice) {
-    int id = registry.applyAsInt(advice);
-    patch(signature, (next, method) -> new AdviceCode.After(next, method, hasFrames(), id));
-  }
-
-  /** The same, while the gate is open. */
   public void after(String signature, Gate gate, Advice advice) {
-    int id = registry.applyAsInt(advice);
-    String owner = reader.getClassName();
-    patch(signature, (next, m) -> new GatedCode.After(next, m, hasFrames(), id, gate, owner));
+    at(Point.RETURN, signature, gate, advice);
   }
 
-  /** Runs the advice wherever the method creates an object of a class with this simple name. */
-  public void onNew(String signature, String simpleName, Advice advice) {
-    int id = registry.applyAsInt(advice);
-    patch(signature, (next, m) -> new AdviceCode.OnNew(next, m, hasFrames(), id, "/" + simpleName));
+  public void onThrow(String signature, Advice advice) {
+    at(Point.THROW, signature, Gate.EVER_ARMED, advice);
   }
 
   /**
@@ -145,67 +141,9 @@ public final class Target {
     tagged = true;
   }
 
-  /**
-   * Runs the advice, with no arguments, when the method throws: a constructor, after its first
-   * call.
-   */
-  public void onThrow(String signature, Advice advice) {
-    int id = registry.applyAsInt(advice);
-    String owner = reader.getClassName();
-    patch(
-        signature,
-        (next, method) ->
-            method.name().equals("<init>")
-                ? new ConstructorCode(next, method, hasFrames(), owner, null, id)
-                : new AdviceCode.OnThrow(next, method, hasFrames(), id, owner));
-  }
-
-  /** Runs the advice inside the method, just before each of its calls to a method of this name. */
-  public void beforeCall(String signature, String callee, Advice advice) {
-    int id = registry.applyAsInt(advice);
-    patch(
-        signature,
-        (next, method) -> new AdviceCode.BeforeCall(next, method, hasFrames(), id, callee));
-  }
-
-  /** Offers the receiver to the cue first. Not for constructors. */
-  public void onEntry(String signature, Cue cue) {
-    int id = registry.applyAsInt(cue);
-    patch(signature, (next, method) -> new CueCode.OnEntry(next, id));
-  }
-
-  /** Offers the receiver to the cue when the method returns. */
-  public void onReturn(String signature, Cue cue) {
-    int id = registry.applyAsInt(cue);
-    patch(signature, (next, method) -> new CueCode.OnReturn(next, id));
-  }
-
-  /**
-   * Offers a new object to the cue once, as soon as the superclass's constructor has returned. Runs
-   * the advice if a constructor of this class throws after that.
-   */
-  public void onConstruction(Cue begun, Advice failed) {
-    int begunId = registry.applyAsInt(begun);
-    int failedId = registry.applyAsInt(failed);
-    String owner = reader.getClassName();
-    patch(
-        "<init>(",
-        (next, method) ->
-            new ConstructorCode(
-                next, method, hasFrames(), owner, new CueCode.OnEntry(next, begunId), failedId));
-  }
-
-  /**
-   * Offers the cue each object of which these methods read the field or call the getter. If an
-   * assertion fails on the way there, it offers their receiver.
-   */
-  public void onRead(Predicate<Method> wanted, String field, String getter, Cue cue) {
-    int id = registry.applyAsInt(cue);
-    for (Method each : hookable("")) {
-      if (wanted.test(each)) {
-        patch(each, (next, method) -> new CueCode.OnRead(next, id, method, field, getter));
-      }
-    }
+  /** The fields that such methods set to null or to a small constant, each with that value. */
+  public Map<String, @Nullable Object> fieldsClearedBy(String signature) {
+    return ClassFiles.fieldsClearedBy(reader, signature);
   }
 
   /**
@@ -225,15 +163,9 @@ public final class Target {
     }
   }
 
-  void patch(String signature, BiFunction<MethodVisitor, Method, MethodVisitor> rewriter) {
+  void patch(String signature, BiFunction<MethodVisitor, Place, MethodVisitor> rewriter) {
     require(signature);
-    for (Method method : hookable(signature)) {
-      patch(method, rewriter);
-    }
-  }
-
-  void patch(Method method, BiFunction<MethodVisitor, Method, MethodVisitor> rewriter) {
-    patches.add(new Patch(method, rewriter));
+    hookable(signature).forEach(method -> patches.add(new Patch(method, rewriter)));
   }
 
   /** Returns null if no hook was asked for. */
@@ -252,7 +184,10 @@ public final class Target {
             MethodVisitor code = super.visitMethod(flags, name, descriptor, generic, exceptions);
             for (Patch patch : patches) {
               if (patch.method().is(name, descriptor)) {
-                code = patch.rewriter().apply(code, patch.method());
+                code =
+                    patch
+                        .rewriter()
+                        .apply(code, new Place(reader.getClassName(), patch.method(), hasFrames()));
               }
             }
             if (wrapper == null) {
@@ -262,7 +197,7 @@ public final class Target {
             return null;
           }
         },
-        0);
+        ClassReader.EXPAND_FRAMES);
     if (tagged) {
       int access = Opcodes.ACC_PRIVATE | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
       writer.visitField(access, Gate.TAG, Gate.TAG_TYPE, null, null).visitEnd();

@@ -5,7 +5,6 @@ import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -18,47 +17,60 @@ public final class Weaver implements ClassFileTransformer {
   private final Instrumentation instrumentation;
   private final BridgeFields bridge;
   private final List<Plan> plans = new CopyOnWriteArrayList<>();
-  private volatile Hook[] hooks = new Hook[64];
-  private int hookCount;
+  private final Hooks hooks = new Hooks();
+  private final Observer observer;
+
+  /** Hears of each class as it loads, before any plan. It must load none of the application's. */
+  public interface Observer {
+    void loading(
+        @Nullable ClassLoader loader, String name, @Nullable ProtectionDomain domain, byte[] bytes);
+  }
 
   /** Whoever asked for hooks. It runs their advice, and hears when they cannot be put in. */
   public interface Client {
     void run(Advice advice, Call call);
+
+    /**
+     * Deals with a failure in or round an advice. It is null if the heap had no room for the call.
+     */
+    void contain(@Nullable Throwable failure);
 
     void hookFailed(String className, Throwable cause);
   }
 
   private record Plan(Client client, Predicate<String> wants, Consumer<Target> hooks) {}
 
-  private record Hook(Client client, Advice advice) {}
-
   /** Not a lambda, which would add a frame to every walk of the stack. */
-  private final class Dispatch implements ObjIntConsumer<@Nullable Object[]> {
+  private final class Dispatch implements ObjIntConsumer<@Nullable Object @Nullable []> {
     @Override
-    public void accept(@Nullable Object[] slots, int id) {
-      Hook hook = hooks[id];
-      Call call = new Call(slots);
-      hook.client().run(hook.advice(), call);
-      call.throwIfAsked();
+    public void accept(@Nullable Object @Nullable [] slots, int id) {
+      Hooks.Hook hook = hooks.get(id);
+      Call call;
+      try {
+        call = slots == null ? null : new Call(slots);
+      } catch (OutOfMemoryError e) {
+        call = null;
+      }
+      if (call == null) {
+        hook.client.contain(null);
+      } else {
+        hook.client.run(hook.advice, call);
+        call.throwIfAsked();
+      }
     }
   }
 
-  public Weaver(Instrumentation instrumentation, Privileges privileges)
+  public Weaver(Instrumentation instrumentation, Privileges privileges, Observer observer)
       throws ReflectiveOperationException {
+    this.observer = observer;
     this.instrumentation = instrumentation;
     this.bridge = new BridgeFields(privileges);
     bridge.onAdvice(new Dispatch());
   }
 
-  /** Lets cues run from now on. None has work before the first block is born. */
-  public void startCues() {
-    bridge.onCue(
-        (subject, id) -> {
-          Hook hook = hooks[id];
-          if (hook.advice() instanceof Cue cue && cue.when().test(subject)) {
-            hook.client().run(cue, Call.on(subject));
-          }
-        });
+  /** Lets gates test their subjects from now on. None has work before the first block is born. */
+  public void startGates() {
+    bridge.onGates(hooks::get);
   }
 
   public BridgeFields bridge() {
@@ -78,7 +90,7 @@ public final class Weaver implements ClassFileTransformer {
     // Run each test once first, since a class that it loads would come straight back here.
     plansFor(Weaver.class.getName());
     // The first hook may run inside a class loader, where it could not load this class.
-    Call.on(this);
+    new Call(new Object[0]).throwIfAsked();
     instrumentation.addTransformer(this, true);
     instrumentation.setNativeMethodPrefix(this, NativeWrapper.PREFIX);
     List<Class<?>> loaded = new ArrayList<>();
@@ -101,11 +113,17 @@ public final class Weaver implements ClassFileTransformer {
       return null;
     }
     String name = internalName.replace('/', '.');
+    if (redefined == null) {
+      observer.loading(loader, name, domain, original);
+    }
     byte[] woven = null;
     for (Plan plan : plansFor(name)) {
       try {
         Target target =
-            new Target(loader, woven == null ? original : woven, advice -> add(plan, advice));
+            new Target(
+                loader,
+                woven == null ? original : woven,
+                (gate, advice) -> hooks.add(loader, plan.client(), gate, advice));
         plan.hooks().accept(target);
         byte[] rewritten = target.rewrite();
         woven = rewritten == null ? woven : rewritten;
@@ -142,12 +160,5 @@ public final class Weaver implements ClassFileTransformer {
       }
     }
     return wanting;
-  }
-
-  private synchronized int add(Plan plan, Advice advice) {
-    Hook[] table = hookCount < hooks.length ? hooks : Arrays.copyOf(hooks, 2 * hookCount);
-    table[hookCount] = new Hook(plan.client(), advice);
-    hooks = table;
-    return hookCount++;
   }
 }

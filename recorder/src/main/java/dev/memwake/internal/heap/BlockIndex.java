@@ -1,92 +1,113 @@
 package dev.memwake.internal.heap;
 
+import dev.memwake.internal.ledger.Entry;
 import java.util.Arrays;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the block whose memory or guards hold an address, in constant time and with no lock.
+ * Finds the block that an address is in, with no lock. A look-up takes no heap, since a free must
+ * work when there is none.
  *
  * <p>The address space is cut into cells of 4 KB, again into cells 64 times as large, and so on. A
- * block is listed at the first level whose cells are as large as it is. So it lies in at most two
- * cells, and a cell's sorted list is short enough to copy on each change.
+ * block is listed at the first level whose cells are as large as it is, so it lies in at most two.
+ * Cells share a fixed number of sorted lists. That needs no keys, because blocks never overlap.
  */
-final class BlockIndex {
+public final class BlockIndex<E extends Entry> {
   private static final int FINEST_SHIFT = 12;
   private static final int SHIFT_PER_LEVEL = 6;
-  private static final int LEVEL_BITS = 4;
+  private static final int MOST_LISTS = 1 << 17;
+  private static final int HEAP_PER_LIST = 4096;
+  private static final Entry[] NONE = {};
 
-  private final Map<Long, GuardedBlock[]> cells = new ConcurrentHashMap<>();
+  private final AtomicReferenceArray<Entry @Nullable []> lists =
+      new AtomicReferenceArray<>(
+          (int)
+              Long.highestOneBit(
+                  Math.min(MOST_LISTS, Runtime.getRuntime().maxMemory() / HEAP_PER_LIST)));
   private final AtomicInteger levelsInUse = new AtomicInteger();
 
-  @Nullable GuardedBlock find(long address) {
+  @SuppressWarnings("unchecked") // Only add() fills the lists.
+  public @Nullable E find(long address) {
     for (int levels = levelsInUse.get(); levels != 0; levels &= levels - 1) {
-      GuardedBlock[] cell = cells.get(key(address, Integer.numberOfTrailingZeros(levels)));
-      if (cell != null) {
-        int following = countStartingBy(cell, address);
-        if (following > 0 && address < cell[following - 1].high()) {
-          return cell[following - 1];
+      Entry[] list = lists.get(listOf(address, Integer.numberOfTrailingZeros(levels)));
+      if (list != null) {
+        int following = countStartingBy(list, address);
+        if (following > 0 && address < list[following - 1].high()) {
+          return (E) list[following - 1];
         }
       }
     }
     return null;
   }
 
-  void add(GuardedBlock block) {
+  public void add(E block) {
     int level = levelOf(block);
     if ((levelsInUse.get() & 1 << level) == 0) {
       levelsInUse.accumulateAndGet(1 << level, (levels, bit) -> levels | bit);
     }
-    long first = key(block.low(), level);
-    long last = key(block.high() - 1, level);
-    cells.compute(first, (key, cell) -> with(cell, block));
-    if (last != first) {
-      cells.compute(last, (key, cell) -> with(cell, block));
-    }
+    change(block, true);
   }
 
-  void remove(GuardedBlock block) {
-    int level = levelOf(block);
-    long first = key(block.low(), level);
-    long last = key(block.high() - 1, level);
-    cells.computeIfPresent(first, (key, cell) -> without(cell, block));
-    if (last != first) {
-      cells.computeIfPresent(last, (key, cell) -> without(cell, block));
-    }
+  /** Returns whether it was there. */
+  public boolean remove(E block) {
+    return change(block, false);
   }
 
   /** Visits each block once, if it is in the index throughout. */
-  void forEach(Consumer<GuardedBlock> visitor) {
-    cells.forEach(
-        (key, cell) -> {
-          for (GuardedBlock block : cell) {
-            if (key(block.low(), levelOf(block)) == key) {
-              visitor.accept(block);
-            }
-          }
-        });
+  @SuppressWarnings("unchecked") // Only add() fills the lists.
+  void forEach(Consumer<E> visitor) {
+    for (int index = 0; index < lists.length(); index++) {
+      for (Entry block : Objects.requireNonNullElse(lists.get(index), NONE)) {
+        if (listOf(block.low(), levelOf(block)) == index) {
+          visitor.accept((E) block);
+        }
+      }
+    }
   }
 
-  private static int levelOf(GuardedBlock block) {
+  private boolean change(Entry block, boolean adding) {
+    int level = levelOf(block);
+    int first = listOf(block.low(), level);
+    int last = listOf(block.high() - 1, level);
+    if (last != first) {
+      change(last, block, adding);
+    }
+    return change(first, block, adding);
+  }
+
+  private boolean change(int index, Entry block, boolean adding) {
+    while (true) {
+      Entry[] before = lists.get(index);
+      Entry[] list = before == null ? NONE : before;
+      Entry[] after = adding ? with(list, block) : without(list, block);
+      if (after == list || lists.compareAndSet(index, before, after)) {
+        return after != list;
+      }
+    }
+  }
+
+  private static int levelOf(Entry block) {
     int bits = Long.SIZE - Long.numberOfLeadingZeros(block.high() - block.low() - 1);
     return Math.max(0, bits - FINEST_SHIFT + SHIFT_PER_LEVEL - 1) / SHIFT_PER_LEVEL;
   }
 
-  private static long key(long address, int level) {
+  /** Neighbouring cells get neighbouring lists, and malloc's aligned arenas are kept apart. */
+  private int listOf(long address, int level) {
     long cell = address >>> (FINEST_SHIFT + SHIFT_PER_LEVEL * level);
-    return (long) level << (Long.SIZE - LEVEL_BITS) | cell;
+    return (int) (cell + ((cell >>> 14) + level) * 0x9E3779B1L) & (lists.length() - 1);
   }
 
-  /** The number of blocks in the cell whose front guard starts at or before the address. */
-  private static int countStartingBy(GuardedBlock[] cell, long address) {
+  /** The number of blocks in the list that start at or before the address. */
+  private static int countStartingBy(Entry[] list, long address) {
     int from = 0;
-    int to = cell.length;
+    int to = list.length;
     while (from < to) {
       int middle = (from + to) >>> 1;
-      if (cell[middle].low() <= address) {
+      if (list[middle].low() <= address) {
         from = middle + 1;
       } else {
         to = middle;
@@ -95,28 +116,24 @@ final class BlockIndex {
     return from;
   }
 
-  private static GuardedBlock[] with(GuardedBlock @Nullable [] cell, GuardedBlock block) {
-    if (cell == null) {
-      return new GuardedBlock[] {block};
-    }
-    int place = countStartingBy(cell, block.low());
-    GuardedBlock[] longer = Arrays.copyOf(cell, cell.length + 1);
-    System.arraycopy(cell, place, longer, place + 1, cell.length - place);
+  private static Entry[] with(Entry[] list, Entry block) {
+    int place = countStartingBy(list, block.low());
+    Entry[] longer = Arrays.copyOf(list, list.length + 1);
+    System.arraycopy(list, place, longer, place + 1, list.length - place);
     longer[place] = block;
     return longer;
   }
 
-  private static GuardedBlock @Nullable [] without(GuardedBlock[] cell, GuardedBlock block) {
-    int place = Arrays.asList(cell).indexOf(block);
+  private static Entry @Nullable [] without(Entry[] list, Entry block) {
+    int place = Arrays.asList(list).indexOf(block);
     if (place < 0) {
-      return cell;
+      return list;
     }
-    if (cell.length == 1) {
+    if (list.length == 1) {
       return null;
     }
-    GuardedBlock[] shorter = new GuardedBlock[cell.length - 1];
-    System.arraycopy(cell, 0, shorter, 0, place);
-    System.arraycopy(cell, place + 1, shorter, place, shorter.length - place);
+    Entry[] shorter = Arrays.copyOf(list, list.length - 1);
+    System.arraycopy(list, place + 1, shorter, place, shorter.length - place);
     return shorter;
   }
 }

@@ -1,16 +1,17 @@
 package dev.memwake.internal.heap;
 
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
 import dev.memwake.internal.ledger.Birth;
-import dev.memwake.internal.ledger.Cause;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
-import dev.memwake.internal.ledger.Kind;
 import dev.memwake.internal.ledger.Quarantine;
-import dev.memwake.internal.ledger.Sighting;
+import dev.memwake.internal.ledger.Trace;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +26,15 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   public static final byte FRESH = (byte) 0xBA;
   public static final byte POISON = (byte) 0xCD;
 
+  /** A larger block may come straight from the kernel, and a program may never touch most of it. */
+  public static final long LARGE = 128 * 1024;
+
   /** An allocator or a test's scope takes about a kilobyte. */
   private static final int SHARE_WITH_OWNER = 8;
 
   private final GuardedHeap heap;
   private final Span span;
-  private final Keeper keeper;
+  private final Allocator allocator;
   private Phase phase = Phase.UNSEALED;
 
   /** An overflow ran right through the rear guard. */
@@ -38,6 +42,12 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
 
   /** An overflow of the block below ran into this one. */
   private boolean spilledInto;
+
+  private @Nullable SparsePoison sparsePoison;
+  private boolean watched;
+
+  /** The bytes that were copied in all the reallocations that led to this block. */
+  long copiedBefore;
 
   private enum Phase {
     /** The guards are not painted yet, since the JDK's own zeroing may run over them. */
@@ -47,15 +57,15 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     GONE
   }
 
-  GuardedBlock(Birth birth, long address, GuardedHeap heap, Span span, Keeper keeper) {
+  GuardedBlock(Birth birth, long address, GuardedHeap heap, Span span, Allocator allocator) {
     super(birth, address);
     this.heap = heap;
     this.span = span;
-    this.keeper = keeper;
+    this.allocator = allocator;
   }
 
-  public Keeper keeper() {
-    return keeper;
+  public Allocator allocator() {
+    return allocator;
   }
 
   /** Paints the guards. From now on, damage to them is a fault. */
@@ -90,26 +100,45 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   }
 
   @Override
-  protected boolean canBeDamaged() {
+  public boolean canBeDamaged() {
     return phase != Phase.GONE;
   }
 
   @Override
-  protected void checkForDamage() {
+  public void checkForDamage() {
     heap.check(this, null);
   }
 
   @Override
   public int heapShare() {
-    return keeper.isShortLived() || origin().test() != null ? SHARE_WITH_OWNER : 1;
+    return allocator.isShortLived() || origin().test() != null ? SHARE_WITH_OWNER : 1;
+  }
+
+  /** Gives each word of a live block to the reader. */
+  public synchronized void readWords(LongConsumer reader) {
+    if (phase == Phase.SEALED) {
+      for (long at = address(); at + Long.BYTES <= address() + size(); at += Long.BYTES) {
+        reader.accept(span.getLong(at));
+      }
+    }
+  }
+
+  /** Has every access to it looked up, since its bytes no longer tell a bad one. */
+  public synchronized void watch() {
+    if (!watched && phase != Phase.GONE) {
+      watched = true;
+      heap.watched().count(low(), high(), 1);
+    }
   }
 
   /** The first address of the front guard. */
+  @Override
   public long low() {
     return address() - heap.guard();
   }
 
   /** The address after the rear guard, or after what is left of a block that was shrunk. */
+  @Override
   public long high() {
     return Math.min(address() + size() + heap.guard(), span.start() + span.length());
   }
@@ -119,23 +148,54 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   }
 
   /** Finds what has changed in the guards of a live block, or in the poison of a freed one. */
-  synchronized List<Fault> inspect(@Nullable Sighting at) {
+  synchronized List<Fault> inspect(@Nullable Trace at) {
     List<Fault> faults = List.of();
     long end = address() + size();
     if (phase == Phase.SEALED) {
       faults = with(faults, Kind.OVERFLOW, end, high(), GUARD, at);
       faults = with(faults, Kind.UNDERFLOW, low(), address(), GUARD, at);
+    } else if (phase == Phase.POISONED && sparsePoison != null) {
+      List<Fault> found = new ArrayList<>(0);
+      sparsePoison.check(
+          low(),
+          high(),
+          (from, to, pattern) -> {
+            if (found.isEmpty()) {
+              found.addAll(with(List.of(), Kind.USE_AFTER_FREE, from, to, pattern, at));
+            }
+          });
+      faults = found;
     } else if (phase == Phase.POISONED) {
       faults = with(faults, Kind.USE_AFTER_FREE, low(), high(), POISON, at);
     }
     return faults;
   }
 
-  /** Covers the block and its guards with poison. */
-  synchronized void poison() {
+  /** Covers the block and its guards with poison: a large one's middle only if {@code thorough}. */
+  synchronized void poison(boolean thorough) {
     overrun = isOverrun();
-    span.fill(low(), high() - low(), POISON);
+    if (size() <= LARGE) {
+      span.fill(low(), high() - low(), POISON);
+    } else {
+      sparsePoison = new SparsePoison(span, low(), address() + size(), high(), thorough);
+      watch();
+    }
     phase = Phase.POISONED;
+  }
+
+  /**
+   * Lets the system resize its memory for the block that is born, which takes its place. Returns
+   * null, and changes nothing, if it is damaged or the system refuses. It must be out of the index.
+   */
+  synchronized @Nullable GuardedBlock resize(Birth birth) {
+    long front = address() - span.start();
+    boolean sound = phase == Phase.SEALED && !watched && !spilledInto && inspect(null).isEmpty();
+    Span resized = sound ? span.resize(front + birth.size() + heap.guard() + Long.BYTES) : null;
+    if (resized == null) {
+      return null;
+    }
+    end();
+    return new GuardedBlock(birth, resized.start() + front, heap, resized, allocator);
   }
 
   synchronized boolean isOverrun() {
@@ -180,7 +240,7 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
    */
   synchronized boolean shrink(long keep) {
     boolean damaged = isOverrun() || spilledInto;
-    phase = Phase.GONE;
+    end();
     if (!damaged && span.shrinkOrFree(address() - span.start() + keep)) {
       span.fill(low(), high() - low(), POISON);
       phase = Phase.POISONED;
@@ -196,7 +256,7 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   synchronized boolean retire() {
     boolean mine = phase == Phase.POISONED;
     if (mine) {
-      phase = Phase.GONE;
+      end();
     }
     return mine;
   }
@@ -208,17 +268,26 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     }
   }
 
+  private void end() {
+    phase = Phase.GONE;
+    if (watched) {
+      watched = false;
+      heap.watched().count(low(), high(), -1);
+    }
+  }
+
   private List<Fault> with(
-      List<Fault> faults, Kind kind, long from, long to, byte pattern, @Nullable Sighting at) {
+      List<Fault> faults, Kind kind, long from, long to, byte pattern, @Nullable Trace at) {
     if (span.isFilled(from, to - from, pattern)) {
       return faults;
     }
     Evidence damage =
-        DamageSurvey.of(
-            offset -> span.get(address() + offset),
-            new DamageSurvey.Range(from - address(), to - address()),
-            new DamageSurvey.Range(low() - address(), high() - address()),
-            pattern);
+        heap.survey()
+            .of(
+                offset -> span.get(address() + offset),
+                new DamageSurvey.Range(from - address(), to - address()),
+                new DamageSurvey.Range(low() - address(), high() - address()),
+                pattern);
     List<Fault> more = new ArrayList<>(faults);
     more.add(new Fault(kind, Cause.DAMAGE, this, at, damage));
     return more;

@@ -1,12 +1,15 @@
 package dev.memwake.internal.heap;
 
+import dev.memwake.format.Cause;
 import dev.memwake.internal.ledger.Birth;
-import dev.memwake.internal.ledger.Cause;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Quarantine;
-import dev.memwake.internal.ledger.Sighting;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.Stack;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +23,25 @@ public final class GuardedHeap {
   /** No system has more, and sums of such sizes cannot overflow. */
   private static final long MOST_BYTES = 1L << 56;
 
+  /** Past this much from one stack, only the ends of a large block are poisoned. */
+  private static final long THOROUGH_BYTES = 64 << 20;
+
+  /** A block is moved to catch a stale address, until it has been copied this many times over. */
+  private static final int MOST_COPIES = 8;
+
   private final Ledger ledger;
   private final Quarantine quarantine;
   private final NativeMemory memory;
   private final int guard;
-  private final BlockIndex index = new BlockIndex();
+  private final DamageSurvey survey;
+  private final WatchedRanges watched = new WatchedRanges();
+  private final Map<Stack, Long> largeBytesFreed = new ConcurrentHashMap<>();
+  private final BlockIndex<GuardedBlock> index = new BlockIndex<>();
   private final Spills spills = new Spills(index);
 
-  public GuardedHeap(Ledger ledger, Quarantine quarantine, NativeMemory memory, int guard) {
+  public GuardedHeap(
+      Ledger ledger, Quarantine quarantine, NativeMemory memory, int guard, DamageSurvey survey) {
+    this.survey = survey;
     this.ledger = ledger;
     this.quarantine = quarantine;
     this.memory = memory;
@@ -42,7 +56,7 @@ public final class GuardedHeap {
    * @param alignment a power of two
    */
   public @Nullable GuardedBlock allocate(
-      Birth birth, long capacity, long alignment, Keeper keeper) {
+      Birth birth, long capacity, long alignment, Allocator allocator) {
     if (capacity > MOST_BYTES || alignment > MOST_BYTES) {
       return null;
     }
@@ -58,9 +72,50 @@ public final class GuardedHeap {
       return null;
     }
     long address = roundUp(span.start() + guard, step);
-    GuardedBlock block = new GuardedBlock(birth, address, this, span, keeper);
+    GuardedBlock block = new GuardedBlock(birth, address, this, span, allocator);
     index.add(block);
     return block;
+  }
+
+  /**
+   * Whether a reallocation should copy the block to a new place. That catches a stale address, but
+   * would touch every page of a large block, and make growth in small steps quadratic.
+   */
+  public boolean isWorthMoving(GuardedBlock block, long newSize) {
+    return block.size() <= GuardedBlock.LARGE
+        && block.copiedBefore <= MOST_COPIES * Math.max(newSize, STUB_BYTES);
+  }
+
+  /** Notes that a block has been copied to another. */
+  public void noteMove(GuardedBlock from, GuardedBlock to) {
+    to.copiedBefore = from.copiedBefore + from.size();
+  }
+
+  /**
+   * Ends a live block and gives its memory, resized, to a new one, which the caller must admit to
+   * the ledger. Returns null if that cannot be done, and then the old one is as it was.
+   */
+  public @Nullable GuardedBlock resize(GuardedBlock block, Birth birth, Trace at) {
+    // Out of the index first: the system may hand the address to another thread at once.
+    if (birth.size() > MOST_BYTES || !index.remove(block)) {
+      return null;
+    }
+    GuardedBlock resized = block.resize(birth);
+    index.add(resized == null ? block : resized);
+    if (resized != null) {
+      resized.copiedBefore = block.copiedBefore;
+      resized.seal();
+      ledger.release(block, at);
+    }
+    return resized;
+  }
+
+  public WatchedRanges watched() {
+    return watched;
+  }
+
+  public DamageSurvey survey() {
+    return survey;
   }
 
   /** The live or quarantined block whose memory or guards hold the address. */
@@ -69,7 +124,7 @@ public final class GuardedHeap {
   }
 
   /** Frees a block into the quarantine. Returns its damage, or that it was freed before. */
-  public List<Fault> free(GuardedBlock block, Sighting at) {
+  public List<Fault> free(GuardedBlock block, Trace at) {
     if (!ledger.release(block, at)) {
       Fault fault = Fault.doubleFree(block, at);
       ledger.report(fault);
@@ -77,7 +132,7 @@ public final class GuardedHeap {
     }
     List<Fault> faults = check(block, at);
     if (block.bytesHeld() <= quarantine.budget() || block.size() <= STUB_BYTES) {
-      block.poison();
+      block.poison(block.size() > GuardedBlock.LARGE && isCold(block));
     } else if (!shrink(block)) {
       return faults;
     }
@@ -85,18 +140,18 @@ public final class GuardedHeap {
     return faults;
   }
 
-  /** Refuses the free of an address that is not the start of one of this keeper's blocks. */
-  public Fault refuse(@Nullable GuardedBlock block, long address, Keeper keeper, Sighting at) {
+  /** Refuses the free of an address that is not the start of one of this allocator's blocks. */
+  public Fault refuse(@Nullable GuardedBlock block, long address, Allocator allocator, Trace at) {
     Fault fault = Fault.invalidFree(block, address, at);
     ledger.report(fault);
-    if (block != null && block.keeper() == keeper) {
+    if (block != null && block.allocator() == allocator) {
       ledger.excuse(block);
     }
     return fault;
   }
 
   /** Checks the guards of a live block, or the poison of a quarantined one. */
-  public List<Fault> check(GuardedBlock block, @Nullable Sighting at) {
+  public List<Fault> check(GuardedBlock block, @Nullable Trace at) {
     List<Fault> faults = block.inspect(at);
     if (!faults.isEmpty()) {
       faults = faults.stream().filter(f -> !spills.explains(block, f.kind(), false)).toList();
@@ -127,16 +182,15 @@ public final class GuardedHeap {
   }
 
   /** Checks a quarantined block's poison and gives its memory back. Does nothing to any other. */
-  public void evict(GuardedBlock block, @Nullable Sighting at) {
+  public void evict(GuardedBlock block, @Nullable Trace at) {
     if (!block.isPoisoned()) {
       return;
     }
     List<Fault> faults = check(block, at);
     if (block.retire()) {
-      // Out of the index first: the system may hand the address to another thread at once.
       index.remove(block);
       block.freeSpan();
-      block.keeper().evicted(block, faults);
+      block.allocator().evicted(block, faults);
     }
   }
 
@@ -144,10 +198,15 @@ public final class GuardedHeap {
     return guard;
   }
 
+  private boolean isCold(GuardedBlock block) {
+    long freed = largeBytesFreed.merge(block.origin().stack(), block.size(), Long::sum);
+    return freed - block.size() < THOROUGH_BYTES;
+  }
+
   private boolean shrink(GuardedBlock block) {
     index.remove(block);
     if (!block.shrink(STUB_BYTES)) {
-      block.keeper().evicted(block, List.of());
+      block.allocator().evicted(block, List.of());
       return false;
     }
     index.add(block);

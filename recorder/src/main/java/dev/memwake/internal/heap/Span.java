@@ -1,6 +1,7 @@
 package dev.memwake.internal.heap;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A run of native memory, as the system gave it. Addresses are absolute and are not checked. */
 public interface Span {
@@ -35,6 +36,11 @@ public interface Span {
   void copyFrom(Span source, long from, long to, long length);
 
   ByteBuffer view(long address, int length);
+
+  /** The span that takes its place. Null, with this one as it was, if the system refuses. */
+  default @Nullable Span resize(long length) {
+    return null;
+  }
 
   /** Gives back all but the first bytes. Returns false if that freed the whole span instead. */
   boolean shrinkOrFree(long length);

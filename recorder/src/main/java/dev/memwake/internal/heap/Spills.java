@@ -1,6 +1,6 @@
 package dev.memwake.internal.heap;
 
-import dev.memwake.internal.ledger.Kind;
+import dev.memwake.format.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +11,9 @@ final class Spills {
   /** How far apart malloc's header and padding, and the JVM's own, can put adjacent blocks. */
   private static final int NEIGHBOUR_GAP = 96;
 
-  private final BlockIndex index;
+  private final BlockIndex<GuardedBlock> index;
 
-  Spills(BlockIndex index) {
+  Spills(BlockIndex<GuardedBlock> index) {
     this.index = index;
   }
 

@@ -26,7 +26,13 @@ public final class UnsafeAccess {
     return method(trusted == null ? name : name + "0", result, parameters);
   }
 
-  static MethodHandle method(String name, Class<?> result, Class<?>... parameters) {
+  /** Reaches every member of every class. Null without the agent. */
+  public static MethodHandles.@Nullable Lookup trustedLookup() {
+    return trusted;
+  }
+
+  /** A method that is bound to its {@code Unsafe}. */
+  public static MethodHandle method(String name, Class<?> result, Class<?>... parameters) {
     MethodHandles.Lookup lookup = trusted;
     MethodType type = MethodType.methodType(result, parameters);
     try {

@@ -54,6 +54,12 @@ final class UnsafeSpan implements Span {
   }
 
   @Override
+  public @Nullable Span resize(long newLength) {
+    long moved = UnsafeMemory.reallocate(start, newLength);
+    return moved == 0 ? null : new UnsafeSpan(moved, newLength);
+  }
+
+  @Override
   public boolean shrinkOrFree(long shorter) {
     long moved = UnsafeMemory.reallocate(start, shorter);
     if (moved == start) {

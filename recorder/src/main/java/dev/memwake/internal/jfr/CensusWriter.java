@@ -5,18 +5,39 @@ import dev.memwake.event.FindingEvent;
 import dev.memwake.event.LiveSiteEvent;
 import dev.memwake.event.MemwakeEvent;
 import dev.memwake.event.RunEvent;
+import dev.memwake.format.BlockIds;
+import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Origins;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.verdict.Ruling;
+import dev.memwake.internal.verdict.Verdicts;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Opens and closes each chunk, so that any chunk alone tells what the ledger knew. */
 final class CensusWriter {
+  /** Of each row's list of blocks. A longer one is left out. */
+  private static final int MOST_ID_CHARACTERS = 1 << 20;
+
+  /** While chunks merely fill up, censuses take no more than this share of the recording. */
+  private static final long NANOS_PER_ROW = TimeUnit.MICROSECONDS.toNanos(500);
+
+  private static final int ROWS_ALWAYS_WRITTEN = 2000;
+
   private final Ledger ledger;
   private final EventJournal journal;
   private final boolean agent;
+  private long nextDue = System.nanoTime();
 
   CensusWriter(Ledger ledger, EventJournal journal, boolean agent) {
     this.ledger = ledger;
@@ -37,35 +58,109 @@ final class CensusWriter {
     event.commit();
   }
 
-  void closeChunk(boolean exiting) {
+  /**
+   * Closes a chunk that is merely full. A large census would fill the next, so those are spaced.
+   */
+  void rotateChunk() {
+    if (System.nanoTime() - nextDue >= 0) {
+      closeChunk(new CensusEvent(), null);
+    }
+  }
+
+  /** The event lasts from the start of the survey, which is null if no block was judged. */
+  void closeChunk(CensusEvent event, Verdicts.@Nullable Survey judged) {
+    Verdicts.Survey survey = Objects.requireNonNullElse(judged, Verdicts.Survey.NONE);
     long blockEvents = journal.blockEvents();
     Origins.Census census = ledger.origins().takeCensus();
-    List<Finding> findings = ledger.findings();
+    List<Finding> findings = new ArrayList<>(ledger.findings());
+    findings.addAll(survey.leaks());
     List<Gap> gaps = ledger.gaps();
-    census.tallies().forEach(tally -> writeLiveSite(tally, census.number()));
+    journal.stacks.startAfresh();
     findings.forEach(finding -> writeFinding(finding, census.number()));
+    int rows = writeLiveSites(census, survey.rulings());
+    nextDue =
+        System.nanoTime()
+            + Math.max(0, rows + findings.size() - ROWS_ALWAYS_WRITTEN) * NANOS_PER_ROW;
     gaps.forEach(gap -> journal.writeGap(gap, census.number()));
 
-    CensusEvent event = new CensusEvent();
     event.run = journal.run();
     event.format = MemwakeEvent.FORMAT;
     event.census = census.number();
-    event.exiting = exiting;
-    event.liveSites = census.tallies().size();
+
+    event.judged = judged != null;
+    event.liveSites = rows;
     event.findings = findings.size();
     event.gaps = gaps.size();
     event.blockEvents = blockEvents;
     event.commit();
   }
 
-  private void writeLiveSite(Origin.Tally tally, long census) {
-    LiveSiteEvent event = new LiveSiteEvent();
-    event.run = journal.run();
-    event.census = census;
-    event.blocks = tally.blocks();
-    event.bytes = tally.bytes();
-    Descriptions.origin(event, tally.origin(), tally.thread());
-    event.commit();
+  /** The largest go first, so that theirs are the stacks that are spelled out. */
+  private int writeLiveSites(Origins.Census census, List<Ruling> rulings) {
+    Map<Origin, List<Ruling>> byOrigin =
+        rulings.stream().collect(Collectors.groupingBy(Ruling::origin));
+    List<Origin.Tally> tallies = new ArrayList<>(census.tallies());
+    tallies.sort(Comparator.comparingDouble(Origin.Tally::bytes).reversed());
+    int rows = 0;
+    for (Origin.Tally tally : tallies) {
+      for (LiveSiteEvent row : rowsOf(tally, byOrigin.getOrDefault(tally.origin(), List.of()))) {
+        row.run = journal.run();
+        row.census = census.number();
+        row.commit();
+        rows++;
+      }
+    }
+    return rows;
+  }
+
+  /** Blocks have come and gone since they were judged. The rows still add up to the tally. */
+  private List<LiveSiteEvent> rowsOf(Origin.Tally tally, List<Ruling> rulings) {
+    Origin origin = tally.origin();
+    List<LiveSiteEvent> rows = new ArrayList<>();
+    double blocksLeft = tally.blocks();
+    double bytesLeft = tally.bytes();
+    for (Ruling ruling : rulings) {
+      List<Entry> entries =
+          ruling.entries().stream().filter(e -> e.isCounted() && e.origin() == origin).toList();
+      if (!entries.isEmpty()) {
+        double blocks = entries.stream().mapToDouble(Entry::weight).sum();
+        double bytes = entries.stream().mapToDouble(Entry::weightedBytes).sum();
+        LiveSiteEvent row = row(tally, blocks, bytes);
+        describe(row, ruling);
+        row.blockIds = rows.isEmpty() && blocks > tally.blocks() - 0.5 ? null : idsOf(entries);
+        rows.add(row);
+        blocksLeft -= blocks;
+        bytesLeft -= bytes;
+      }
+    }
+    if (blocksLeft >= 0.5) {
+      rows.add(row(tally, blocksLeft, bytesLeft));
+    }
+    return rows;
+  }
+
+  private LiveSiteEvent row(Origin.Tally tally, double blocks, double bytes) {
+    LiveSiteEvent row = new LiveSiteEvent();
+    row.blocks = Math.round(blocks);
+    row.bytes = tally.origin().roundBytes(bytes);
+    Descriptions.origin(row, tally.origin(), tally.thread(), journal.stacks);
+    return row;
+  }
+
+  private void describe(LiveSiteEvent row, Ruling ruling) {
+    row.state = ruling.state().label();
+    row.heldBy = Descriptions.textOf(ruling.heldBy());
+    Trace handled = ruling.handled();
+    if (handled != null) {
+      row.handledSite = handled.stack().site();
+      row.handledBy = handled.thread();
+      row.handledAt = journal.stacks.of(handled);
+    }
+  }
+
+  private static String idsOf(List<Entry> entries) {
+    String ids = BlockIds.write(entries.stream().mapToLong(Entry::id).sorted().toArray());
+    return ids.length() > MOST_ID_CHARACTERS ? "" : ids;
   }
 
   private void writeFinding(Finding finding, long census) {
@@ -73,7 +168,7 @@ final class CensusWriter {
     event.run = journal.run();
     event.census = census;
     Descriptions.fault(event, finding.first(), finding, finding.totals());
-    Descriptions.stacks(event, finding.first());
+    Descriptions.stacks(event, finding.first(), journal.stacks);
     event.commit();
   }
 }

@@ -4,28 +4,31 @@ import static dev.memwake.event.MemwakeEvent.UNKNOWN;
 
 import dev.memwake.event.FaultFields;
 import dev.memwake.event.OriginFields;
+import dev.memwake.format.HeldBy;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Origin;
-import dev.memwake.internal.ledger.Sighting;
+import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.ledger.Trace;
+import org.jspecify.annotations.Nullable;
 
 /** Fills in the fields that events share with the census rows that restate them. */
 final class Descriptions {
   private Descriptions() {}
 
-  static void origin(OriginFields event, Origin origin, String thread) {
+  static void origin(OriginFields event, Origin origin, String thread, StackTexts stacks) {
     event.origin = origin.id();
     event.site = origin.stack().site();
-    event.source = origin.nature().source();
-    event.type = origin.nature().type();
-    event.state = origin.state();
-    event.collected = origin.mayAwaitCollection();
+    event.source = origin.blockType().source();
+    event.type = origin.blockType().className();
+    event.state = origin.state().label();
+    event.collected = origin.blockType().ownership() == Ownership.GC;
     event.estimated = origin.isEstimated();
-    event.test = origin.test();
+    event.test = origin.testName();
     event.allocatedBy = thread;
-    event.allocatedAt = origin.stack().text();
+    event.allocatedAt = stacks.of(origin.stack());
   }
 
   static void fault(FaultFields event, Fault fault, Finding finding, Finding.Totals totals) {
@@ -36,12 +39,12 @@ final class Descriptions {
     event.blocks = totals.blocks();
     event.bytes = totals.bytes();
     event.occurrences = totals.occurrences();
-    Sighting detected = fault.detected();
+    Trace detected = fault.detected();
     if (detected != null) {
       event.detectedSite = detected.stack().site();
       event.detectedBy = detected.thread();
     }
-    Sighting released = fault.released();
+    Trace released = fault.released();
     if (released != null) {
       event.freedSite = released.stack().site();
       event.freedBy = released.thread();
@@ -55,27 +58,38 @@ final class Descriptions {
       block(event, entry);
     }
     evidence(event, fault.evidence(), entry == null);
+    event.heldBy = textOf(fault.heldBy());
   }
 
-  static void stacks(FaultFields event, Fault fault) {
-    Sighting detected = fault.detected();
-    event.detectedAt = detected == null ? null : detected.stack().text();
+  static @Nullable String textOf(@Nullable HeldBy heldBy) {
+    return heldBy == null ? null : heldBy.text();
+  }
+
+  static void stacks(FaultFields event, Fault fault, StackTexts stacks) {
+    event.detectedAt = stacks.of(fault.detected());
     Entry entry = fault.entry();
     if (entry != null) {
-      Sighting released = fault.released();
-      event.allocatedAt = entry.origin().stack().text();
-      event.freedAt = released == null ? null : released.stack().text();
+      event.allocatedAt = stacks.of(entry.origin().stack());
+      event.freedAt = stacks.of(fault.released());
+      event.handledAt = stacks.of(entry.handled());
       event.history = entry.history();
+      event.historyId = entry.historyId();
     }
   }
 
   private static void block(FaultFields event, Entry entry) {
     Origin origin = entry.origin();
-    event.site = origin.stack().site();
-    event.source = origin.nature().source();
-    event.type = origin.nature().type();
+    Trace handled = entry.handled();
+    if (handled != null) {
+      event.handledSite = handled.stack().site();
+      event.handledBy = handled.thread();
+    }
+    event.site = entry.siteStack().site();
+    event.allocatedSite = origin.stack().site();
+    event.source = origin.blockType().source();
+    event.type = origin.blockType().className();
     event.estimated = origin.isEstimated();
-    event.test = origin.test();
+    event.test = origin.testName();
     event.block = entry.id();
     event.address = entry.address();
     event.size = entry.size();
@@ -100,6 +114,9 @@ final class Descriptions {
       } else {
         event.offset = pointer.address() - event.address;
       }
+    } else if (evidence instanceof Evidence.Shortage shortage) {
+      event.site = shortage.site();
+      event.source = shortage.source();
     } else if (evidence instanceof Evidence.Call call) {
       event.method = call.method();
       event.instance = call.instance();

@@ -9,6 +9,7 @@ import dev.memwake.event.GapEvent;
 import dev.memwake.event.GuardViolationEvent;
 import dev.memwake.event.LeakEvent;
 import dev.memwake.event.OriginEvent;
+import dev.memwake.event.OutOfMemoryEvent;
 import dev.memwake.event.ReclassifyEvent;
 import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
@@ -26,12 +27,19 @@ final class EventJournal implements Journal {
   /** Later blocks of a finding repeat the same stacks, at kilobytes an event. */
   private static final int BLOCKS_WITH_STACKS = 16;
 
+  /** At some 100 bytes of events a block, the disk is looked at for each megabyte or two. */
+  private static final int BIRTHS_PER_DISK_CHECK = 1 << 14;
+
+  final StackTexts stacks;
+  final DiskSpace disk;
   private final long run;
   private final StackTraceIds stackTraceIds;
   private final LongAdder blockEvents = new LongAdder();
   private final AtomicLong chunk = new AtomicLong();
 
-  EventJournal(long run, StackTraceIds stackTraceIds) {
+  EventJournal(long run, StackTraceIds stackTraceIds, DiskSpace disk) {
+    this.stacks = new StackTexts(run);
+    this.disk = disk;
     this.stackTraceIds = stackTraceIds;
     this.run = run;
   }
@@ -47,16 +55,20 @@ final class EventJournal implements Journal {
   /** Older chunks may roll away, so each origin is described anew. */
   void chunkBegan() {
     chunk.incrementAndGet();
+    stacks.startAfresh();
     stackTraceIds.chunkBegan();
   }
 
   @Override
   public void born(Entry entry, Origin origin, long census) {
     AllocateEvent event = new AllocateEvent();
-    if (event.isEnabled()) {
+    if (event.isEnabled() && isWritten(origin)) {
+      if (entry.id() % BIRTHS_PER_DISK_CHECK == 0) {
+        disk.check();
+      }
       describe(event, entry, origin, census);
       event.address = entry.address();
-      event.source = origin.nature().source();
+      event.source = origin.blockType().source();
       StackTraceIds.Writing writing = stackTraceIds.begin(entry, origin);
       try {
         event.commit();
@@ -70,7 +82,7 @@ final class EventJournal implements Journal {
   @Override
   public void released(Entry entry, Origin origin, long census) {
     FreeEvent event = new FreeEvent();
-    if (event.isEnabled()) {
+    if (event.isEnabled() && isWritten(origin)) {
       describe(event, entry, origin, census);
       event.commit();
       blockEvents.increment();
@@ -80,7 +92,7 @@ final class EventJournal implements Journal {
   @Override
   public void moved(Entry entry, Origin from, Origin to, long census) {
     ReclassifyEvent event = new ReclassifyEvent();
-    if (event.isEnabled()) {
+    if (event.isEnabled() && isWritten(to)) {
       announce(from, entry);
       describe(event, entry, to, census);
       event.previousOrigin = from.id();
@@ -93,16 +105,18 @@ final class EventJournal implements Journal {
   public void faulted(Fault fault, Finding finding, Finding.Totals totals) {
     FaultFields event =
         switch (fault.kind()) {
-          case LEAK -> new LeakEvent();
+          case LEAK, GROWTH -> new LeakEvent();
+          case OUT_OF_MEMORY -> new OutOfMemoryEvent();
           case OVERFLOW, UNDERFLOW, USE_AFTER_FREE -> new GuardViolationEvent();
           case DOUBLE_FREE, INVALID_FREE -> new BadFreeEvent();
           case ZOMBIE_CALL -> new ZombieCallEvent();
         };
-    if (event.isEnabled()) {
+    boolean withStacks = totals.entries() <= BLOCKS_WITH_STACKS || fault == finding.first();
+    if (event.isEnabled() && (fault == finding.first() || !disk.isLow())) {
       event.run = run;
       Descriptions.fault(event, fault, finding, totals);
-      if (totals.entries() <= BLOCKS_WITH_STACKS) {
-        Descriptions.stacks(event, fault);
+      if (withStacks) {
+        Descriptions.stacks(event, fault, stacks);
       }
       event.commit();
     }
@@ -133,7 +147,20 @@ final class EventJournal implements Journal {
     event.census = census;
     event.code = gap.code();
     event.message = gap.message();
+    event.harmless = !gap.couldHideFinding();
     event.commit();
+  }
+
+  /** One that is left out for lack of room is counted, so that a reader knows it is missing. */
+  private boolean isWritten(Origin origin) {
+    if (origin.isSilent()) {
+      return false;
+    }
+    boolean low = disk.isLow();
+    if (low) {
+      blockEvents.increment();
+    }
+    return !low;
   }
 
   private void describe(BlockEvent event, Entry entry, Origin origin, long census) {
@@ -150,7 +177,7 @@ final class EventJournal implements Journal {
     if (origin.needsAnnouncing(chunk.get())) {
       OriginEvent event = new OriginEvent();
       event.run = run;
-      Descriptions.origin(event, origin, entry.allocated().thread());
+      Descriptions.origin(event, origin, entry.allocated().thread(), stacks);
       event.commit();
     }
   }

@@ -3,19 +3,22 @@ package dev.memwake.internal.jfr;
 import dev.memwake.event.AllocateEvent;
 import dev.memwake.event.BadFreeEvent;
 import dev.memwake.event.CensusEvent;
+import dev.memwake.event.FrameEvent;
 import dev.memwake.event.FreeEvent;
 import dev.memwake.event.GapEvent;
 import dev.memwake.event.GuardViolationEvent;
 import dev.memwake.event.LeakEvent;
 import dev.memwake.event.OriginEvent;
+import dev.memwake.event.OutOfMemoryEvent;
 import dev.memwake.event.PulseEvent;
 import dev.memwake.event.ReclassifyEvent;
 import dev.memwake.event.RunEvent;
 import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
-import dev.memwake.internal.ledger.ExitVerdicts;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.verdict.Moment;
+import dev.memwake.internal.verdict.Verdicts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,35 +32,53 @@ import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
 import jdk.jfr.Recording;
 import jdk.jfr.RecordingState;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Connects a ledger to Flight Recorder when that comes up. Until then it touches no event class,
  * since the first one would cost the program over 100 ms.
  */
 public final class FlightRecorderLink {
-  /** The thread on which JFR ends its recordings at exit. */
-  public static final String EXIT_THREAD = "JFR Shutdown Hook";
 
   private final Ledger ledger;
   private final boolean agent;
-  private final ShutdownHooks shutdownHooks = new ShutdownHooks();
+  private final Verdicts verdicts;
+  private final Exit exit;
   private final StackTraceIds stackTraceIds = new StackTraceIds();
   private final Set<Long> running = new HashSet<>();
-  private final List<Runnable> atStartUp = new CopyOnWriteArrayList<>();
+  private final List<Runnable> eachSecond = new CopyOnWriteArrayList<>();
+  private final List<Runnable> beforeVerdicts = new CopyOnWriteArrayList<>();
   private final List<Runnable> atRecordingEnd = new CopyOnWriteArrayList<>();
   private final List<Consumer<Boolean>> recordingWatchers = new CopyOnWriteArrayList<>();
 
-  private volatile boolean runsAfterShutdownHooks;
-  private volatile boolean outlastedByHook;
+  /** The one that runs periodic hooks, and also ends a chunk that is full. */
+  private volatile @Nullable Thread periodicThread;
 
-  public FlightRecorderLink(Ledger ledger, boolean agent) {
+  public FlightRecorderLink(Ledger ledger, Verdicts verdicts, boolean agent) {
     this.ledger = ledger;
+    this.verdicts = verdicts;
+    this.exit = new Exit(ledger, verdicts);
     this.agent = agent;
   }
 
-  /** Runs a step when Flight Recorder comes up. */
-  public void atStartUp(Runnable step) {
-    atStartUp.add(step);
+  public Exit exit() {
+    return exit;
+  }
+
+  /** Runs a step on JFR's periodic thread while a recording runs. It must be quick. */
+  public void eachSecond(Runnable step) {
+    eachSecond.add(step);
+  }
+
+  public boolean isRecording() {
+    synchronized (running) {
+      return !running.isEmpty();
+    }
+  }
+
+  /** Runs a step before the live blocks are judged, at the end of each recording or dump. */
+  public void beforeVerdicts(Runnable step) {
+    beforeVerdicts.add(step);
   }
 
   /** Runs a check before the last census of each recording or dump. */
@@ -68,11 +89,6 @@ public final class FlightRecorderLink {
   /** Tells the watcher whether any recording is running, each time that may have changed. */
   public void watchRecordings(Consumer<Boolean> watcher) {
     recordingWatchers.add(watcher);
-  }
-
-  /** Says that JFR now ends its recordings after the application's hooks, so none need wait. */
-  public void noteRunsAfterShutdownHooks() {
-    runsAfterShutdownHooks = true;
   }
 
   public StackTraceIds stackTraceIds() {
@@ -92,10 +108,6 @@ public final class FlightRecorderLink {
             follow(recording);
           }
         });
-  }
-
-  public static boolean isExiting() {
-    return ShutdownHooks.isExiting();
   }
 
   /**
@@ -138,18 +150,25 @@ public final class FlightRecorderLink {
             BadFreeEvent.class,
             ZombieCallEvent.class,
             LeakEvent.class,
+            OutOfMemoryEvent.class,
+            FrameEvent.class,
             GapEvent.class,
             TestEvent.class,
             RunEvent.class,
             CensusEvent.class,
             PulseEvent.class)
         .forEach(FlightRecorder::register);
-    EventJournal journal = new EventJournal(newRunId(), stackTraceIds);
+    EventJournal journal = new EventJournal(newRunId(), stackTraceIds, new DiskSpace(ledger));
     CensusWriter census = new CensusWriter(ledger, journal, agent);
     FlightRecorder.addPeriodicEvent(RunEvent.class, census::openChunk);
     FlightRecorder.addPeriodicEvent(CensusEvent.class, () -> closeChunk(census));
-    FlightRecorder.addPeriodicEvent(PulseEvent.class, () -> pulse(journal));
-    atStartUp.forEach(Runnable::run);
+    FlightRecorder.addPeriodicEvent(
+        PulseEvent.class,
+        () -> {
+          periodicThread = Thread.currentThread();
+          pulse(journal);
+          eachSecond.forEach(Runnable::run);
+        });
     ledger.writeTo(journal);
     // A recording that is running already has had its start of chunk.
     census.openChunk();
@@ -176,9 +195,8 @@ public final class FlightRecorderLink {
 
   private void pulse(EventJournal journal) {
     ledger.reportOrphans();
-    if (!runsAfterShutdownHooks) {
-      shutdownHooks.callRoll();
-    }
+    exit.callRoll();
+    journal.disk.check();
     PulseEvent event = new PulseEvent();
     event.run = journal.run();
     event.liveBlocks = ledger.liveEntries();
@@ -187,36 +205,27 @@ public final class FlightRecorderLink {
 
   private void closeChunk(CensusWriter census) {
     stackTraceIds.chunkEnding();
-    String thread = Thread.currentThread().getName();
-    // Another hook may dump a recording while the rest still run, so only JFR's own is the exit.
-    boolean exiting = thread.equals(EXIT_THREAD) && hooksAreDone();
+    ledger.reportOrphans();
+    // The search and the checks read every block, which a chunk that is merely full should not
+    // cost.
+    if (Thread.currentThread() == periodicThread) {
+      census.rotateChunk();
+      return;
+    }
+    CensusEvent end = new CensusEvent();
+    end.begin();
+    boolean exiting = false;
+    Verdicts.Survey survey = null;
     try {
-      ledger.reportOrphans();
-      if (exiting) {
-        new ExitVerdicts(ledger).settle();
-      }
-      // The checks read every block, which a chunk that is merely full should not cost.
-      if (!thread.equals("JFR Periodic Tasks")) {
-        atRecordingEnd.forEach(Runnable::run);
-      }
-    } finally {
-      census.closeChunk(exiting);
+      exiting = exit.isRecordersHook();
+      beforeVerdicts.forEach(Runnable::run);
+      survey = exiting ? exit.judge() : verdicts.survey(Moment.DUMP);
+      atRecordingEnd.forEach(Runnable::run);
+    } catch (RuntimeException | Error failure) {
+      ledger.openGap(new Gap("not-judged", "The live blocks could not be judged: " + failure));
     }
-  }
-
-  private boolean hooksAreDone() {
-    if (!runsAfterShutdownHooks
-        && !outlastedByHook
-        && !shutdownHooks.awaitWhile(new ExitVerdicts(ledger)::anyUnreleased)) {
-      outlastedByHook = true;
-      ledger.openGap(
-          new Gap(
-              "shutdown-hook",
-              "A shutdown hook was still running after "
-                  + ShutdownHooks.MOST_SECONDS
-                  + " s, so the live blocks could not be judged. The agent waits for every hook."));
-    }
-    return !outlastedByHook;
+    end.exiting = exiting && exit.haveHooksEnded();
+    census.closeChunk(end, survey);
   }
 
   /** Short, since every event carries it, yet unlikely to repeat in a fleet. */

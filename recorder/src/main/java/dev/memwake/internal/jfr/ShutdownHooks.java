@@ -1,26 +1,19 @@
 package dev.memwake.internal.jfr;
 
+import dev.memwake.internal.verdict.Threads;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 
 /**
- * Waits for the application's shutdown hooks, which race JFR's and may still free blocks.
+ * Tells which threads may be shutdown hooks, for the library that runs without the agent.
  *
  * <p>No API lists them. But a hook starts after the exit has begun, so a thread that was running
  * before is none, and neither is a pool's worker.
  */
 final class ShutdownHooks {
-  /** JFR's lock is held meanwhile, and a hook may be waiting for it. */
-  static final int MOST_SECONDS = 10;
-
-  private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
-  private static final Thread NEVER_ADDED = new Thread("Memwake exit probe");
 
   /** The classes at the bottom of a stack that show a thread to be no hook. */
   private static final List<String> NOT_HOOKS =
@@ -34,44 +27,32 @@ final class ShutdownHooks {
 
   private volatile Set<Long> runningBeforeExit = Set.of();
 
-  static boolean isExiting() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(NEVER_ADDED);
-      return false;
-    } catch (IllegalStateException shutdownInProgress) {
-      return true;
-    }
-  }
+  private boolean paused;
 
   /** Notes the threads that are running now, unless the exit has begun. */
   void callRoll() {
     Set<Long> ids = new HashSet<>();
-    threads().forEach(thread -> ids.add(id(thread)));
-    if (!isExiting()) {
+    Threads.all().forEach(thread -> ids.add(id(thread)));
+    if (!Exit.hasBegun()) {
       runningBeforeExit = ids;
     }
   }
 
+  /** The first count is at least one, since the exiting thread may not have started them all. */
+  long countRunning() {
+    long count = Threads.all().stream().filter(t -> mayBeHook(t) || isStartingHooks(t)).count();
+    boolean first = !paused;
+    paused = true;
+    return first ? Math.max(1, count) : count;
+  }
+
   /**
-   * Waits while a hook may be running and something is still at stake. Returns false if a thread
-   * that is surely a hook outlasted the wait.
+   * Once main has returned, every other thread that is no daemon has ended, unless it is a hook.
    */
-  boolean awaitWhile(BooleanSupplier atStake) {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(MOST_SECONDS);
-    while (atStake.getAsBoolean()) {
-      // Pause first: the exiting thread may not have started the other hooks yet.
-      LockSupport.parkNanos(PAUSE);
-      List<Thread> threads = threads();
-      if (threads.stream().noneMatch(thread -> mayBeHook(thread) || isStartingHooks(thread))) {
-        break;
-      }
-      if (System.nanoTime() - deadline > 0) {
-        // Once main has returned, every other thread that is no daemon has ended too.
-        return threads.stream().noneMatch(ShutdownHooks::exitsAfterMain)
-            || threads.stream().noneMatch(thread -> !thread.isDaemon() && mayBeHook(thread));
-      }
-    }
-    return true;
+  boolean isSureOfOne() {
+    List<Thread> threads = Threads.all();
+    return threads.stream().anyMatch(ShutdownHooks::exitsAfterMain)
+        && threads.stream().anyMatch(thread -> !thread.isDaemon() && mayBeHook(thread));
   }
 
   private boolean mayBeHook(Thread thread) {
@@ -106,15 +87,6 @@ final class ShutdownHooks {
   private static boolean runs(Thread thread, String className) {
     return Arrays.stream(thread.getStackTrace())
         .anyMatch(frame -> frame.getClassName().equals(className));
-  }
-
-  private static List<Thread> threads() {
-    ThreadGroup root = Thread.currentThread().getThreadGroup();
-    while (root.getParent() != null) {
-      root = root.getParent();
-    }
-    Thread[] threads = new Thread[root.activeCount() * 2 + 16];
-    return Arrays.asList(threads).subList(0, root.enumerate(threads));
   }
 
   @SuppressWarnings("deprecation") // Thread.threadId() is not in JDK 17.

@@ -1,5 +1,8 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.format.Kind;
+import dev.memwake.internal.stack.Stack;
+import java.lang.ref.Reference;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +20,18 @@ public class Entry {
   private final long size;
   private final long address;
   private final float weight;
-  private final String thread;
+  private final Reference<Thread> thread;
+  private final String threadName;
   private final boolean resized;
 
   volatile Origin origin;
-  volatile @Nullable Sighting released;
+  volatile @Nullable Trace released;
   Owners.@Nullable Watch watch;
-  private boolean inDoubt;
+
+  /** Whether its origin's totals include it. After the ledger is frozen, that no longer changes. */
+  volatile boolean counted;
+
+  private volatile boolean abandoned;
 
   /** The finding that this block counts in, for each kind of fault that it has had. */
   @Nullable Map<Kind, Finding> findings;
@@ -39,6 +47,7 @@ public class Entry {
     this.address = address;
     this.weight = birth.weight();
     this.thread = birth.thread();
+    this.threadName = birth.threadName();
     this.resized = birth.resized();
     this.origin = birth.origin();
   }
@@ -56,6 +65,16 @@ public class Entry {
     return address;
   }
 
+  /** The first address that belongs to it. */
+  public long low() {
+    return address;
+  }
+
+  /** The address after the last that belongs to it. */
+  public long high() {
+    return address + Math.max(1, size);
+  }
+
   /** The number of blocks that this one stands for. */
   public final float weight() {
     return weight;
@@ -70,11 +89,42 @@ public class Entry {
     return origin;
   }
 
-  public final Sighting allocated() {
-    return new Sighting(thread, origin.stack());
+  public final Trace allocated() {
+    return new Trace(threadName, origin.stack());
   }
 
-  public final @Nullable Sighting released() {
+  /** The thread that allocated it, unless that has been collected. */
+  public final @Nullable Thread thread() {
+    return thread.get();
+  }
+
+  /** The stack that has its site. */
+  public final Stack siteStack() {
+    Trace handled = handled();
+    return handled == null ? origin.stack() : handled.stack();
+  }
+
+  /** A reference to the object through which it is released, if it is live and has one. */
+  public final @Nullable Reference<Object> owner() {
+    Owners.Watch known = watch;
+    return known == null ? null : known.reference();
+  }
+
+  public final boolean isOwnerCollected() {
+    Reference<Object> owner = owner();
+    return owner != null && owner.refersTo(null);
+  }
+
+  public final boolean isCounted() {
+    return counted;
+  }
+
+  /** Whether it turned out, during the exit, that the program had dropped it. */
+  public final boolean isAbandoned() {
+    return abandoned;
+  }
+
+  public final @Nullable Trace released() {
     return released;
   }
 
@@ -87,44 +137,53 @@ public class Entry {
     return null;
   }
 
+  /** The same for blocks whose histories have the same steps at the same lines. */
+  public int historyId() {
+    return 0;
+  }
+
+  /** The last of the program's own code that handled it, if none was there at its allocation. */
+  public @Nullable Trace handled() {
+    return null;
+  }
+
   /** Whether it has guards or poison now, or soon will. It must take no lock, and may be stale. */
-  protected boolean canBeDamaged() {
+  public boolean canBeDamaged() {
     return false;
   }
 
   /** Reports any damage to its guards or its poison to the ledger. */
-  protected void checkForDamage() {}
+  public void checkForDamage() {}
 
-  /** Whether it is gone once its owner is collected, as when a library's cleaner releases it. */
+  /** Whether its own cleaner releases it if the program does not. */
+  public boolean hasCleaner() {
+    return false;
+  }
+
+  /** Whether it is gone once its owner is collected, with no release that a hook would see. */
   protected boolean endsWithOwner() {
     return false;
   }
 
-  /** Whether it looks kept for reuse, so that it is no leak if its owner is reachable at exit. */
-  protected boolean isSpare() {
+  /** Whether its source can tell that it waits for reuse. */
+  public boolean isSpare() {
     return false;
   }
 
-  /** Whether it looks kept for reuse, and no collection so far has found its owner unreachable. */
-  public final boolean isKeptForReuse() {
-    Owners.Watch owner = watch;
-    return isSpare() && owner != null && !owner.isCollected();
+  /** Whether C may have freed it. */
+  public boolean mayBeReleasedUnseen() {
+    return false;
   }
 
-  /** Notes that the recorder failed during its birth or release, so that it may only seem live. */
-  public final void doubt() {
-    inDoubt = true;
+  final void abandon() {
+    abandoned = true;
   }
 
-  final boolean isInDoubt() {
-    return inDoubt;
+  final Birth rebirth(long newId, long newSize, float newWeight) {
+    return new Birth(newId, origin, thread, threadName, newSize, newWeight, true);
   }
 
-  final String thread() {
-    return thread;
-  }
-
-  final double weightedBytes() {
+  public final double weightedBytes() {
     return size == UNKNOWN_SIZE ? 0 : (double) weight * size;
   }
 }

@@ -1,5 +1,7 @@
 package dev.memwake.internal.ledger;
 
+import org.jspecify.annotations.Nullable;
+
 /** The blocks that have one fault at the same stacks, with the first of them as the example. */
 public final class Finding {
   private final int id;
@@ -35,8 +37,8 @@ public final class Finding {
     return new Totals(entries, Math.round(blocks), size, occurrences);
   }
 
-  synchronized Totals addBlock(Fault fault) {
-    Entry entry = fault.entry();
+  /** The entry is null for a fault on no block. */
+  public synchronized Totals addBlock(@Nullable Entry entry) {
     entries++;
     occurrences++;
     blocks += entry == null ? 1 : entry.weight();
@@ -44,7 +46,7 @@ public final class Finding {
     return totals();
   }
 
-  synchronized void addRepeat() {
+  public synchronized void addRepeat() {
     occurrences++;
   }
 }

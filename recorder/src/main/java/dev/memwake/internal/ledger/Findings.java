@@ -1,7 +1,11 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -11,13 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Groups faults so that one bug is one finding: a block counts once for each kind. */
 final class Findings {
-  /** Past this many, faults that differ only in where they were detected share a finding. */
+  /** Past this many, faults of one kind, cause and origin share a finding. */
   private static final int DETAILED_FINDINGS = 10_000;
 
   private final Map<Key, Finding> byKey = new ConcurrentHashMap<>();
   private final AtomicInteger lastId = new AtomicInteger();
 
-  private record Key(Kind kind, Cause cause, @Nullable Origin origin, @Nullable Stack detected) {}
+  private record Key(
+      Kind kind, Cause cause, @Nullable Origin origin, List<@Nullable Object> details) {}
 
   List<Finding> all() {
     return new ArrayList<>(byKey.values());
@@ -54,17 +59,29 @@ final class Findings {
     }
   }
 
-  private Finding findingFor(Fault fault) {
+  /** A finding that is not kept here. */
+  Finding draft(Fault first) {
+    return new Finding(lastId.incrementAndGet(), first);
+  }
+
+  Finding findingFor(Fault fault) {
     Entry entry = fault.entry();
-    Sighting detected = fault.detected();
-    // Where damage comes to light says nothing of what did it.
-    boolean telling = fault.cause() != Cause.DAMAGE && byKey.size() < DETAILED_FINDINGS;
     Key key =
         new Key(
             fault.kind(),
             fault.cause(),
             entry == null ? null : entry.origin(),
-            detected != null && telling ? detected.stack() : null);
-    return byKey.computeIfAbsent(key, unused -> new Finding(lastId.incrementAndGet(), fault));
+            byKey.size() < DETAILED_FINDINGS ? detailsOf(fault) : List.of());
+    return byKey.computeIfAbsent(key, unused -> draft(fault));
+  }
+
+  private static List<@Nullable Object> detailsOf(Fault fault) {
+    Entry entry = fault.entry();
+    Trace detected = fault.detected();
+    // Where damage comes to light says nothing of what did it.
+    Stack faulty = detected == null || fault.cause() == Cause.DAMAGE ? null : detected.stack();
+    return entry == null
+        ? Collections.singletonList(faulty)
+        : Arrays.asList(faulty, entry.siteStack(), entry.historyId(), fault.heldBy());
   }
 }

@@ -1,4 +1,8 @@
 package dev.memwake.internal.ledger;
 
-/** Something that the recorder could not watch, so that a bug there would go unseen. */
-public record Gap(String code, String message) {}
+/** Something that the recorder could not watch. */
+public record Gap(String code, String message, boolean couldHideFinding) {
+  public Gap(String code, String message) {
+    this(code, message, true);
+  }
+}

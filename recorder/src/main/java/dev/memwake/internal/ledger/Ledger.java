@@ -1,7 +1,13 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
+import dev.memwake.format.Kind;
+import dev.memwake.format.State;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,24 +18,40 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows every block from birth to release, whatever its source, and keeps the faults seen on the
- * way. It has no lock of its own: threads meet only on a shared entry or origin.
+ * way. In a block's ordinary life, threads meet only on its entry and its origin.
  */
 public final class Ledger {
+  private static final Gap EXHAUSTED =
+      new Gap(
+          "exhausted",
+          "The heap or a thread's stack ran out inside the recorder, so it may have missed a step."
+              + " No block from before then is called a leak at exit.");
+
+  /** More than one, so that the queue of collected owners drains faster than births fill it. */
+  private static final int ORPHANS_PER_BIRTH = 2;
+
+  private static final ThreadLocal<Reference<Thread>> THREADS =
+      ThreadLocal.withInitial(() -> new WeakReference<>(Thread.currentThread()));
+
   private final Stacks stacks;
   private final Origins origins = new Origins();
-  private final Scopes scopes;
   private final Findings findings = new Findings();
   private final Owners owners = new Owners();
   private final Map<String, Gap> gaps = new ConcurrentHashMap<>();
-  private final Exit exit = new Exit();
   private final AtomicLong lastId = new AtomicLong();
   private final LongAdder live = new LongAdder();
-
+  private Attribution tests = Attribution.NONE;
   private volatile Journal journal = Journal.SILENT;
+  private volatile boolean frozen;
+  private volatile long inDoubtUpTo;
 
   public Ledger(Stacks stacks) {
     this.stacks = stacks;
-    this.scopes = new Scopes(origins, stacks);
+  }
+
+  /** Call it before the first birth. */
+  public void attributeTo(Attribution tests) {
+    this.tests = tests;
   }
 
   public void writeTo(Journal journal) {
@@ -44,14 +66,6 @@ public final class Ledger {
     return origins;
   }
 
-  public Scopes scopes() {
-    return scopes;
-  }
-
-  public Exit exit() {
-    return exit;
-  }
-
   public Journal.TestSpan beginTest() {
     return journal.testBegan();
   }
@@ -61,7 +75,11 @@ public final class Ledger {
   }
 
   public List<Gap> gaps() {
-    return new ArrayList<>(gaps.values());
+    List<Gap> all = new ArrayList<>(gaps.values());
+    if (inDoubtUpTo > 0) {
+      all.add(EXHAUSTED);
+    }
+    return all;
   }
 
   /** Every block born later has a greater id. */
@@ -74,43 +92,44 @@ public final class Ledger {
   }
 
   /** The calling thread and its stack. */
-  public Sighting here() {
-    return Sighting.onThisThread(stacks.capture());
+  public Trace here() {
+    return Trace.onThisThread(stacks.capture());
   }
 
   /** Notes a birth on the calling thread, of a block that is not sampled. */
-  public Birth birth(Nature nature, long size) {
-    return birth(nature, size, 1, false, stacks.capture());
+  public Birth birth(BlockType type, long size) {
+    return birth(type, size, 1, false, stacks.capture());
   }
 
   /** Notes a birth. The block counts once an entry made from the result is admitted. */
-  public Birth birth(Nature nature, long size, float weight, boolean estimated, Stack stack) {
+  public Birth birth(BlockType type, long size, float weight, boolean estimated, Stack stack) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
-    Origin origin =
-        origins.get(new Origin.Key(stack, nature, sized, estimated, scopes.current(), null));
-    return new Birth(
-        lastId.incrementAndGet(), origin, Sighting.currentThread(), size, weight, false);
+    Attribution.Test test = stack == Stack.SELF_TEST ? null : tests.current();
+    Origin origin = origins.get(new Origin.Key(stack, type, sized, estimated, test, null));
+    long id = lastId.incrementAndGet();
+    return new Birth(id, origin, THREADS.get(), Trace.currentThread(), size, weight, false);
   }
 
-  /**
-   * Notes the birth of the block that an entry becomes when it is resized. They share an origin.
-   */
+  /** Notes the birth of what an entry becomes when it is resized. They share an origin. */
   public Birth rebirth(Entry entry, long size, float weight) {
-    return new Birth(lastId.incrementAndGet(), entry.origin, entry.thread(), size, weight, true);
+    return entry.rebirth(lastId.incrementAndGet(), size, weight);
   }
 
   /** Makes the entry live. No other thread may know of it yet. */
   public void admit(Entry entry) {
     Origin origin = entry.origin;
+    if (frozen && !origin.isSilent()) {
+      return;
+    }
     long census = origin.add(entry);
-    Scope scope = origin.scope();
-    if (scope != null) {
+    Attribution.Test test = origin.test();
+    if (test != null) {
       if (census == Origin.DROPPED) {
         // Its test ended between the birth and now.
         census = origins.place(entry, origin.key());
         origin = entry.origin;
       }
-      scope.noteBirth(entry);
+      test.noteBirth(entry);
     }
     live.increment();
     journal.born(entry, origin, census);
@@ -118,41 +137,30 @@ public final class Ledger {
 
   /**
    * Ties a block to the object through which it would be released. If that is collected first, the
-   * block is a leak or garbage, according to its standing.
+   * block is a leak or garbage, according to its ownership.
    */
   public void watch(Entry entry, Object owner) {
     Owners.Watch watch = owners.watch(owner, entry);
     synchronized (entry) {
       entry.watch = entry.isLive() ? watch : null;
     }
+    reportOrphans(ORPHANS_PER_BIRTH);
   }
 
   /** Ends a block's life. Returns false if it had ended already. */
-  public boolean release(Entry entry, Sighting at) {
-    entry.origin.noteRelease(at.stack());
-    if (exit.hasBegun() && at.stack().traits().cleaner()) {
-      exit.cleanerReleases.increment();
-      if (entry.origin.isCollected() && entry.origin.standing() != Standing.POOL) {
-        // The collection that settles reachability must not also hide what it found.
-        move(entry, Standing.GARBAGE);
-      }
+  public boolean release(Entry entry, Trace at) {
+    if (entry.thread() != Thread.currentThread()) {
+      entry.origin.noteHandOver(at.stack());
     }
     return end(entry, at);
   }
 
   /** Ends the life of a block that turns out to have been released unseen. */
-  public void writeOff(Entry entry) {
-    end(entry, entry.allocated());
+  public boolean writeOff(Entry entry) {
+    return end(entry, entry.allocated());
   }
 
-  /** The same for a block that C has freed, which it may then do to others from that site. */
-  public void writeOffToC(Entry entry) {
-    if (end(entry, entry.allocated())) {
-      entry.origin.noteReleaseInC();
-    }
-  }
-
-  private boolean end(Entry entry, Sighting at) {
+  private boolean end(Entry entry, Trace at) {
     Origin origin;
     long census;
     synchronized (entry) {
@@ -162,15 +170,15 @@ public final class Ledger {
       entry.released = at;
       entry.watch = null;
       origin = entry.origin;
-      if (exit.hasBegun() && origin.standing() == Standing.GARBAGE) {
+      if (!entry.counted || (frozen && !origin.isSilent())) {
         return true;
       }
       census = origin.remove(entry);
     }
     live.decrement();
-    Scope scope = origin.scope();
-    if (scope != null) {
-      scope.noteRelease(entry, at);
+    Attribution.Test test = origin.test();
+    if (test != null) {
+      test.noteRelease(entry, at);
       dropIfSpent(origin);
     }
     journal.released(entry, origin, census);
@@ -180,14 +188,17 @@ public final class Ledger {
   /** Records a fault. A repeat of it on the same block only adds to a count. */
   public void report(Fault fault) {
     Entry entry = fault.entry();
+    if (entry != null && entry.origin.isSilent()) {
+      return;
+    }
     Finding finding = findings.claim(fault);
     if (finding != null) {
-      journal.faulted(fault, finding, finding.addBlock(fault));
+      journal.faulted(fault, finding, finding.addBlock(entry));
     } else if (entry != null && fault.cause() != Cause.DAMAGE && fault.kind() != Kind.LEAK) {
       finding = findings.addRepeat(entry, fault.kind());
     }
     if (finding != null) {
-      scopes.blame(finding, fault);
+      tests.blame(finding, fault);
     }
   }
 
@@ -196,39 +207,85 @@ public final class Ledger {
    * Returns false if the caller must report it: it is the first, or may be a test's first.
    */
   public boolean reportRepeat(Entry entry, Kind kind) {
-    return !scopes.isTesting() && findings.addRepeat(entry, kind) != null;
+    return !tests.isTesting() && findings.addRepeat(entry, kind) != null;
   }
 
   /** Records a live block as a leak. It stays a finding even if it is released later. */
-  public void reportLeak(Entry entry, Cause cause, @Nullable Sighting at) {
-    if (entry.origin.isExpectedToLeak()) {
-      move(entry, Standing.EXPECTED);
-    } else if (entry.isLive() && entry.origin.standing() != Standing.EXCUSED) {
-      // A cleaner that runs now does so only because of the collection that settles the exit.
-      report(new Fault(Kind.LEAK, exit.hasBegun() ? Cause.EXIT : cause, entry, at, Evidence.NONE));
-      move(entry, Standing.LEAKED);
+  public void reportLeak(Entry entry, Cause cause, @Nullable Trace at, @Nullable HeldBy holder) {
+    Origin origin = entry.origin;
+    if (frozen) {
+      entry.abandon();
+    } else if (origin.isExpectedToLeak()) {
+      settle(entry, State.PERMANENT);
+    } else if (entry.isLive() && (!origin.isSettled() || origin.state() == State.LEAKED)) {
+      report(Fault.leak(entry, cause, at, holder));
+      settle(entry, State.LEAKED);
     }
   }
 
-  /** Notes that the owner's release of this block was refused, so that it is no leak as well. */
+  /** Records blocks that were live together as one finding, which no test is blamed for. */
+  public Finding reportTogether(Fault first, List<Entry> entries) {
+    Finding finding = findings.findingFor(first);
+    entries.forEach(finding::addBlock);
+    journal.faulted(first, finding, entries.isEmpty() ? finding.addBlock(null) : finding.totals());
+    return finding;
+  }
+
+  /** Makes a finding that the ledger does not keep, for a verdict that only one census has. */
+  public Finding draft(Fault first, List<Entry> entries) {
+    Finding finding = findings.draft(first);
+    entries.forEach(finding::addBlock);
+    return finding;
+  }
+
+  /** Notes that a block is no leak, since its release was refused or cut off. */
   public void excuse(Entry entry) {
-    if (entry.origin.standing().needsRelease()) {
-      move(entry, Standing.EXCUSED);
+    if (entry.origin.needsRelease()) {
+      settle(entry, State.LIVE);
     }
+  }
+
+  /** Gives a live block a state that no search will change, at most once in its life. */
+  public void settle(Entry entry, State state) {
+    Origin from = entry.origin;
+    if (from.isSettled() || frozen) {
+      return;
+    }
+    Origin to;
+    long census;
+    synchronized (entry) {
+      if (!entry.counted || entry.origin != from) {
+        return;
+      }
+      census = origins.transfer(entry, from.keyFor(state));
+      to = entry.origin;
+    }
+    journal.moved(entry, from, to, census);
+    dropIfSpent(from);
   }
 
   /** Reports the blocks whose owners were collected since the last call. */
   public void reportOrphans() {
-    for (Entry orphan = owners.nextOrphan(); orphan != null; orphan = owners.nextOrphan()) {
-      if (orphan.origin.standing() == Standing.EXPLICIT) {
-        reportLeak(orphan, orphan.endsWithOwner() ? Cause.CLEANER : Cause.COLLECTED, null);
-      }
-      if (orphan.endsWithOwner()) {
-        writeOff(orphan);
-      } else if (orphan.origin.standing() == Standing.COLLECTED) {
-        move(orphan, Standing.GARBAGE);
-      }
-    }
+    reportOrphans(Integer.MAX_VALUE);
+  }
+
+  /**
+   * Fixes the totals as they are, for the verdict at exit. Threads that are still at work go on
+   * releasing blocks, which shows that those were in use.
+   */
+  public void freeze() {
+    frozen = true;
+  }
+
+  /** Notes that the recorder may have missed a release. It takes no heap and next to no stack. */
+  public void noteMissedStep() {
+    inDoubtUpTo = lastId.get() + 1;
+  }
+
+  /** Whether the block may only seem live. */
+  public boolean isInDoubt(Entry entry) {
+    return entry.id() < inDoubtUpTo
+        || gaps.containsKey("source-off:" + entry.origin.blockType().source());
   }
 
   /** Records a gap, unless one with this code is open. Returns whether it is new. */
@@ -245,37 +302,28 @@ public final class Ledger {
     gaps.remove(gap.code());
   }
 
-  /** Records a leak with no event of its own: a flood at exit could push out the last census. */
-  void countLeakAtExit(Entry entry) {
-    Fault fault = new Fault(Kind.LEAK, Cause.EXIT, entry, null, Evidence.NONE);
-    Finding finding = entry.isLive() ? findings.claim(fault) : null;
-    if (finding != null) {
-      finding.addBlock(fault);
-    }
-  }
-
-  /** Gives a live block another standing, at most once in its life. */
-  public void move(Entry entry, Standing standing) {
-    Origin from = entry.origin;
-    if (from.holdsMovedBlocks()) {
-      return;
-    }
-    Origin to;
-    long census;
-    synchronized (entry) {
-      if (!entry.isLive() || entry.origin != from) {
+  private void reportOrphans(int most) {
+    for (int count = 0; count < most; count++) {
+      Entry orphan = owners.nextOrphan();
+      if (orphan == null) {
         return;
       }
-      census = origins.transfer(entry, from.keyFor(standing));
-      to = entry.origin;
+      Ownership ownership = orphan.origin.ownership();
+      if (ownership == Ownership.PROGRAM && !isInDoubt(orphan)) {
+        Cause cause = orphan.hasCleaner() ? Cause.CLEANER : Cause.COLLECTED;
+        reportLeak(orphan, cause, null, HeldBy.NOTHING);
+      }
+      if (orphan.endsWithOwner()) {
+        writeOff(orphan);
+      } else if (ownership == Ownership.GC) {
+        settle(orphan, State.GARBAGE);
+      }
     }
-    journal.moved(entry, from, to, census);
-    dropIfSpent(from);
   }
 
   private void dropIfSpent(Origin origin) {
-    Scope scope = origin.scope();
-    if (scope != null && !scope.isOpen()) {
+    Attribution.Test test = origin.test();
+    if (test != null && !test.isOpen()) {
       origins.dropIfEmpty(origin);
     }
   }

@@ -1,5 +1,6 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.format.State;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,55 +16,47 @@ public final class Origin {
 
   private final int id;
   private final Key key;
-  private final Standing standing;
-
+  private final Ownership ownership;
   private @Nullable Entry newest;
   private double blocks;
   private double bytes;
   private long nextCensus;
-
-  private volatile boolean sawRelease;
-  private volatile boolean sawCleanerRelease;
-  private volatile boolean sawReleaseInC;
-  private volatile boolean hasCleaner;
-  private volatile String state;
+  private volatile @Nullable Stack handedOverTo;
   private volatile long announcedIn = -1;
 
-  /** Blocks that have moved from the origin of their birth name the standing that they moved to. */
+  /** Blocks that were settled before any search, as by a collection, name their state. */
   record Key(
       Stack stack,
-      Nature nature,
+      BlockType blockType,
       boolean sized,
       boolean estimated,
-      @Nullable Scope scope,
-      @Nullable Standing movedTo) {
+      Attribution.@Nullable Test test,
+      @Nullable State settled) {
     // Spelled out, since the generated methods are slow to link and this is on every birth's path.
     @Override
     public boolean equals(Object other) {
       return other instanceof Key that
           && (stack == that.stack || stack.equals(that.stack))
-          && (nature == that.nature || nature.equals(that.nature))
+          && (blockType == that.blockType || blockType.equals(that.blockType))
           && sized == that.sized
           && estimated == that.estimated
-          && scope == that.scope
-          && movedTo == that.movedTo;
+          && test == that.test
+          && settled == that.settled;
     }
 
     @Override
     public int hashCode() {
-      return stack.hashCode() * 31 + nature.source().hashCode() + System.identityHashCode(scope);
+      return stack.hashCode() * 31 + blockType.source().hashCode() + System.identityHashCode(test);
     }
   }
 
   /** The totals at one instant, and the thread that allocated the newest block. */
-  public record Tally(Origin origin, long blocks, long bytes, String thread) {}
+  public record Tally(Origin origin, double blocks, double bytes, String thread) {}
 
   Origin(int id, Key key, long nextCensus) {
-    Standing movedTo = key.movedTo();
     this.id = id;
     this.key = key;
-    this.standing = movedTo != null ? movedTo : key.nature().standingAt(key.stack());
-    this.state = standing.state();
+    this.ownership = key.blockType().ownershipAt(key.stack());
     this.nextCensus = nextCensus;
   }
 
@@ -75,59 +68,58 @@ public final class Origin {
     return key.stack();
   }
 
-  public Nature nature() {
-    return key.nature();
+  public BlockType blockType() {
+    return key.blockType();
   }
 
-  public Standing standing() {
-    return standing;
+  public Ownership ownership() {
+    return ownership;
   }
 
   public boolean isEstimated() {
     return key.estimated();
   }
 
+  public Attribution.@Nullable Test test() {
+    return key.test();
+  }
+
   /** The test that allocated these blocks, if that is known. */
-  public @Nullable String test() {
-    Scope scope = key.scope();
-    return scope == null ? null : scope.name();
+  public @Nullable String testName() {
+    Attribution.Test test = key.test();
+    return test == null ? null : test.name();
   }
 
   /** Whether its test said that these blocks would outlive it. */
   public boolean isExpectedToLeak() {
-    Scope scope = key.scope();
-    return scope != null && scope.expectsLeak(stack());
+    Attribution.Test test = key.test();
+    return test != null && test.expectsLeak(stack());
   }
 
-  /** The state of its live blocks, which is the verdict once the JVM is exiting. */
-  public String state() {
-    return state;
+  /** The state of its live blocks, unless a search says otherwise. */
+  public State state() {
+    State settled = key.settled();
+    return settled == null ? ownership.unjudged() : settled;
   }
 
-  /** Whether the GC releases these blocks, by their source's word or through a user's cleaner. */
-  public boolean isCollected() {
-    return nature().standing() == Standing.COLLECTED
-        || (nature().isRawMemory() && sawCleanerRelease);
+  /** Whether its state is final, whoever holds its blocks. */
+  public boolean isSettled() {
+    return key.settled() != null;
   }
 
-  /** Whether a block that is still live may be garbage that no collection has seen. */
-  public boolean mayAwaitCollection() {
-    return isCollected() || hasCleaner;
+  /** Whether its live blocks may yet turn out to be leaks. */
+  public boolean needsRelease() {
+    return ownership.needsRelease() && !isSettled();
   }
 
-  /** A handle that only a cleaner releases is a leak, but raw memory is not. */
-  public boolean mayBeLeftToACleaner() {
-    return nature().isRawMemory() && standing.needsRelease();
+  /** Whether it is the self-test's, and so stays out of recordings. */
+  public boolean isSilent() {
+    return stack() == Stack.SELF_TEST;
   }
 
-  /** Notes that a cleaner has been given one of its blocks. It may yet not free them. */
-  public void noteCleaner() {
-    hasCleaner = true;
-  }
-
-  /** False once Java has freed some of these blocks, and C is not known to have. */
-  public boolean mayBeFreedInC() {
-    return nature().standing() == Standing.FOREIGN && (!sawRelease || sawReleaseInC);
+  /** Where a thread last released one of its blocks that another had allocated. */
+  public @Nullable Stack handedOverTo() {
+    return handedOverTo;
   }
 
   /** True once for each chunk, give or take a race that only repeats the announcement. */
@@ -139,6 +131,7 @@ public final class Origin {
     return true;
   }
 
+  /** Newest first. */
   public synchronized List<Entry> liveEntries() {
     List<Entry> entries = new ArrayList<>();
     for (Entry entry = newest; entry != null; entry = entry.older) {
@@ -151,20 +144,27 @@ public final class Origin {
     return newest != null;
   }
 
-  Key keyFor(Standing movedTo) {
-    return new Key(key.stack(), key.nature(), key.sized(), key.estimated(), key.scope(), movedTo);
+  /** The same with no lock, so it may be stale. */
+  public boolean seemsOccupied() {
+    return newest != null;
+  }
+
+  public long roundBytes(double total) {
+    return key.sized() ? Math.round(total) : Entry.UNKNOWN_SIZE;
   }
 
   Key key() {
     return key;
   }
 
-  Key keyOutsideScopes() {
-    return new Key(key.stack(), key.nature(), key.sized(), key.estimated(), null, null);
+  Key keyFor(State settled) {
+    return new Key(key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), settled);
   }
 
-  @Nullable Scope scope() {
-    return key.scope();
+  void noteHandOver(Stack releasedAt) {
+    if (handedOverTo != releasedAt) {
+      handedOverTo = releasedAt;
+    }
   }
 
   /** Takes no more blocks, if it has none. Returns whether this call made it so. */
@@ -174,47 +174,6 @@ public final class Origin {
       nextCensus = DROPPED;
     }
     return dropping;
-  }
-
-  /** Keeps what a dropped origin knew of how its site releases blocks. */
-  void learnFrom(Origin dropped) {
-    sawRelease = true;
-    if (dropped.sawCleanerRelease) {
-      sawCleanerRelease = true;
-    }
-  }
-
-  boolean holdsMovedBlocks() {
-    return key.movedTo() != null;
-  }
-
-  boolean sawRelease() {
-    return sawRelease;
-  }
-
-  boolean sawReleaseInC() {
-    return sawReleaseInC;
-  }
-
-  void noteReleaseInC() {
-    sawReleaseInC = true;
-  }
-
-  void noteRelease(Stack at) {
-    if (!sawRelease) {
-      sawRelease = true;
-    }
-    if (at.traits().cleaner()) {
-      sawCleanerRelease = true;
-    }
-  }
-
-  void settleAs(String verdict) {
-    state = verdict;
-  }
-
-  long roundBytes(double total) {
-    return key.sized() ? Math.round(total) : Entry.UNKNOWN_SIZE;
   }
 
   /** Returns the first census that will include the change. */
@@ -227,6 +186,7 @@ public final class Origin {
       newest.newer = entry;
     }
     newest = entry;
+    entry.counted = true;
     blocks += entry.weight();
     bytes += entry.weightedBytes();
     return nextCensus;
@@ -244,6 +204,7 @@ public final class Origin {
     }
     entry.older = null;
     entry.newer = null;
+    entry.counted = false;
     // Starting again from zero keeps the rounding errors of weights from piling up.
     blocks = newest == null ? 0 : blocks - entry.weight();
     bytes = newest == null ? 0 : bytes - entry.weightedBytes();
@@ -252,8 +213,6 @@ public final class Origin {
 
   synchronized @Nullable Tally count(long census) {
     nextCensus = census + 1;
-    return newest == null
-        ? null
-        : new Tally(this, Math.round(blocks), roundBytes(bytes), newest.thread());
+    return newest == null ? null : new Tally(this, blocks, bytes, newest.allocated().thread());
   }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** Every origin of a ledger. Finding one takes no lock. */
 public final class Origins {
@@ -20,6 +21,17 @@ public final class Origins {
     return new ArrayList<>(byKey.values());
   }
 
+  /** The live blocks of the origins that are wanted. */
+  public List<Entry> liveEntries(Predicate<Origin> wanted) {
+    List<Entry> entries = new ArrayList<>();
+    for (Origin origin : byKey.values()) {
+      if (wanted.test(origin)) {
+        entries.addAll(origin.liveEntries());
+      }
+    }
+    return entries;
+  }
+
   public synchronized long lastCensus() {
     return lastCensus;
   }
@@ -30,7 +42,7 @@ public final class Origins {
     List<Origin.Tally> tallies = new ArrayList<>();
     for (Origin origin : byKey.values()) {
       Origin.Tally tally = origin.count(number);
-      if (tally != null) {
+      if (tally != null && !origin.isSilent()) {
         tallies.add(tally);
       }
     }
@@ -55,13 +67,10 @@ public final class Origins {
     return origin.add(entry);
   }
 
-  /** Forgets an origin of a closed scope, so that a long test suite does not grow. */
-  synchronized void dropIfEmpty(Origin origin) {
+  /** Forgets an origin of a test that has ended, so that a long suite does not grow. */
+  public synchronized void dropIfEmpty(Origin origin) {
     if (origin.drop()) {
       byKey.remove(origin.key());
-      if (origin.sawRelease()) {
-        get(origin.keyOutsideScopes()).learnFrom(origin);
-      }
     }
   }
 
@@ -71,9 +80,9 @@ public final class Origins {
     if (origin == null) {
       origin = new Origin(++lastId, key, lastCensus + 1);
       byKey.put(key, origin);
-      Scope scope = key.scope();
-      if (scope != null) {
-        scope.add(origin);
+      Attribution.Test test = key.test();
+      if (test != null) {
+        test.add(origin);
       }
     }
     return origin;

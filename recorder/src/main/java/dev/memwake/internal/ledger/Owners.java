@@ -1,6 +1,7 @@
 package dev.memwake.internal.ledger;
 
 import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +13,9 @@ final class Owners {
   sealed interface Watch {
     Entry entry();
 
-    boolean refersTo(@Nullable Object owner);
-
-    default boolean isCollected() {
-      return refersTo(null);
+    @SuppressWarnings("unchecked") // Both kinds are references to any object.
+    default Reference<Object> reference() {
+      return (Reference<Object>) this;
     }
   }
 
@@ -54,7 +54,7 @@ final class Owners {
   }
 
   Watch watch(Object owner, Entry entry) {
-    return entry.origin.standing() == Standing.COLLECTED
+    return entry.origin.ownership() == Ownership.GC
         ? new UntilUnreachable(owner, entry, collected)
         : new UntilFinalized(owner, entry, collected);
   }

@@ -13,8 +13,6 @@ public final class Usage {
   private long peakBytes;
   private @Nullable Stack peakReachedAt;
 
-  Usage() {}
-
   public synchronized long blocks() {
     return blocks;
   }
@@ -27,7 +25,7 @@ public final class Usage {
     return peakReachedAt;
   }
 
-  synchronized void add(Entry entry) {
+  public synchronized void add(Entry entry) {
     if (counts(entry)) {
       blocks++;
       bytes += Math.max(0, entry.size());
@@ -38,13 +36,13 @@ public final class Usage {
     }
   }
 
-  synchronized void remove(Entry entry) {
+  public synchronized void remove(Entry entry) {
     if (counts(entry)) {
       bytes -= Math.max(0, entry.size());
     }
   }
 
   private static boolean counts(Entry entry) {
-    return entry.origin().nature().isAskedForAt(entry.origin().stack());
+    return entry.origin().blockType().isAskedForAt(entry.origin().stack());
   }
 }

@@ -1,7 +1,4 @@
-/**
- * The life cycle of blocks, their faults and the verdicts on them. It imports only the stack
- * package, and knows neither memory nor JFR.
- */
+/** The life cycle of blocks, and their faults. It knows stacks, and neither memory nor JFR. */
 @NullMarked
 package dev.memwake.internal.ledger;
 

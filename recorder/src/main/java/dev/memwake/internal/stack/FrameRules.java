@@ -1,13 +1,17 @@
 package dev.memwake.internal.stack;
 
+import dev.memwake.format.Code;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 
-/** Knows whose code a frame is, and so which frame is the site. Sources add their libraries. */
+/** Knows whose code a frame is, and so what a stack says. Sources add their libraries. */
 public final class FrameRules {
   static final int FRAMES_FROM_SITE = 64;
+
+  /** Who owns a block follows from this many of the newest frames, and never from older ones. */
+  private static final int NEAR_FRAMES = 32;
 
   /** The JDK classes that only pass a caller's request for memory along. */
   private static final List<String> MEMORY_API =
@@ -19,59 +23,73 @@ public final class FrameRules {
           "java.lang.foreign.",
           "jdk.internal.foreign.ArenaImpl",
           "jdk.internal.foreign.SegmentFactories",
+          "jdk.internal.foreign.NoInitSegmentAllocator",
           "sun.nio.ch.FileChannelImpl");
 
   /** The JDK packages that call a user's method reference or reflect on the user's behalf. */
   private static final List<String> GLUE =
       List.of("java.lang.", "java.util.", "java.security.", "jdk.internal.reflect.");
 
-  private static final List<String> CLEANERS =
-      List.of(
-          "jdk.internal.ref.CleanerImpl",
-          "java.lang.ref.Finalizer",
-          "java.lang.ref.Reference$ReferenceHandler");
-
-  private final List<Predicate<String>> libraries = new CopyOnWriteArrayList<>();
+  private final OwnCode ownCode;
+  private final List<Predicate<String>> allocators = new CopyOnWriteArrayList<>();
   private final List<Predicate<StackTraceElement>> pools = new CopyOnWriteArrayList<>();
   private final List<Predicate<StackTraceElement>> wrappers = new CopyOnWriteArrayList<>();
-  private final List<String> cleaners = new CopyOnWriteArrayList<>(CLEANERS);
 
-  /** Classes with these names allocate for their callers, so they are not sites. */
-  public void addLibrary(Predicate<String> className) {
-    libraries.add(className);
+  public FrameRules(OwnCode ownCode) {
+    this.ownCode = ownCode;
   }
 
-  /** Raw memory is a pool's capacity if such a frame lies above its site. */
+  public OwnCode ownCode() {
+    return ownCode;
+  }
+
+  /** Classes with these names allocate for their callers, so they are not sites. */
+  public void addAllocator(Predicate<String> className) {
+    allocators.add(className);
+  }
+
+  /** Raw memory is a pool's capacity if such a frame is among the allocator's that took it. */
   public void addPool(Predicate<StackTraceElement> frame) {
     pools.add(frame);
   }
 
-  /**
-   * A block of any source is a pool's if it is born under such a frame, whose object is tracked.
-   */
+  /** A block of any source is the library's if it is made under such a frame. */
   public void addWrapper(Predicate<StackTraceElement> frame) {
     wrappers.add(frame);
   }
 
-  /** Classes whose names start like this run a library's own cleaner thread. */
-  public void addCleaner(String prefix) {
-    cleaners.add(prefix);
+  /** The allocators' rules come last, since they may load classes of the JDK's that are loading. */
+  public boolean isOwn(String className) {
+    return ownCode.contains(className) && !isMemwake(className) && codeOf(className) == Code.OWN;
+  }
+
+  /** Whose code a class outside the JDK is. */
+  public Code codeOf(String className) {
+    if (anyAccepts(allocators, className)) {
+      return Code.ALLOCATOR;
+    }
+    return ownCode.contains(className) ? Code.OWN : Code.LIBRARY;
+  }
+
+  public Code codeOf(StackTraceElement frame) {
+    if (isJdk(frame)) {
+      return Code.JDK;
+    }
+    String name = frame.getClassName();
+    boolean generated = frame.getLineNumber() <= 0 && name.contains("$$");
+    return frame.isNativeMethod() || generated ? Code.ALLOCATOR : codeOf(name);
   }
 
   /** Moves the site down past an object's own frames, to the code that called them, if any did. */
-  public Stack blameCaller(Stack stack, Predicate<StackTraceElement> own) {
-    StackTraceElement[] frames = stack.frames();
-    int site = stack.siteDepth();
-    if (frames.length == 0 || !own.test(frames[site])) {
+  public Stack blameCaller(Stack stack, Predicate<StackTraceElement> objects) {
+    List<StackTraceElement> frames = stack.frames();
+    if (frames.isEmpty() || !objects.test(frames.get(stack.siteDepth()))) {
       return stack;
     }
-    for (int depth = site + 1; depth < frames.length; depth++) {
-      StackTraceElement frame = frames[depth];
-      if (!own.test(frame) && !isJdk(frame) && !isLibrary(frame)) {
-        return stack.withSiteAt(depth);
-      }
-    }
-    return stack;
+    List<Code> codes =
+        frames.stream().map(frame -> objects.test(frame) ? Code.JDK : codeOf(frame)).toList();
+    int site = siteIn(codes, frames);
+    return codes.get(site) == Code.JDK ? stack : stack.withSiteAt(site);
   }
 
   /** Whether the frame is the JDK's own work, and not its passing on of a user's call. */
@@ -79,53 +97,48 @@ public final class FrameRules {
     return isJdk(frame) && !startsWithAny(frame, GLUE);
   }
 
+  /** The recorder's own classes, which no stack and no path shows. */
+  public static boolean isMemwake(String className) {
+    return className.startsWith("dev.memwake.") || className.equals("java.lang.MemwakeBridge");
+  }
+
   Stack read(StackTraceElement[] trace) {
     List<StackTraceElement> frames = new ArrayList<>(trace.length);
+    List<Code> codes = new ArrayList<>(trace.length);
     boolean initializer = false;
     boolean wrapped = false;
-    boolean cleaner = false;
+    boolean pool = isForOwnUse(trace);
+    boolean inAllocator = true;
     for (StackTraceElement frame : trace) {
-      if (!isMemwake(frame)) {
-        frames.add(frame);
+      if (!isMemwake(frame.getClassName())) {
+        Code code = codeOf(frame);
+        boolean near = frames.size() < NEAR_FRAMES;
+        inAllocator &= near && (code == Code.JDK || code == Code.ALLOCATOR);
+        pool |= inAllocator && anyAccepts(pools, frame);
+        wrapped |= near && anyAccepts(wrappers, frame);
         initializer |= frame.getMethodName().equals("<clinit>");
-        wrapped |= anyAccepts(wrappers, frame);
-        cleaner |= startsWithAny(frame, cleaners);
+        frames.add(frame);
+        codes.add(code);
       }
     }
-    int site = firstOf(frames, frame -> !isJdk(frame) && !isLibrary(frame));
-    boolean pool = isForOwnUse(trace) || firstOf(frames.subList(0, site), this::isPool) < site;
-    if (site == frames.size()) {
-      site = siteInLibrary(frames);
-    }
-    if (site == frames.size()) {
-      site = 0;
-    }
+    int site = siteIn(codes, frames);
+    boolean own = codes.contains(Code.OWN);
+    boolean direct = own && !codes.subList(0, site).contains(Code.LIBRARY);
     int end = Math.min(frames.size(), site + FRAMES_FROM_SITE);
     return new Stack(
         frames.subList(0, end).toArray(new StackTraceElement[0]),
         site,
-        new Stack.Traits(initializer, pool, wrapped, cleaner));
+        new Stack.Traits(own, direct, initializer, pool, wrapped));
   }
 
-  /**
-   * For a thread that runs none of the user's code, such as an event loop: the part of the library
-   * that called its allocator's package.
-   */
-  private static int siteInLibrary(List<StackTraceElement> frames) {
-    int first = firstOf(frames, frame -> !isJdk(frame));
-    if (first == frames.size()) {
-      return first;
-    }
-    String name = frames.get(first).getClassName();
-    String allocator = name.substring(0, name.lastIndexOf('.') + 1);
-    int caller = firstOf(frames, f -> !isJdk(f) && !f.getClassName().startsWith(allocator));
-    return caller < frames.size() ? caller : first;
+  private static int siteIn(List<Code> codes, List<StackTraceElement> frames) {
+    return Code.siteIn(codes, depth -> frames.get(depth).getClassName());
   }
 
   /** Whether the first caller of the JDK's memory API is the JDK itself, or Memwake. */
   private static boolean isForOwnUse(StackTraceElement[] trace) {
     int caller = 0;
-    while (caller < trace.length && isMemwake(trace[caller])) {
+    while (caller < trace.length && isMemwake(trace[caller].getClassName())) {
       caller++;
     }
     int api = caller;
@@ -135,24 +148,7 @@ public final class FrameRules {
     if (caller == api || caller == trace.length) {
       return false;
     }
-    StackTraceElement frame = trace[caller];
-    return isMemwake(frame) || isJdkAtWork(frame);
-  }
-
-  private static int firstOf(List<StackTraceElement> frames, Predicate<StackTraceElement> wanted) {
-    int index = 0;
-    while (index < frames.size() && !wanted.test(frames.get(index))) {
-      index++;
-    }
-    return index;
-  }
-
-  private boolean isLibrary(StackTraceElement frame) {
-    return anyAccepts(libraries, frame.getClassName());
-  }
-
-  private boolean isPool(StackTraceElement frame) {
-    return anyAccepts(pools, frame);
+    return isMemwake(trace[caller].getClassName()) || isJdkAtWork(trace[caller]);
   }
 
   private static <T> boolean anyAccepts(List<Predicate<T>> rules, T value) {
@@ -164,18 +160,13 @@ public final class FrameRules {
     return false;
   }
 
-  private static boolean isMemwake(StackTraceElement frame) {
-    String name = frame.getClassName();
-    return name.startsWith("dev.memwake.") || name.equals("java.lang.MemwakeBridge");
-  }
-
   private static boolean isJdk(StackTraceElement frame) {
     String module = frame.getModuleName();
     String name = frame.getClassName();
-    // Generated accessors and proxies are the JDK's code, but may lie outside its modules.
+    // Generated accessors may lie outside the JDK's modules.
     return (module != null && (module.startsWith("java.") || module.startsWith("jdk.")))
         || name.startsWith("jdk.internal.")
-        || name.startsWith("$Proxy", name.lastIndexOf('.') + 1);
+        || Code.isProxy(name);
   }
 
   private static boolean startsWithAny(StackTraceElement frame, List<String> prefixes) {

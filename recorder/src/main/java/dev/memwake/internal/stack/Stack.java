@@ -8,23 +8,35 @@ import org.jspecify.annotations.Nullable;
 
 /** A call stack without Memwake's own frames. {@link Stacks} interns them. */
 public final class Stack {
+  /** That of the self-test's blocks, which no recording shows. */
+  public static final Stack SELF_TEST =
+      new Stack(
+          new StackTraceElement[] {new StackTraceElement("Memwake", "selfTest", null, -1)},
+          0,
+          new Traits(false, false, false, false, false));
+
   private final StackTraceElement[] frames;
   private final int site;
   private final Traits traits;
   private final int hash;
 
+  /** Races on it are harmless, since each thread computes the same string. */
+  private @Nullable String siteFrame;
+
   /**
-   * What the whole stack showed before it was cut to length.
+   * What the stack showed before it was cut to length.
    *
+   * @param own the site is in the program's own code
+   * @param direct and that code called the JDK or an allocator itself, with no library between
    * @param initializer a static initializer was running
    * @param pool the JDK, Memwake or a pooling library made the call for itself
    * @param wrapped what is born here lies inside an object that is tracked itself
-   * @param cleaner the call came from a cleaner or a finalizer
    */
-  public record Traits(boolean initializer, boolean pool, boolean wrapped, boolean cleaner) {
+  public record Traits(
+      boolean own, boolean direct, boolean initializer, boolean pool, boolean wrapped) {
     /** Compared in place of the generated {@code equals}, which takes milliseconds to link. */
     private int bits() {
-      return (initializer ? 1 : 0) | (pool ? 2 : 0) | (wrapped ? 4 : 0) | (cleaner ? 8 : 0);
+      return (initializer ? 1 : 0) | (pool ? 2 : 0) | (wrapped ? 4 : 0) | (own ? 8 : 0);
     }
   }
 
@@ -50,12 +62,17 @@ public final class Stack {
 
   /** The site with its file and line. */
   public String siteFrame() {
-    return frames.length == 0 ? "unknown" : format(frames[site]);
+    String text = siteFrame;
+    if (text == null) {
+      text = frames.length == 0 ? "unknown" : format(frames[site]);
+      siteFrame = text;
+    }
+    return text;
   }
 
-  /** The class of the frame at a depth, where zero is the newest. Empty if there is none. */
-  public String classAt(int depth) {
-    return depth < frames.length ? frames[depth].getClassName() : "";
+  /** Newest first. The list must not be changed. */
+  public List<StackTraceElement> frames() {
+    return Arrays.asList(frames);
   }
 
   /** The newest frame that is wanted, with its file and line. The site's, if none is. */
@@ -94,17 +111,16 @@ public final class Stack {
     return depth < frames.length ? frames[depth] : null;
   }
 
-  /** Every frame, one a line, newest first. */
-  public String text() {
-    return join(0, "");
-  }
-
   /** The frames from the site down, one a line, each after the indent. */
   public String textFromSite(String indent) {
-    return join(site, indent);
+    StringJoiner text = new StringJoiner("\n");
+    for (int i = site; i < frames.length; i++) {
+      text.add(indent + format(frames[i]));
+    }
+    return text.toString();
   }
 
-  int siteDepth() {
+  public int siteDepth() {
     return site;
   }
 
@@ -114,10 +130,6 @@ public final class Stack {
 
   Stack endingAtSite() {
     return new Stack(Arrays.copyOf(frames, Math.min(site + 1, frames.length)), site, traits);
-  }
-
-  StackTraceElement[] frames() {
-    return frames;
   }
 
   @Override
@@ -132,20 +144,12 @@ public final class Stack {
     return hash;
   }
 
-  private String join(int first, String indent) {
-    StringJoiner text = new StringJoiner("\n");
-    for (int i = first; i < frames.length; i++) {
-      text.add(indent + format(frames[i]));
-    }
-    return text.toString();
-  }
-
   private static String method(StackTraceElement frame) {
     return frame.getClassName() + "." + frame.getMethodName();
   }
 
   /** Java's usual form, without the loader and module that {@code toString} puts first. */
-  private static String format(StackTraceElement frame) {
+  public static String format(StackTraceElement frame) {
     String place;
     if (frame.isNativeMethod()) {
       place = "Native Method";

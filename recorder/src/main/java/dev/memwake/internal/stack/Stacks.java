@@ -1,5 +1,6 @@
 package dev.memwake.internal.stack;
 
+import dev.memwake.format.Packages;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
@@ -10,7 +11,7 @@ public final class Stacks {
   private static final int RECENT_SLOTS = 1 << 15;
 
   private final Probe prototype = new Probe();
-  private final FrameRules rules = new FrameRules();
+  private final FrameRules rules;
   private final Map<Stack, Stack> stacks = new ConcurrentHashMap<>();
   private final Map<StackTraceElement, StackTraceElement> frames = new ConcurrentHashMap<>();
   private final int limit;
@@ -23,7 +24,8 @@ public final class Stacks {
   private record Recent(long fingerprint, Stack stack) {}
 
   /** Past {@code limit} distinct stacks, a new one keeps its site but not the site's callers. */
-  public Stacks(int limit) {
+  public Stacks(int limit, Packages own) {
+    this.rules = new FrameRules(new OwnCode(own));
     this.limit = limit;
   }
 
@@ -57,7 +59,8 @@ public final class Stacks {
   }
 
   private Stack decode(Throwable probe) {
-    Stack stack = rules.read(probe.getStackTrace());
+    StackTraceElement[] trace = probe.getStackTrace();
+    Stack stack = rules.read(trace.length > 0 ? trace : walk());
     Stack known = stacks.get(stack);
     if (known != null) {
       return known;
@@ -65,11 +68,17 @@ public final class Stacks {
     if (stacks.size() >= limit) {
       stack = stack.endingAtSite();
     }
-    StackTraceElement[] own = stack.frames();
-    for (int i = 0; i < own.length; i++) {
-      own[i] = intern(frames, own[i]);
-    }
+    stack.frames().replaceAll(frame -> intern(frames, frame));
     return intern(stacks, stack);
+  }
+
+  /** For a JVM that keeps no stack in its throwables. */
+  private static StackTraceElement[] walk() {
+    return StackWalker.getInstance()
+        .walk(
+            all ->
+                all.map(StackWalker.StackFrame::toStackTraceElement)
+                    .toArray(StackTraceElement[]::new));
   }
 
   private static <T> T intern(Map<T, T> table, T value) {
@@ -81,9 +90,20 @@ public final class Stacks {
   private static final class Probe extends RuntimeException implements Cloneable {
     private static final long serialVersionUID = 1;
 
+    /** False in the prototype, whose stack would keep its classes' loaders alive. */
+    private boolean isCopy;
+
+    @Override
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Only one thread has each copy.
+    public Throwable fillInStackTrace() {
+      return isCopy ? super.fillInStackTrace() : this;
+    }
+
     Probe copy() {
       try {
-        return (Probe) clone();
+        Probe copy = (Probe) clone();
+        copy.isCopy = true;
+        return copy;
       } catch (CloneNotSupportedException e) {
         throw new AssertionError(e);
       }

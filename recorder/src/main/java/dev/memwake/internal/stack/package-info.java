@@ -1,5 +1,6 @@
 /**
- * Captures and interns stacks, and finds the site in each. It imports nothing else of Memwake's.
+ * Captures and interns stacks, and knows whose code each frame is. It imports only the format
+ * package.
  */
 @NullMarked
 package dev.memwake.internal.stack;

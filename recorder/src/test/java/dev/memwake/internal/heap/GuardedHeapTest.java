@@ -2,10 +2,11 @@ package dev.memwake.internal.heap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.format.Packages;
+import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Nature;
+import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Quarantine;
-import dev.memwake.internal.ledger.Standing;
 import dev.memwake.internal.stack.Stacks;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,12 +18,12 @@ import org.junit.jupiter.api.Test;
 
 class GuardedHeapTest {
   private static final int BUDGET = 100_000;
-  private static final Nature NATURE = Nature.memory("test", Standing.EXPLICIT);
+  private static final BlockType NATURE = BlockType.memory("test", Ownership.PROGRAM);
 
-  private final Ledger ledger = new Ledger(new Stacks(100));
+  private final Ledger ledger = new Ledger(new Stacks(100, Packages.NONE));
   private final Quarantine quarantine = new Quarantine(BUDGET, 1000);
   private final GuardedHeap heap =
-      new GuardedHeap(ledger, quarantine, NativeMemory.forLibrary(), 16);
+      new GuardedHeap(ledger, quarantine, NativeMemory.forLibrary(), 16, new DamageSurvey(false));
   private final List<GuardedBlock> evicted = new ArrayList<>();
 
   @Property(seed = "1", tries = 50)

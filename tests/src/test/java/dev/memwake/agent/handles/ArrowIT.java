@@ -56,7 +56,12 @@ class ArrowIT {
   @ParameterizedTest
   @MethodSource("allocators")
   void slicesTransfersAndEmptyBuffersAreNoLeaks(Jdk jdk, List<String> allocator) {
-    program(jdk, allocator, ArrowClean.class).report().assertClean();
+    JsonReport report = program(jdk, allocator, ArrowClean.class).report();
+
+    assertThat(report.table("findings", "kind", "message"))
+        .containsExactly(
+            "out-of-memory an allocation of 2,097,152 bytes failed at the limit of an Arrow allocator, which is 1.0 MiB");
+    assertThat(report.rows("gaps")).isEmpty();
   }
 
   private Program program(Jdk jdk, List<String> allocator, Class<?> main) {

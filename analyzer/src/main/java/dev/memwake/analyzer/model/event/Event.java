@@ -2,9 +2,11 @@ package dev.memwake.analyzer.model.event;
 
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Gap;
-import dev.memwake.analyzer.model.Kind;
-import dev.memwake.analyzer.model.State;
+import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.HeldBy;
+import dev.memwake.format.Kind;
+import dev.memwake.format.State;
 import org.jspecify.annotations.Nullable;
 
 /** The events that are few. Those of Memwake's are as docs/events.md describes them. */
@@ -33,8 +35,20 @@ public sealed interface Event {
       String stack)
       implements OfRun {}
 
-  /** {@code memwake.LiveSite}. */
-  record LiveRow(long run, long census, OriginInfo origin, Amount amount) implements OfRun {}
+  /**
+   * {@code memwake.LiveSite}.
+   *
+   * @param blockIds null for the row that has the rest of its origin
+   */
+  record LiveRow(
+      long run,
+      long census,
+      OriginInfo origin,
+      Amount amount,
+      @Nullable HeldBy heldBy,
+      Trace handled,
+      @Nullable String blockIds)
+      implements OfRun {}
 
   /** A fault event, whose census is zero, or {@code memwake.Finding}. */
   record Fault(
@@ -52,11 +66,16 @@ public sealed interface Event {
   /** {@code memwake.Gap}. */
   record GapRow(long run, long census, Gap gap) implements OfRun {}
 
-  /** {@code memwake.Census}. */
+  /**
+   * {@code memwake.Census}.
+   *
+   * @param judgedAt when the search for holders began, or zero if there was none
+   */
   record CensusEnd(
       long run,
       long census,
       boolean exiting,
+      long judgedAt,
       int liveSites,
       int findings,
       int gaps,

@@ -1,25 +1,26 @@
 package dev.memwake.agent.source.netty;
 
+import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.source.netty.BufferClass.Memory;
-import dev.memwake.agent.track.Channel;
 import dev.memwake.agent.weave.Call;
+import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Nature;
-import dev.memwake.internal.ledger.Standing;
+import dev.memwake.internal.ledger.Ownership;
 import org.jspecify.annotations.Nullable;
 
 /** Tags buffers as they are made. Only those with memory of their own are blocks that can leak. */
 final class Births {
-  private static final Nature ANY_BUFFER =
-      Nature.object(NettySource.NAME, Object.class, Standing.EXPLICIT);
+  private static final BlockType ANY_BUFFER =
+      BlockType.object(NettySource.NAME, Object.class, Ownership.PROGRAM);
 
-  private final Channel channel;
+  private final SourceContext context;
   private final Ledger ledger;
   private final Buffers buffers;
   private final BufferQuarantine quarantine;
-  private final EventLoops eventLoops;
+
   private final boolean sampling;
 
   /**
@@ -34,17 +35,12 @@ final class Births {
         }
       };
 
-  Births(
-      Channel channel,
-      Buffers buffers,
-      BufferQuarantine quarantine,
-      EventLoops eventLoops,
-      boolean sampling) {
-    this.channel = channel;
-    this.ledger = channel.ledger();
+  Births(SourceContext context, Buffers buffers, BufferQuarantine quarantine, boolean sampling) {
+    this.context = context;
+    this.ledger = context.ledger();
     this.buffers = buffers;
     this.quarantine = quarantine;
-    this.eventLoops = eventLoops;
+
     this.sampling = sampling;
   }
 
@@ -52,7 +48,7 @@ final class Births {
   void failIfRefused(Call call) {
     if (call.longArgument(1) > 0
         && isNettysAllocator.get(call.self().getClass())
-        && channel.refuses(ANY_BUFFER)) {
+        && context.refuses(ANY_BUFFER)) {
       call.throwInstead(
           new OutOfMemoryError(
               "failed to allocate " + call.longArgument(0) + " byte(s) for a buffer"));
@@ -62,7 +58,7 @@ final class Births {
   /** After an allocator has made a buffer that the sampler is about to pick. */
   void allocated(Call call) throws Throwable {
     long size = call.longArgument(0);
-    float weight = channel.pick(size);
+    float weight = context.pick(size);
     if (weight > 0 && isNettysAllocator.get(call.self().getClass())) {
       Object buffer = buffers.counterOf(call.result());
       if (buffer != null) {
@@ -74,14 +70,14 @@ final class Births {
 
   /** After an array or a {@code ByteBuffer} has been wrapped. It stays its owner's to free. */
   void madeWithoutMemory(@Nullable Object wrapper) throws Throwable {
-    Object buffer = channel.pick(1) > 0 ? buffers.counterOf(wrapper) : null;
+    Object buffer = context.pick(1) > 0 ? buffers.counterOf(wrapper) : null;
     if (buffer != null) {
       begin(buffer, buffers.classOf(buffer).capacity(buffer), 1, false);
     }
   }
 
   void composed(Object composite) throws Throwable {
-    if (channel.pick(1) > 0 && buffers.classOf(composite).keepsCount()) {
+    if (context.pick(1) > 0 && buffers.classOf(composite).keepsCount()) {
       begin(composite, Entry.UNKNOWN_SIZE, 1, false);
     }
   }
@@ -90,7 +86,7 @@ final class Births {
    * After a buffer has been put in a composite, which is then followed even if it was not picked.
    */
   void joined(Object composite, @Nullable Object component) throws Throwable {
-    Tag part = channel.isTracking() ? buffers.tagBehind(component) : null;
+    Tag part = context.isTracking() ? buffers.tagBehind(component) : null;
     if (part != null) {
       begin(composite, Entry.UNKNOWN_SIZE, 1, false);
       Tag whole = buffers.tagBehind(composite);
@@ -102,22 +98,22 @@ final class Births {
 
   /** After a pooled buffer has made a retained slice or duplicate, which has its own count. */
   void sliced(Call call) throws Throwable {
-    Tag whole = channel.isTracking() ? buffers.tagBehind(call.argument(0)) : null;
+    Tag whole = context.isTracking() ? buffers.tagBehind(call.argument(0)) : null;
     if (whole != null) {
       buffers.classOf(call.self()).tag(call.self(), new Tag(whole));
     }
   }
 
   void madeUnreleasable(Object wrapper) throws Throwable {
-    Tag tag = channel.isTracking() ? buffers.tagBehind(wrapper) : null;
+    Tag tag = context.isTracking() ? buffers.tagBehind(wrapper) : null;
     if (tag != null && tag.entry().isListed()) {
-      ledger.move(tag.entry(), Standing.PERMANENT);
+      ledger.settle(tag.entry(), State.PERMANENT);
     }
   }
 
   /** The block ends and one of the new size begins, so the sampler draws again. */
   void resized(Object buffer) throws Throwable {
-    if (!channel.isTracking()) {
+    if (!context.isTracking()) {
       return;
     }
     BufferClass type = buffers.classOf(buffer);
@@ -125,7 +121,7 @@ final class Births {
     int size = type.capacity(buffer);
     if (tag == null) {
       // Otherwise a small buffer that grew large would seldom be seen.
-      float weight = sampling && type.isAllocatorsOwn() ? channel.pick(size) : 0;
+      float weight = sampling && type.isAllocatorsOwn() ? context.pick(size) : 0;
       if (weight > 0) {
         begin(buffer, size, weight, true);
       }
@@ -137,7 +133,7 @@ final class Births {
   private void resize(Object buffer, Tag tag, int size) throws Throwable {
     BufferEntry before = tag.entry();
     // One that is permanent, or a leak already, must not be forgotten and then found anew.
-    float weight = before.origin().standing().needsRelease() ? channel.pick(size) : before.weight();
+    float weight = before.origin().needsRelease() ? context.pick(size) : before.weight();
     ledger.writeOff(before);
     if (weight == 0) {
       buffers.classOf(buffer).tag(buffer, null);
@@ -149,12 +145,12 @@ final class Births {
 
   private void begin(Object buffer, long size, float weight, boolean listed) throws Throwable {
     BufferClass type = buffers.classOf(buffer);
-    if (type.tagOf(buffer) != null || eventLoops.isExiting()) {
+    if (type.tagOf(buffer) != null) {
       return;
     }
-    Birth birth = channel.birth(type.nature(), size, weight, ledger.stacks().capture());
+    Birth birth = context.birth(type.blockType(), size, weight, ledger.stacks().capture());
     // Another library may build its own blocks on Netty's, and then it is that one's to report.
-    if (birth != null && birth.origin().standing() != Standing.POOL) {
+    if (birth != null && birth.origin().ownership() != Ownership.LIBRARY) {
       BufferEntry entry = new BufferEntry(birth, listed);
       if (listed) {
         admit(entry, buffer);

@@ -2,18 +2,23 @@ package dev.memwake.agent.source.netty;
 
 import static java.lang.invoke.MethodType.methodType;
 
+import dev.memwake.agent.runtime.DirectLimit;
 import dev.memwake.agent.weave.Gate;
-import dev.memwake.internal.ledger.Nature;
-import dev.memwake.internal.ledger.Standing;
+import dev.memwake.internal.heap.UnsafeAccess;
+import dev.memwake.internal.ledger.BlockType;
+import dev.memwake.internal.ledger.Ownership;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One class of buffer: what kind it is, and the handles that call it. */
@@ -32,6 +37,9 @@ final class BufferClass {
       List.of(
           "WrappedByteBuf", "WrappedCompositeByteBuf", "SwappedByteBuf", "AbstractDerivedByteBuf");
 
+  private static final MethodHandle ALLOCATE_INSTANCE =
+      UnsafeAccess.method("allocateInstance", Object.class, Class.class);
+
   private final Class<?> type;
   private final MethodHandles.Lookup lookup;
 
@@ -40,11 +48,13 @@ final class BufferClass {
 
   private final Class<?> byteBuf;
   private final Memory memory;
-  private final Nature nature;
+  private final BlockType blockType;
   private final MethodHandle behind;
   private final @Nullable Counter counter;
   private final @Nullable MethodHandle stopRecycling;
   private final @Nullable DirectLimit ownLimit;
+  private final List<MethodHandle> clearings = new ArrayList<>();
+  private final List<MethodHandle> copyings = new ArrayList<>();
 
   private record Counter(
       MethodHandle getTag,
@@ -54,7 +64,11 @@ final class BufferClass {
       MethodHandle view,
       MethodHandle deallocate) {}
 
-  BufferClass(Class<?> type, MethodHandles.Lookup lookup) throws ReflectiveOperationException {
+  BufferClass(
+      Class<?> type,
+      MethodHandles.Lookup lookup,
+      Function<Class<?>, Map<String, @Nullable Object>> clearedBy)
+      throws ReflectiveOperationException {
     this.type = type;
     this.lookup = lookup;
     Class<?> top = type;
@@ -70,19 +84,54 @@ final class BufferClass {
     boolean pooled = is("PooledByteBuf") || is("AdaptivePoolingAllocator$AdaptiveByteBuf");
     boolean direct = is("UnpooledDirectByteBuf") || is("UnpooledUnsafeDirectByteBuf");
     this.memory = pooled ? Memory.POOLED : direct ? Memory.DIRECT : Memory.NONE;
-    this.nature = Nature.object(NettySource.NAME, type, Standing.EXPLICIT);
+    this.blockType = BlockType.object(NettySource.NAME, type, Ownership.PROGRAM);
     this.behind = findBehind().asType(MethodType.genericMethodType(1));
     this.counter = findCounter();
     this.stopRecycling = pooled || is("AbstractPooledDerivedByteBuf") ? findStopRecycling() : null;
     this.ownLimit = DirectLimit.ofNetty(lookup, nettyClass("util.internal.PlatformDependent"));
+    for (Class<?> each = type;
+        memory != Memory.NONE && each != byteBuf;
+        each = each.getSuperclass()) {
+      findFields(each, clearedBy.apply(each));
+    }
+  }
+
+  /** Its copy of Netty, as the one class that all of that copy's buffers extend. */
+  Class<?> copy() {
+    return byteBuf;
+  }
+
+  /**
+   * Whether its memory can be held back with no trace. A program's own subclass may do more at a
+   * release, and memory of its own would be lost if the quarantine went with an unloaded Netty.
+   */
+  boolean canBeQuarantined() {
+    ClassLoader loader = byteBuf.getClassLoader();
+    boolean lasting = loader == null || loader == ClassLoader.getSystemClassLoader();
+    return lineage.containsValue(type) && (memory == Memory.POOLED || lasting);
+  }
+
+  /**
+   * Moves a released buffer's memory to a twin, which can give it back later. The buffer is left as
+   * its deallocation would leave it, so every call on it does what it would without the agent.
+   */
+  Object detach(Object buffer) throws Throwable {
+    Object twin = (Object) ALLOCATE_INSTANCE.invokeExact(type);
+    for (MethodHandle copy : copyings) {
+      copy.invokeExact(twin, buffer);
+    }
+    for (MethodHandle clear : clearings) {
+      clear.invokeExact(buffer);
+    }
+    return twin;
   }
 
   Memory memory() {
     return memory;
   }
 
-  Nature nature() {
-    return nature;
+  BlockType blockType() {
+    return blockType;
   }
 
   /** Whether it is, or extends, the class of Netty's that has this simple name. */
@@ -141,6 +190,21 @@ final class BufferClass {
   /** The count of direct memory that this copy of Netty keeps for itself, if it keeps one. */
   @Nullable DirectLimit ownLimit() {
     return ownLimit;
+  }
+
+  private void findFields(Class<?> owner, Map<String, @Nullable Object> cleared)
+      throws ReflectiveOperationException {
+    for (Field field : lineage.containsValue(owner) ? owner.getDeclaredFields() : new Field[0]) {
+      if (!Modifier.isStatic(field.getModifiers()) && !field.getName().equals(Gate.TAG)) {
+        MethodHandle set = onObjects(lookup.findSetter(owner, field.getName(), field.getType()));
+        copyings.add(
+            MethodHandles.filterArguments(set, 1, onObjects(lookup.unreflectGetter(field))));
+        if (cleared.containsKey(field.getName())) {
+          clearings.add(
+              MethodHandles.insertArguments(set, 1, new Object[] {cleared.get(field.getName())}));
+        }
+      }
+    }
   }
 
   private Counter counter() {

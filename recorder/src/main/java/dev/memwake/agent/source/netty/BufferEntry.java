@@ -1,8 +1,10 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.track.History;
+import dev.memwake.agent.runtime.History;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Trace;
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +20,8 @@ final class BufferEntry extends Entry {
   /** The composite that it was last put in. An unmatched retain of that one leaks this one. */
   private volatile @Nullable BufferEntry composite;
 
-  /** Only while it is in the quarantine. */
-  volatile @Nullable PoisonedBuffer poisoned;
+  /** Only while it is in the quarantine. Weak, since a finding must not keep Netty's loader. */
+  volatile @Nullable Reference<PoisonedBuffer> poisoned;
 
   /**
    * @param listed false for a buffer that has no memory to leak. It is never admitted, and the
@@ -52,13 +54,14 @@ final class BufferEntry extends Entry {
   }
 
   @Override
-  protected boolean canBeDamaged() {
+  public boolean canBeDamaged() {
     return poisoned != null;
   }
 
   @Override
-  protected void checkForDamage() {
-    PoisonedBuffer buffer = poisoned;
+  public void checkForDamage() {
+    Reference<PoisonedBuffer> known = poisoned;
+    PoisonedBuffer buffer = known == null ? null : known.get();
     if (buffer != null) {
       buffer.check();
     }
@@ -66,12 +69,26 @@ final class BufferEntry extends Entry {
 
   @Override
   public @Nullable String history() {
+    return History.describe(histories(), NettyFrames::placeOf);
+  }
+
+  @Override
+  public int historyId() {
+    return History.idOf(histories());
+  }
+
+  @Override
+  public @Nullable Trace handled() {
+    return origin().stack().traits().own() ? null : History.lastHandled(histories());
+  }
+
+  private List<History> histories() {
     List<History> histories = new ArrayList<>();
     BufferEntry next = this;
     while (next != null && histories.size() < MOST_NESTING && !histories.contains(next.steps)) {
       histories.add(next.steps);
       next = next.composite;
     }
-    return History.describe(histories, NettyFrames::placeOf);
+    return histories;
   }
 }

@@ -1,59 +1,86 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.track.Channel;
-import dev.memwake.agent.track.ThreadState;
-import dev.memwake.internal.jfr.FlightRecorderLink;
+import dev.memwake.agent.runtime.DirectLimit;
+import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.internal.heap.UnsafeAccess;
+import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.ledger.Quarantine;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the memory of released buffers back from their pools. It is apart from the recorder's own
  * quarantine, which evicts wherever memory is freed: a buffer may go back only where Netty holds no
- * lock.
+ * lock. Each copy of Netty holds its own, so that it can be unloaded with them.
  */
 final class BufferQuarantine {
   private static final int MOST_BUFFERS = 4096;
   private static final int SHARE_OF_SETTING = 4;
   private static final int SHARE_OF_LIMIT = 64;
 
-  private final Channel channel;
-  private final Quarantine held;
-  private final Set<DirectLimit> limits = new CopyOnWriteArraySet<>();
+  private final SourceContext context;
+  private final long budget;
+  private final DirectLimit jdk;
+  private final List<Reference<Held>> all = new CopyOnWriteArrayList<>();
+  private final ClassValue<Held> byCopy =
+      new ClassValue<>() {
+        @Override
+        protected Held computeValue(Class<?> copy) {
+          Held held = new Held(new Quarantine(budget, MOST_BUFFERS));
+          all.removeIf(known -> known.refersTo(null));
+          all.add(new WeakReference<>(held));
+          return held;
+        }
+      };
   private final boolean heapIsRoomy;
   private volatile boolean occupied;
 
-  BufferQuarantine(Channel channel) {
-    DirectLimit jdk = DirectLimit.ofJdk(channel.lookup());
+  private static final class Held {
+    final Quarantine buffers;
+    volatile @Nullable DirectLimit ownLimit;
+
+    Held(Quarantine buffers) {
+      this.buffers = buffers;
+    }
+  }
+
+  BufferQuarantine(SourceContext context) {
+    this.jdk = DirectLimit.ofJdk(context.lookup());
     long heap = Runtime.getRuntime().maxMemory();
-    long budget =
+    this.budget =
         Math.min(
-            channel.recorder().settings().quarantine() / SHARE_OF_SETTING,
+            context.recorder().settings().quarantine() / SHARE_OF_SETTING,
             Math.min(heap, jdk.most()) / SHARE_OF_LIMIT);
-    this.channel = channel;
-    this.held = new Quarantine(budget, MOST_BUFFERS);
+    this.context = context;
+
     this.heapIsRoomy = heap >= 4 * DirectLimit.LEAST_HEADROOM;
-    limits.add(jdk);
-    channel.allocations().whenRoomIsNeeded(this::makeRoom);
-    channel.recorder().link().ifPresent(link -> link.atRecordingEnd(this::checkAll));
-    channel.watchArming(this::drainIfIdle);
+
+    context.allocations().whenRoomIsNeeded(this::makeRoom);
+    context.recorder().link().ifPresent(link -> link.atRecordingEnd(this::checkAll));
+    context.watchArming(this::drainIfIdle);
   }
 
   boolean hasRoomFor(BufferClass type, ByteBuffer memory) {
-    DirectLimit own = type.ownLimit();
-    if (own != null && !limits.contains(own)) {
-      limits.add(own);
+    Held held = byCopy.get(type.copy());
+    if (held.ownLimit == null && type.ownLimit() != null) {
+      held.ownLimit = type.ownLimit();
     }
-    return channel.isTracking()
+    return context.isTracking()
+        && type.canBeQuarantined()
         && memory.capacity() > 0
-        && memory.capacity() <= held.budget()
+        && memory.capacity() <= budget
         && (memory.isDirect() ? !isTight(memory.capacity()) : heapIsRoomy);
   }
 
   /** Call it from inside an advice. */
-  void admit(PoisonedBuffer buffer) {
-    unpinned(() -> held.admit(buffer, buffer.size()));
+  void admit(BufferClass type, PoisonedBuffer buffer) throws Throwable {
+    context.asTheProgram(() -> byCopy.get(type.copy()).buffers.admit(buffer, buffer.size()));
     if (!occupied) {
       occupied = true;
     }
@@ -69,46 +96,45 @@ final class BufferQuarantine {
   /** Gives everything back, unless the caller is a pool. Call it from inside an advice. */
   void drain() {
     if (occupied
-        && !channel.thread().isReentered()
-        && !NettyFrames.isInsidePool(channel.ledger().stacks().capture())) {
-      unpinned(this::flush);
+        && !context.thread().isReentered()
+        && !NettyFrames.isInsidePool(context.ledger().stacks().capture())) {
+      try {
+        // A virtual thread that waited for a pool's lock while pinned could keep its holder
+        // waiting.
+        context.asTheProgram(this::flush);
+      } catch (Throwable e) {
+        throw UnsafeAccess.unchecked(e);
+      }
     }
   }
 
   private void flush() {
     occupied = false;
-    held.flush();
+    forEachCopy(held -> held.buffers.flush());
   }
 
   private boolean isTight(long bytes) {
-    for (DirectLimit limit : limits) {
-      if (limit.isTight(bytes)) {
+    for (Reference<Held> known : all) {
+      Held held = known.get();
+      DirectLimit limit = held == null ? null : held.ownLimit;
+      if (limit != null && limit.isTight(bytes)) {
         return true;
       }
     }
-    return false;
-  }
-
-  /** A virtual thread that waited for a pool's lock while pinned could keep its holder waiting. */
-  private void unpinned(Runnable eviction) {
-    ThreadState thread = channel.thread();
-    thread.leave();
-    try {
-      eviction.run();
-    } finally {
-      thread.enter();
-    }
+    return jdk.isTight(bytes);
   }
 
   private void checkAll() {
-    for (Quarantine.Inmate inmate : held.inmates()) {
-      ((PoisonedBuffer) inmate).check();
-    }
+    forEachCopy(held -> held.buffers.inmates().forEach(each -> ((PoisonedBuffer) each).check()));
+  }
+
+  private void forEachCopy(Consumer<Held> action) {
+    all.forEach(known -> Optional.ofNullable(known.get()).ifPresent(action));
   }
 
   /** On a thread of its own, since this one holds Flight Recorder's lock and a pool may want it. */
   private void drainIfIdle() {
-    if (occupied && !channel.isTracking() && !FlightRecorderLink.isExiting()) {
+    if (occupied && !context.isTracking() && !Exit.hasBegun()) {
       Thread drainer = new Thread(this::flush, "Memwake Netty drain");
       drainer.setDaemon(true);
       drainer.start();

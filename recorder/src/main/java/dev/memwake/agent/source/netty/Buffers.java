@@ -1,11 +1,19 @@
 package dev.memwake.agent.source.netty;
 
+import dev.memwake.agent.runtime.ObjectTable;
+import dev.memwake.agent.weave.Target;
 import java.lang.invoke.MethodHandles;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the way into a buffer of any copy of Netty. */
 final class Buffers extends ClassValue<BufferClass> {
   private final MethodHandles.Lookup lookup;
+
+  /** By loader and class, the fields that are cleared, each with its new value. */
+  private final ObjectTable<Map<String, Map<String, @Nullable Object>>> cleared =
+      new ObjectTable<>();
 
   Buffers(MethodHandles.Lookup lookup) {
     this.lookup = lookup;
@@ -34,10 +42,37 @@ final class Buffers extends ClassValue<BufferClass> {
     return counter == null ? null : classOf(counter).tagOf(counter);
   }
 
+  /** The same, if that is not released. */
+  @Nullable Tag liveTagBehind(@Nullable Object buffer) throws Throwable {
+    Tag tag = tagBehind(buffer);
+    return tag == null || tag.endedBy != null ? null : tag;
+  }
+
+  /** Notes what a class's {@code deallocate} does to the buffer itself. */
+  void noteDeallocation(Target type) {
+    ClassLoader loader = type.loader();
+    Object key = loader == null ? Buffers.class : loader;
+    synchronized (cleared) {
+      Map<String, Map<String, @Nullable Object>> known = cleared.get(key);
+      if (known == null) {
+        known = new ConcurrentHashMap<>();
+        cleared.put(key, known);
+      }
+      known.put(type.name(), type.fieldsClearedBy("deallocate()"));
+    }
+  }
+
+  private Map<String, @Nullable Object> clearedBy(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    Map<String, Map<String, @Nullable Object>> known =
+        cleared.get(loader == null ? Buffers.class : loader);
+    return known == null ? Map.of() : known.getOrDefault(type.getName(), Map.of());
+  }
+
   @Override
   protected BufferClass computeValue(Class<?> type) {
     try {
-      return new BufferClass(type, lookup);
+      return new BufferClass(type, lookup, this::clearedBy);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this version is not one that Memwake knows (" + e + ")", e);
     }

@@ -1,13 +1,14 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.weave.Call;
-import dev.memwake.internal.ledger.Cause;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
-import dev.memwake.internal.ledger.Kind;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Sighting;
+import dev.memwake.internal.ledger.Trace;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * so it does not matter who catches that.
  */
 final class Counting {
-  private final Channel channel;
+  private final SourceContext context;
   private final Ledger ledger;
   private final Buffers buffers;
   private final BufferQuarantine quarantine;
 
-  Counting(Channel channel, Buffers buffers, BufferQuarantine quarantine) {
-    this.channel = channel;
-    this.ledger = channel.ledger();
+  Counting(SourceContext context, Buffers buffers, BufferQuarantine quarantine) {
+    this.context = context;
+    this.ledger = context.ledger();
     this.buffers = buffers;
     this.quarantine = quarantine;
   }
@@ -47,7 +48,7 @@ final class Counting {
       return;
     }
     // Not through here(), since each frame lengthens the walk.
-    Sighting at = Sighting.onThisThread(ledger.stacks().capture());
+    Trace at = Trace.onThisThread(ledger.stacks().capture());
     int left = (int) (type.count(buffer) - decrement);
     if (left < 0) {
       overReleased(tag, at);
@@ -89,51 +90,52 @@ final class Counting {
     BufferEntry entry = tag.entry();
     ByteBuffer memory = tag.memory;
     tag.memory = null;
-    if (memory != null
-        && memory.capacity() == type.capacity(buffer)
-        && quarantine.hasRoomFor(type, memory)) {
-      entry.poisoned = new PoisonedBuffer(channel, type, buffer, entry, memory);
+    Trace at = Objects.requireNonNullElseGet(tag.release, this::here);
+    if (memory == null
+        || memory.capacity() != type.capacity(buffer)
+        || !quarantine.hasRoomFor(type, memory)) {
+      ledger.release(entry, at);
+      return;
     }
-    // After the poison, so that the buffer's test knows to check it.
-    ledger.release(entry, Objects.requireNonNullElseGet(tag.release, this::here));
-    PoisonedBuffer inmate = entry.poisoned;
-    if (inmate != null) {
-      // First, so that no failure below can have the memory given back twice.
-      call.returnInstead(true);
-      quarantine.admit(inmate);
-    }
+    PoisonedBuffer inmate = new PoisonedBuffer(context, type, type.detach(buffer), entry, memory);
+    // At once, so that no failure below can have the memory given back twice.
+    call.returnInstead(true);
+    // Before the release, so that the buffer's test knows to check it.
+    entry.poisoned = new WeakReference<>(inmate);
+    ledger.release(entry, at);
+    quarantine.admit(type, inmate);
   }
 
   void touched(Object buffer, @Nullable Object hint) throws Throwable {
-    Tag tag = channel.isTracking() ? buffers.tagBehind(buffer) : null;
-    if (tag != null && tag.endedBy == null) {
+    Tag tag = context.isTracking() ? buffers.liveTagBehind(buffer) : null;
+    if (tag != null) {
       tag.entry().steps().touched(hint == null ? null : Hints.textOf(hint), here());
     }
   }
 
   /** Netty is about to refuse a call, since the buffer is released. */
   void refused(@Nullable Object buffer) throws Throwable {
-    Tag tag = channel.thread().isReentered() ? null : buffers.tagBehind(buffer);
+    Tag tag = context.thread().isReentered() ? null : buffers.tagBehind(buffer);
     if (buffer != null && tag != null) {
-      Sighting at = here();
+      Trace at = here();
       String method = NettyFrames.calledMethod(at.stack());
       Evidence call = Evidence.Call.on(buffer, buffer.getClass().getName(), method);
-      channel.report(
+      context.report(
           new Fault(Kind.ZOMBIE_CALL, Cause.CALL, tag.entry(), tag.released(), at, call));
     }
   }
 
-  private void overReleased(Tag tag, Sighting at) {
+  private void overReleased(Tag tag, Trace at) {
     tag.overReleased = true;
     BufferEntry entry = tag.entry();
     if (tag.endedBy == null && entry.isListed()) {
       ledger.excuse(entry);
     }
-    channel.report(
+    context.report(
         new Fault(Kind.DOUBLE_FREE, Cause.RELEASE, entry, tag.released(), at, Evidence.NONE));
   }
 
-  private Sighting here() {
+  private Trace here() {
     return ledger.here();
   }
 

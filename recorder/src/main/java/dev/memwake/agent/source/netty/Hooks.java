@@ -1,38 +1,52 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.runtime.DirectLimit;
+import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Gate;
+import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
-import java.util.regex.Pattern;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Origin;
+import dev.memwake.internal.verdict.Shortages;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Says where in Netty each step of a buffer's life is seen. */
 final class Hooks {
   static final String REFUSAL = "IllegalReferenceCountException";
 
-  /** The methods through which a program could notice that memory is being held back. */
-  private static final Pattern GAUGE =
-      Pattern.compile("(used|pinned)(Direct|Heap)Memory|num(Active\\w+|\\w*Deallocations)");
+  final Handlers handlers;
+  private final SourceContext context;
+  private final Buffers buffers;
 
   private final NettyFrames frames;
   private final BufferQuarantine quarantine;
   private final Births births;
   private final Counting counting;
-  private final EventLoops eventLoops;
+
   private final boolean sampling;
 
-  Hooks(Channel channel) {
-    Buffers buffers = new Buffers(channel.lookup());
-    this.sampling = channel.recorder().settings().sample() > 0;
-    this.frames = new NettyFrames(channel.frameRules());
-    this.quarantine = new BufferQuarantine(channel);
-    this.eventLoops = new EventLoops(channel, buffers, frames);
-    this.births = new Births(channel, buffers, quarantine, eventLoops, sampling);
-    this.counting = new Counting(channel, buffers, quarantine);
+  Hooks(SourceContext context) {
+    this.context = context;
+    this.buffers = new Buffers(context.lookup());
+    this.handlers = new Handlers(context, buffers);
+    this.sampling = context.recorder().settings().sample() > 0;
+    this.frames = new NettyFrames(context.frameRules());
+    this.quarantine = new BufferQuarantine(context);
+
+    this.births = new Births(context, buffers, quarantine, sampling);
+    this.counting = new Counting(context, buffers, quarantine);
   }
 
   void addTo(Target type, String root) {
     frames.addRoot(root);
+    if (type.declares("deallocate()")) {
+      buffers.noteDeallocation(type);
+    }
     switch (type.name().substring(type.name().lastIndexOf('.') + 1)) {
       case "AbstractReferenceCountedByteBuf" -> hookCount(type);
       case "AbstractByteBufAllocator" -> {
@@ -50,7 +64,7 @@ final class Hooks {
           hookMemory(type);
       case "AbstractPooledDerivedByteBuf" -> {
         type.after("init(", Gate.ARMED, births::sliced);
-        type.onNew("unwrap()", REFUSAL, call -> counting.refused(call.self()));
+        hookRefusal(type, "unwrap()");
       }
       case "CompositeByteBuf", "FixedCompositeByteBuf" -> hookComposite(type);
       case "UnreleasableByteBuf" ->
@@ -60,11 +74,15 @@ final class Hooks {
           "AdvancedLeakAwareByteBuf",
           "AdvancedLeakAwareCompositeByteBuf" ->
           hookTouch(type, Gate.ARMED);
-      case "AbstractByteBuf" ->
-          type.onNew("ensureAccessible()", REFUSAL, call -> counting.refused(call.self()));
+      case "AbstractByteBuf" -> hookRefusal(type, "ensureAccessible()");
       case "ByteBufUtil" -> hookStaticCheck(type);
       case "PlatformDependent" -> hookLimit(type);
       case "SingleThreadEventExecutor" -> hookLoop(type);
+      case "FastThreadLocal" ->
+          type.before(
+              "removeAll()",
+              Gate.ARMED,
+              call -> context.endingThreads().ending(Thread.currentThread()));
       default -> hookGauges(type);
     }
   }
@@ -104,7 +122,7 @@ final class Hooks {
       type.after("capacity(I)", Gate.ARMED, call -> births.resized(call.self()));
     }
     if (type.declares("rootParent()")) {
-      type.onNew("rootParent()", REFUSAL, call -> counting.refused(call.self()));
+      hookRefusal(type, "rootParent()");
     }
   }
 
@@ -129,33 +147,67 @@ final class Hooks {
 
   private void hookStaticCheck(Target type) {
     if (type.declares("ensureAccessible(L")) {
-      type.onNew("ensureAccessible(L", REFUSAL, call -> counting.refused(call.argument(0)));
+      type.at(
+          new Point.New(REFUSAL),
+          "ensureAccessible(L",
+          Gate.EVER_ARMED,
+          call -> counting.refused(call.argument(0)));
     }
   }
 
+  private void hookRefusal(Target type, String method) {
+    type.at(new Point.New(REFUSAL), method, Gate.EVER_ARMED, call -> counting.refused(call.self()));
+  }
+
+  /**
+   * A loop that is shut down with no quiet period can stop before it closes its channels. Their
+   * handlers then never hear of it, which is not the program's fault.
+   */
   private void hookLoop(Target type) {
-    type.after("<init>(", call -> eventLoops.add(call.self()));
     type.after(
         "confirmShutdown()",
         Gate.ARMED,
         call -> {
           if (Boolean.TRUE.equals(call.result())) {
-            eventLoops.stopping(call.self());
+            Ledger ledger = context.ledger();
+            List<Entry> unreleased = ledger.origins().liveEntries(Origin::needsRelease);
+            context.recorder().verdicts().inUseBy(call.self(), unreleased).forEach(ledger::excuse);
           }
         });
   }
 
   private void hookLimit(Target type) {
     if (type.declares("incrementMemoryCounter(")) {
-      type.before("incrementMemoryCounter(", call -> quarantine.makeRoom(call.longArgument(0)));
+      WeakReference<@Nullable ClassLoader> loader = new WeakReference<>(type.loader());
+      String name = type.name();
+      type.before(
+          "incrementMemoryCounter(",
+          Gate.EVER_ARMED,
+          call -> quarantine.makeRoom(call.longArgument(0)));
+      type.at(
+          new Point.New("OutOfDirectMemoryError"),
+          "incrementMemoryCounter(",
+          Gate.ARMED,
+          call -> reportShortage(Class.forName(name, false, loader.get()), call.longArgument(0)));
     }
     hookGauges(type);
   }
 
+  private void reportShortage(Class<?> platformDependent, long wanted)
+      throws ReflectiveOperationException {
+    DirectLimit own = DirectLimit.ofNetty(context.lookup(), platformDependent);
+    context.reportShortage(
+        new Shortages.Limit(
+            "Netty's limit on direct memory (io.netty.maxDirectMemory)",
+            own == null ? Entry.UNKNOWN_SIZE : own.most(),
+            Set.of(NettySource.NAME, "arrow", "unsafe", "malloc")),
+        wanted);
+  }
+
   private void hookGauges(Target type) {
     for (Target.Method method : type.methods()) {
-      if (method.canBeHooked() && GAUGE.matcher(method.name()).matches()) {
-        type.before(method.signature(), call -> quarantine.drain());
+      if (method.canBeHooked() && NettyFrames.isGauge(method.name())) {
+        type.before(method.signature(), Gate.EVER_ARMED, call -> quarantine.drain());
       }
     }
   }

@@ -5,6 +5,7 @@ import dev.memwake.internal.stack.Stack;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.regex.Pattern;
 
 /** Reads Netty's part of a stack. */
 final class NettyFrames {
@@ -13,11 +14,16 @@ final class NettyFrames {
 
   private static final List<String> COUNTING = List.of("retain", "release", "safeRelease", "touch");
 
+  private static final Pattern GAUGE =
+      Pattern.compile(
+          "(used|pinned)(Direct|Heap)Memory|num(Active\\w+|\\w*Deallocations|PinnedBytes)"
+              + "|chunkLists|(tiny|small)Subpages|(direct|heap)Arenas|dumpStats|trimCurrentThreadCache");
+
   /** The packages of the copies that have been seen, such as {@code io.netty.}. */
   private final Set<String> roots = new CopyOnWriteArraySet<>();
 
   NettyFrames(FrameRules rules) {
-    rules.addLibrary(this::isNetty);
+    rules.addAllocator(this::isNetty);
     rules.addPool(frame -> fillsBuffer(frame) || isTransportOrHandler(frame.getClassName()));
     rules.addWrapper(this::makesCodec);
   }
@@ -57,9 +63,14 @@ final class NettyFrames {
         : stack.firstFrame(actor::equals) + " under " + stack.siteFrame();
   }
 
+  /** Whether a program could notice through this method that memory is being held back. */
+  static boolean isGauge(String method) {
+    return GAUGE.matcher(method).matches();
+  }
+
   /** Whether a pool may be holding its locks, so that no buffer can be given back to it. */
   static boolean isInsidePool(Stack stack) {
-    StackTraceElement frame = stack.newest(NettyFrames::isPoolAtWork);
+    StackTraceElement frame = stack.newest(f -> isPoolAtWork(f) && !isGauge(f.getMethodName()));
     return frame != null
         && stack.newest(f -> f.getMethodName().matches("allocate(Huge|Fallback)")) == null;
   }

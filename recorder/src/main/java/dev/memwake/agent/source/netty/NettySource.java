@@ -1,14 +1,14 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.track.Channel;
-import dev.memwake.agent.track.Source;
+import dev.memwake.agent.runtime.Source;
+import dev.memwake.agent.runtime.SourceContext;
 import org.jspecify.annotations.Nullable;
 
 /** Netty 4.1 and 4.2. Until a class of Netty's loads, it is only a test of each class's name. */
 public final class NettySource implements Source {
   static final String NAME = "netty";
 
-  private @Nullable Hooks hooks;
+  private volatile @Nullable Hooks hooks;
 
   @Override
   public String name() {
@@ -16,15 +16,22 @@ public final class NettySource implements Source {
   }
 
   @Override
-  public void install(Channel channel) {
-    channel.hookEach(
+  public void install(SourceContext context) {
+    context.hookEach(
         name -> rootLength(name) >= 0,
         type -> {
           String root = type.name().substring(0, rootLength(type.name()));
           if (isNetty(root, type.loader())) {
-            hooks(channel).addTo(type, root);
+            hooks(context).addTo(type, root);
           }
         });
+    context.hookEach(context.frameRules()::isOwn, type -> Handlers.hook(type, this::handlers));
+  }
+
+  /** Null until a copy of Netty has loaded. */
+  private @Nullable Handlers handlers() {
+    Hooks known = hooks;
+    return known == null ? null : known.handlers;
   }
 
   /** Other code has such names too. Under a name of its own, Netty is known by its exception. */
@@ -43,7 +50,8 @@ public final class NettySource implements Source {
     int util = className.lastIndexOf(".util.");
     return util >= 0
             && (className.endsWith(".util.internal.PlatformDependent")
-                || className.endsWith(".util.concurrent.SingleThreadEventExecutor"))
+                || className.endsWith(".util.concurrent.SingleThreadEventExecutor")
+                || className.endsWith(".util.concurrent.FastThreadLocal"))
         ? util + 1
         : -1;
   }
@@ -54,10 +62,12 @@ public final class NettySource implements Source {
         || simpleName.equals("PoolArena");
   }
 
-  private synchronized Hooks hooks(Channel channel) {
-    if (hooks == null) {
-      hooks = new Hooks(channel);
+  private synchronized Hooks hooks(SourceContext context) {
+    Hooks known = hooks;
+    if (known == null) {
+      known = new Hooks(context);
+      hooks = known;
     }
-    return hooks;
+    return known;
   }
 }

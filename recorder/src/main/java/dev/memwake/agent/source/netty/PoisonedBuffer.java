@@ -1,12 +1,12 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.track.Channel;
+import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
 import dev.memwake.internal.heap.DamageSurvey;
 import dev.memwake.internal.heap.GuardedBlock;
-import dev.memwake.internal.ledger.Cause;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
-import dev.memwake.internal.ledger.Kind;
 import dev.memwake.internal.ledger.Quarantine;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
     Arrays.fill(POISON, GuardedBlock.POISON);
   }
 
-  private final Channel channel;
+  private final SourceContext context;
   private final BufferClass type;
   private final Object buffer;
   private final BufferEntry entry;
@@ -29,8 +29,12 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   private boolean evicted;
 
   PoisonedBuffer(
-      Channel channel, BufferClass type, Object buffer, BufferEntry entry, ByteBuffer memory) {
-    this.channel = channel;
+      SourceContext context,
+      BufferClass type,
+      Object buffer,
+      BufferEntry entry,
+      ByteBuffer memory) {
+    this.context = context;
     this.type = type;
     this.buffer = buffer;
     this.entry = entry;
@@ -45,8 +49,13 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   synchronized void check() {
     if (!evicted && !isIntact()) {
       DamageSurvey.Range all = new DamageSurvey.Range(0, size());
-      Evidence damage = DamageSurvey.of(at -> memory.get((int) at), all, all, GuardedBlock.POISON);
-      channel.ledger().report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
+      Evidence damage =
+          context
+              .recorder()
+              .heap()
+              .survey()
+              .of(at -> memory.get((int) at), all, all, GuardedBlock.POISON);
+      context.ledger().report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
     }
   }
 
@@ -62,7 +71,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
       fill(ZEROS);
       type.deallocate(buffer);
     } catch (Throwable failure) {
-      channel.contain(failure);
+      context.contain(failure);
     }
   }
 

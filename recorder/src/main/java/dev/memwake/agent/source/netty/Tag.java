@@ -1,6 +1,6 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.internal.ledger.Sighting;
+import dev.memwake.internal.ledger.Trace;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ final class Tag {
   private BufferEntry entry;
 
   /** The newest release, which is the last once the count is zero. */
-  @Nullable Sighting release;
+  @Nullable Trace release;
 
   /** Taken just before the last release, since Netty gives no view after it. */
   @Nullable ByteBuffer memory;
@@ -48,7 +48,7 @@ final class Tag {
     entry = resized;
   }
 
-  @Nullable Sighting released() {
+  @Nullable Trace released() {
     return endedBy == null ? null : release;
   }
 }

@@ -1,6 +1,6 @@
 /**
  * The source for Netty's reference-counted buffers, in any version and under any relocation. It
- * knows Netty only by name, and may import the tracking, weaving and internal packages.
+ * knows Netty only by name, and may import the runtime, weaving and internal packages.
  */
 @NullMarked
 package dev.memwake.agent.source.netty;

@@ -1,8 +1,0 @@
-/**
- * Decides which findings fail a build, by the user's suppressions and baseline. Of the analyzer it
- * imports only the model.
- */
-@NullMarked
-package dev.memwake.analyzer.gate;
-
-import org.jspecify.annotations.NullMarked;

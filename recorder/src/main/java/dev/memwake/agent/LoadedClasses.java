@@ -1,0 +1,99 @@
+package dev.memwake.agent;
+
+import dev.memwake.agent.runtime.ObjectTable;
+import dev.memwake.agent.weave.ClassFiles;
+import dev.memwake.agent.weave.Privileges;
+import dev.memwake.agent.weave.Weaver;
+import dev.memwake.internal.stack.FrameRules;
+import dev.memwake.internal.stack.MainClass;
+import dev.memwake.internal.stack.OwnCode;
+import dev.memwake.internal.verdict.Fields;
+import dev.memwake.internal.verdict.Verdicts;
+import java.lang.instrument.Instrumentation;
+import java.net.URL;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Notes of each class, as it loads, whose code it is and which fields a search must follow. */
+final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
+  /** For a class whose fields cannot be told apart by name, or that came in two shapes. */
+  private static final String UNCLEAR = "?";
+
+  private final Instrumentation instrumentation;
+  private final OwnCode ownCode;
+  private final ObjectTable<Map<String, String>> fieldsByLoader = new ObjectTable<>();
+  private final Map<String, String> bootFields = new ConcurrentHashMap<>();
+
+  LoadedClasses(Instrumentation instrumentation, OwnCode ownCode) {
+    this.instrumentation = instrumentation;
+    this.ownCode = ownCode;
+    ownCode.startsAt(
+        MainClass.of(
+            System.getProperty("sun.java.command", ""), System.getProperty("java.class.path", "")));
+    // This loads the classes that it needs itself, which it could not do from inside a loader.
+    Class<?> self = LoadedClasses.class;
+    loading(self.getClassLoader(), self.getName(), null, Privileges.bytesOf(self));
+  }
+
+  @Override
+  public void loading(
+      @Nullable ClassLoader loader, String name, @Nullable ProtectionDomain domain, byte[] bytes) {
+    // Noting one of these could need the very class that is being loaded.
+    if (name.startsWith("java.util.") || name.startsWith("java.lang.")) {
+      return;
+    }
+    CodeSource source = domain == null ? null : domain.getCodeSource();
+    URL location = source == null ? null : source.getLocation();
+    if (location != null && !FrameRules.isMemwake(name)) {
+      ownCode.loading(name, location.getProtocol() + ":" + location.getPath());
+    }
+    String fields = fieldsIn(bytes);
+    Map<String, String> known = fieldsIn(loader);
+    String earlier = known.putIfAbsent(name, fields);
+    if (earlier != null && !earlier.equals(fields)) {
+      known.put(name, UNCLEAR);
+    }
+  }
+
+  @Override
+  public Class<?>[] loadedClasses() {
+    return instrumentation.getAllLoadedClasses();
+  }
+
+  @Override
+  public @Nullable String fieldsOf(Class<?> type) {
+    String fields = fieldsIn(type.getClassLoader()).get(type.getName());
+    return UNCLEAR.equals(fields) ? null : fields;
+  }
+
+  private synchronized Map<String, String> fieldsIn(@Nullable ClassLoader loader) {
+    Map<String, String> fields = loader == null ? bootFields : fieldsByLoader.get(loader);
+    if (fields == null) {
+      fields = new ConcurrentHashMap<>();
+      fieldsByLoader.put(Objects.requireNonNull(loader), fields);
+    }
+    return fields;
+  }
+
+  private static String fieldsIn(byte[] classFile) {
+    List<String> names = new ArrayList<>();
+    StringJoiner fields = new StringJoiner("/");
+    ClassFiles.readFields(
+        classFile,
+        (name, type, isStatic) -> {
+          names.add(name);
+          if (type == 'J' || type == 'L' || type == '[') {
+            fields.add(Fields.mark(type == 'J', isStatic) + name);
+          }
+        });
+    return new HashSet<>(names).size() < names.size() ? UNCLEAR : fields.toString();
+  }
+}

@@ -1,0 +1,379 @@
+package dev.memwake.agent.runtime;
+
+import dev.memwake.agent.weave.Bridge;
+import dev.memwake.internal.OnError;
+import dev.memwake.internal.Recorder;
+import dev.memwake.internal.heap.Allocator;
+import dev.memwake.internal.heap.GuardedBlock;
+import dev.memwake.internal.heap.GuardedHeap;
+import dev.memwake.internal.heap.UnsafeMemory;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.BlockType;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.FrameRules;
+import dev.memwake.internal.stack.Stack;
+import dev.memwake.internal.verdict.Shortages;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands in for {@code Unsafe}'s allocator. Direct buffers and arenas take their memory from it
+ * too, so their sources say here what the next allocation on their thread is for.
+ */
+public final class GuardedAllocations {
+  private static final BlockType RAW = BlockType.memory("unsafe", Ownership.PROGRAM);
+
+  /** Blocks that the program frees by address. */
+  private static final Allocator PROGRAM = (block, faults) -> {};
+
+  /** Blocks that a JDK class frees for its buffer or arena. */
+  private static final Allocator JDK = (block, faults) -> {};
+
+  private final Recorder recorder;
+  private final Ledger ledger;
+  private final GuardedHeap heap;
+  private final ForeignHeap foreignHeap;
+  private final List<LongConsumer> holders = new CopyOnWriteArrayList<>();
+
+  GuardedAllocations(Recorder recorder, ForeignHeap foreignHeap) {
+    this.recorder = recorder;
+    this.ledger = recorder.ledger();
+    this.heap = recorder.heap();
+    this.foreignHeap = foreignHeap;
+  }
+
+  /** Tells a source that holds direct memory back when the JDK is about to count more bytes. */
+  public void whenRoomIsNeeded(LongConsumer holder) {
+    holders.add(holder);
+  }
+
+  /** Says that the JDK is about to count this many bytes against its direct-memory limit. */
+  public void makeRoom(long bytes) {
+    for (LongConsumer holder : holders) {
+      holder.accept(bytes);
+    }
+  }
+
+  /** Says that this thread's next allocation is for a block of this blockType and size. */
+  public void expect(SourceContext context, BlockType blockType, long size) {
+    if (context.isTracking()) {
+      context.thread().request = new Request(context, blockType, size);
+    }
+  }
+
+  /** Ends what {@link #expect} began, once the JDK has zeroed the block and given it its owner. */
+  public void deliver(SourceContext context, long address, Object owner) {
+    Request request = withdraw(context);
+    Entry block = request == null ? null : request.block;
+    if (block instanceof GuardedBlock guarded && guarded.address() == address) {
+      guarded.seal();
+      ledger.watch(block, owner);
+    } else if (block != null && !(block instanceof GuardedBlock)) {
+      ledger.watch(block, owner);
+    } else if (block != null || (request != null && request.bypassedUnsafe())) {
+      context.switchOff("this JDK does not take each block straight from Unsafe");
+    }
+  }
+
+  /** Ends what {@link #expect} began, when the JDK has thrown. */
+  public void cancel(SourceContext context) {
+    withdraw(context);
+  }
+
+  /** Returns a tracked block's address, or zero to let the JDK allocate. */
+  public long allocate(SourceContext context, long bytes) {
+    if (recorder.scopes().mayRefuse() && bytes > 0 && isRefused(context)) {
+      return orOutOfMemory(context, 0, bytes);
+    }
+    try {
+      ThreadState thread = context.thread();
+      Request request = thread.request;
+      if (request != null && !request.reachedUnsafe) {
+        request.reachedUnsafe = true;
+        float weight = bytes >= request.size ? request.context.weigh(thread, request.size) : 0;
+        return weight == 0 ? 0 : allocatePicked(request.context, thread, request, bytes, weight);
+      }
+      float weight = bytes > 0 ? context.weigh(thread, bytes) : 0;
+      return weight == 0 ? 0 : allocatePicked(context, thread, null, bytes, weight);
+    } catch (RuntimeException | Error failure) {
+      context.contain(failure);
+      return 0;
+    }
+  }
+
+  /** Returns false if the address is in no guarded block, so that the JDK must free it. */
+  public boolean free(SourceContext context, long address) {
+    return free(context, address, null);
+  }
+
+  /** The same, with the way to free a block of C's later, if that can be put off. */
+  public boolean free(SourceContext context, long address, @Nullable LongConsumer freeLater) {
+    GuardedBlock block = heap.find(address);
+    if (block != null) {
+      free(context, block, address);
+      return true;
+    }
+    if (foreignHeap.find(address) == null) {
+      return false;
+    }
+    try {
+      ThreadState thread = context.thread();
+      thread.enter();
+      try {
+        return foreignHeap.free(context, address, freeLater);
+      } finally {
+        thread.leave();
+      }
+    } catch (Throwable failure) {
+      context.contain(failure);
+      return false;
+    }
+  }
+
+  /** Returns the block's new address, unless the JDK is to do the work. */
+  public long reallocate(SourceContext context, long address, long bytes) {
+    if (bytes <= 0 || bytes > Long.MAX_VALUE - Long.BYTES) {
+      return Bridge.NOT_HANDLED;
+    }
+    GuardedBlock old = heap.find(address);
+    if (old == null) {
+      return reallocateUnguarded(context, address, bytes);
+    }
+    boolean whole = old.isLive() && old.address() == address && old.allocator() == PROGRAM;
+    long resized = whole && !heap.isWorthMoving(old, bytes) ? resize(context, old, bytes) : 0;
+    if (resized != 0) {
+      return resized;
+    }
+    long moved = context.isTracking() ? allocate(context, bytes) : 0;
+    moved = moved != 0 ? moved : orOutOfMemory(context, UnsafeMemory.allocate(bytes), bytes);
+    GuardedBlock successor = heap.find(moved);
+    if (successor != null) {
+      heap.noteMove(old, successor);
+    }
+    handOver(context, address, moved, bytes);
+    return moved;
+  }
+
+  /**
+   * Ends a {@code realloc} by C's allocator, which was kept from the old block if it is guarded.
+   */
+  public void handOver(SourceContext context, long address, long moved, long bytes) {
+    GuardedBlock old = heap.find(address);
+    if (old != null && moved != 0) {
+      if (old.isLive() && old.address() == address) {
+        UnsafeMemory.copy(address, moved, Math.min(bytes, old.size()));
+      }
+      free(context, old, address);
+    }
+  }
+
+  /** A small block gets guards now. Copying a large one would touch all its pages. */
+  private long reallocateUnguarded(SourceContext context, long address, long bytes) {
+    boolean refused = foreignHeap.find(address) != null && free(context, address);
+    long old = refused ? 0 : address;
+    if (!context.isTracking()
+        || (old != 0 && !context.isSampling() && bytes > GuardedBlock.LARGE)) {
+      return refused
+          ? orOutOfMemory(context, UnsafeMemory.allocate(bytes), bytes)
+          : Bridge.NOT_HANDLED;
+    }
+    if (old != 0 && context.isSampling()) {
+      long moved = orOutOfMemory(context, UnsafeMemory.reallocate(old, inWords(bytes)), bytes);
+      inHook(context, () -> foreignHeap.allocated(context, RAW, moved, bytes));
+      return moved;
+    }
+    long moved = allocate(context, bytes);
+    if (moved == 0) {
+      return refused
+          ? orOutOfMemory(context, UnsafeMemory.allocate(bytes), bytes)
+          : Bridge.NOT_HANDLED;
+    }
+    if (old != 0) {
+      // Only the system knows the old size, so the memory is resized before it is copied.
+      long resized = UnsafeMemory.reallocate(old, bytes);
+      if (resized == 0) {
+        free(context, moved);
+      }
+      UnsafeMemory.copy(orOutOfMemory(context, resized, bytes), moved, bytes);
+      UnsafeMemory.free(resized);
+    }
+    return moved;
+  }
+
+  /** Returns zero if the system cannot resize it. It keeps its guards even if it is not tracked. */
+  private long resize(SourceContext context, GuardedBlock old, long bytes) {
+    if (recorder.scopes().mayRefuse() && isRefused(context)) {
+      return orOutOfMemory(context, 0, bytes);
+    }
+    long[] address = {0};
+    inHook(
+        context,
+        () -> {
+          Trace at = ledger.here();
+          Birth birth = context.isTracking() ? context.birth(RAW, bytes, 1, at.stack()) : null;
+          GuardedBlock block =
+              heap.resize(old, birth != null ? birth : ledger.rebirth(old, bytes, 1), at);
+          address[0] = block == null ? 0 : block.address();
+          if (block != null && birth != null) {
+            ledger.admit(block);
+          }
+        });
+    return address[0];
+  }
+
+  private static void inHook(SourceContext context, Task task) {
+    try {
+      ThreadState thread = context.thread();
+      thread.enter();
+      try {
+        task.run();
+      } finally {
+        thread.leave();
+      }
+    } catch (Throwable failure) {
+      context.contain(failure);
+    }
+  }
+
+  private static boolean isRefused(SourceContext context) {
+    ThreadState thread = context.thread();
+    thread.enter();
+    try {
+      Request request = thread.request;
+      if (request == null || request.reachedUnsafe) {
+        return context.refuses(RAW);
+      }
+      request.reachedUnsafe = request.context.refuses(request.blockType);
+      return request.reachedUnsafe;
+    } finally {
+      thread.leave();
+    }
+  }
+
+  /** The stack is taken here and no deeper, since walking it is most of a block's cost. */
+  private long allocatePicked(
+      SourceContext context,
+      ThreadState thread,
+      @Nullable Request request,
+      long bytes,
+      float weight) {
+    thread.enter();
+    try {
+      if (thread.isReentered() || !context.isTracking()) {
+        return 0;
+      }
+      Stack stack = ledger.stacks().capture();
+      Birth birth =
+          request == null
+              ? context.birth(RAW, bytes, weight, stack)
+              : context.birth(request.blockType, request.size, weight, stack);
+      if (birth == null) {
+        return 0;
+      }
+      if (context.isSampling()) {
+        return serveUnguarded(birth, request, bytes);
+      }
+      return request == null ? serveProgram(birth) : serveJdk(birth, request, bytes);
+    } finally {
+      thread.leave();
+    }
+  }
+
+  /** Native code may free what {@code Unsafe} gave, which a front guard would make a crash. */
+  private long serveUnguarded(Birth birth, @Nullable Request request, long bytes) {
+    long address = UnsafeMemory.allocate(inWords(bytes));
+    Entry block = address == 0 ? null : foreignHeap.allocated(birth, address);
+    if (request != null) {
+      request.block = block;
+    }
+    return address;
+  }
+
+  private long serveProgram(Birth birth) {
+    GuardedBlock block = heap.allocate(birth, birth.size(), 1, PROGRAM);
+    if (block == null) {
+      return 0;
+    }
+    if (block.size() <= GuardedBlock.LARGE) {
+      block.fill(block.size(), GuardedBlock.FRESH);
+    }
+    block.seal();
+    ledger.admit(block);
+    return block.address();
+  }
+
+  private long serveJdk(Birth birth, Request request, long bytes) {
+    // The JDK aligns within the padding that it adds. An address aligned beyond that stays put.
+    long alignment = Long.highestOneBit(bytes - request.size) << 1;
+    GuardedBlock block = heap.allocate(birth, bytes, alignment, JDK);
+    if (block == null) {
+      return 0;
+    }
+    ledger.admit(block);
+    request.block = block;
+    return block.address();
+  }
+
+  private void free(SourceContext context, GuardedBlock block, long address) {
+    try {
+      ThreadState thread = context.thread();
+      thread.enter();
+      try {
+        Trace at = Trace.onThisThread(ledger.stacks().capture());
+        Allocator caller = isJdkFreeing(at, block) ? JDK : PROGRAM;
+        List<Fault> faults =
+            block.address() == address && block.allocator() == caller
+                ? heap.free(block, at)
+                : List.of(heap.refuse(block, address, caller, at));
+        // An exception in one of the JDK's cleaners would end the process. A sound free must
+        // not load OnError, since the stack may be all but full.
+        if (!faults.isEmpty()
+            && (caller == PROGRAM || recorder.settings().onError() == OnError.ABORT)) {
+          recorder.react(faults, OnError.RECORD);
+        }
+      } finally {
+        thread.leave();
+      }
+    } catch (Throwable failure) {
+      context.contain(failure);
+    }
+  }
+
+  /** The stack starts in the internal {@code Unsafe}. */
+  private static boolean isJdkFreeing(Trace at, GuardedBlock block) {
+    StackTraceElement caller = at.stack().frameAt(1);
+    return block.allocator() == JDK
+        && caller != null
+        && FrameRules.isJdkAtWork(caller)
+        && !caller.getClassName().equals("sun.misc.Unsafe");
+  }
+
+  /** As the JDK rounds a size. */
+  private static long inWords(long bytes) {
+    return (bytes + Long.BYTES - 1) & -Long.BYTES;
+  }
+
+  private static @Nullable Request withdraw(SourceContext context) {
+    ThreadState thread = context.thread();
+    Request request = thread.request;
+    if (request == null || !request.context.equals(context)) {
+      return null;
+    }
+    thread.request = null;
+    return request;
+  }
+
+  private static long orOutOfMemory(SourceContext context, long address, long bytes) {
+    if (address == 0) {
+      inHook(context, () -> context.reportShortage(Shortages.Limit.SYSTEM, bytes));
+      throw new OutOfMemoryError("Unable to allocate " + bytes + " bytes");
+    }
+    return address;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.memwake.agent.runtime;
+
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Attaches a value to an object with no field added to it, no call of its methods and no hold on
+ * it. The value must not refer to the object.
+ */
+public final class ObjectTable<V> {
+  private final Map<Object, V> values = new ConcurrentHashMap<>();
+  private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
+
+  /** Phantom, not weak, so that an object's own finalizer can still find its value. */
+  private static final class Key extends PhantomReference<Object> {
+    private final int hash;
+
+    Key(Object object, ReferenceQueue<Object> queue) {
+      super(object, queue);
+      this.hash = System.identityHashCode(object);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
+
+  /** The map asks the key that it is given, so only this side needs to know the other. */
+  private record Query(Object object) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Key key && key.refersTo(object);
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(object);
+    }
+  }
+
+  public @Nullable V get(Object object) {
+    return values.get(new Query(object));
+  }
+
+  /** Two threads must not put the same object at once. */
+  public void put(Object object, V value) {
+    for (Object key = collected.poll(); key != null; key = collected.poll()) {
+      values.remove(key);
+    }
+    if (values.replace(new Query(object), value) == null) {
+      values.put(new Key(object, collected), value);
+    }
+  }
+
+  public @Nullable V remove(Object object) {
+    return values.remove(new Query(object));
+  }
+}

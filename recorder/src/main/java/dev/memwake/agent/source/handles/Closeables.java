@@ -1,0 +1,235 @@
+package dev.memwake.agent.source.handles;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.memwake.agent.runtime.Handles;
+import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Gate;
+import dev.memwake.agent.weave.Point;
+import dev.memwake.agent.weave.Target;
+import dev.memwake.internal.LifeQuestions;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.FrameRules;
+import dev.memwake.internal.stack.Stack;
+import dev.memwake.internal.verdict.Threads;
+import java.lang.reflect.Modifier;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Follows objects of the user's own classes from construction to {@code close()}, and beyond. */
+final class Closeables {
+  private static final Set<String> OF_ANY_OBJECT =
+      Set.of(
+          "toString()Ljava/lang/String;",
+          "hashCode()I",
+          "equals(Ljava/lang/Object;)Z",
+          "finalize()V",
+          // Groovy asks this before each call, legal or not.
+          "getMetaClass()Lgroovy/lang/MetaClass;");
+
+  private final SourceContext context;
+  private final Handles<Life> objects;
+  private final Consumer<Class<?>> beforeBirth;
+
+  /** The names of each hooked class's instance methods, since a frame does not say. */
+  private final Map<String, Set<String>> instanceMethods = new ConcurrentHashMap<>();
+
+  private static final class Life extends Entry {
+    /** The calls of close() under way, on all threads. Any call is legal until they end. */
+    final AtomicInteger closing = new AtomicInteger();
+
+    volatile boolean reported;
+
+    /** Its id, since names repeat and a reference would keep the thread alive. */
+    volatile long closingThread;
+
+    Life(Birth birth) {
+      super(birth, 0);
+    }
+  }
+
+  Closeables(SourceContext context, Consumer<Class<?>> beforeBirth) {
+    this.context = context;
+    this.objects = new Handles<>(context);
+    this.beforeBirth = beforeBirth;
+  }
+
+  /** Only the constructors of an object's own class know whether it will be finished. */
+  void hookConstructors(Target type) {
+    String name = type.name();
+    if (type.declares("<init>(")) {
+      Gate own =
+          Gate.when(object -> context.isTracking() && object.getClass().getName().equals(name));
+      type.at(Point.CONSTRUCTED, "<init>(", own, this::born);
+      type.onThrow("<init>(", call -> objects.forget(call.self()));
+    }
+  }
+
+  void hookClose(Target type) {
+    for (Target.Method method : type.methods()) {
+      if (isCallable(method) && method.name().equals("close")) {
+        // An overload may close the whole, as with a timeout, or only a part.
+        boolean whole = method.descriptor().startsWith("()");
+        String signature = method.signature();
+        type.before(signature, Gate.when(objects::isTracked), this::closeBegan);
+        type.after(signature, Gate.when(objects::isTracked), call -> closeEnded(call, whole));
+        type.onThrow(signature, call -> closeEnded(call, false));
+      }
+    }
+  }
+
+  void hookMethods(Target type) {
+    Gate closed = Gate.when(this::isClosed);
+    Set<String> names = ConcurrentHashMap.newKeySet();
+    for (Target.Method method : type.methods()) {
+      if (!Modifier.isStatic(method.access())) {
+        names.add(method.name());
+      }
+      if (isCallable(method) && !isLegalAfterClose(method)) {
+        type.before(method.signature(), closed, this::called);
+      }
+    }
+    instanceMethods.put(type.name(), names);
+  }
+
+  private static boolean isCallable(Target.Method method) {
+    return method.canBeHooked()
+        && (method.access() & (Modifier.STATIC | Modifier.PRIVATE)) == 0
+        && !method.isSynthetic()
+        && !method.name().equals("<init>");
+  }
+
+  private static boolean isLegalAfterClose(Target.Method method) {
+    String descriptor = method.descriptor();
+    boolean isQuestion = descriptor.equals("()Z") || descriptor.equals("()Ljava/lang/Boolean;");
+    return method.name().equals("close")
+        || (isAClose(method.name()) && descriptor.equals("()V"))
+        || method.name().equals("closeAsync")
+        || OF_ANY_OBJECT.contains(method.signature())
+        || (isQuestion && LifeQuestions.answerTo(method.name()) != null);
+  }
+
+  /** Also {@code closeQuietly} and its like, but not {@code closest}. */
+  private static boolean isAClose(String name) {
+    int end = "close".length();
+    return name.startsWith("close")
+        && (name.length() == end || Character.isUpperCase(name.charAt(end)));
+  }
+
+  private void born(Call call) {
+    Object object = call.self();
+    beforeBirth.accept(object.getClass());
+    Birth birth = objects.birth(object, Entry.UNKNOWN_SIZE, stack -> Ownership.PROGRAM);
+    if (birth != null) {
+      objects.admit(object, new Life(birth));
+    }
+  }
+
+  private void closeBegan(Call call) {
+    Life life = objects.entryOf(call.self());
+    if (life != null) {
+      life.closing.incrementAndGet();
+    }
+  }
+
+  /** A close that may have left the object usable is no leak, but makes no zombie. */
+  private void closeEnded(Call call, boolean surely) {
+    Life life = objects.entryOf(call.self());
+    if (life != null && life.closing.decrementAndGet() == 0 && life.isLive()) {
+      if (surely) {
+        life.closingThread = threadId();
+        objects.release(call.self());
+      } else {
+        objects.forget(call.self());
+      }
+    }
+  }
+
+  private boolean isClosed(Object object) {
+    Life life = objects.entryOf(object);
+    return life != null && !life.isLive() && life.closing.get() == 0;
+  }
+
+  private void called(Call call) {
+    Object zombie = call.self();
+    Life life = objects.entryOf(zombie);
+    Trace here = context.ledger().here();
+    StackTraceElement callee = here.stack().frameAt(0);
+    if (life == null || callee == null) {
+      return;
+    }
+    Predicate<StackTraceElement> own = instanceFramesOf(zombie.getClass());
+    // A bridge method has the name of the one that it calls.
+    Predicate<StackTraceElement> entrance =
+        own.and(frame -> frame.getMethodName().equals(callee.getMethodName()));
+    if (!isOwnAffair(life, here, own, entrance) && !isFlushedByClose(here.stack(), callee)) {
+      life.reported = true;
+      Stack blamed = context.frameRules().blameCaller(here.stack(), entrance);
+      objects.reportCall(zombie, life, new Trace(here.thread(), blamed));
+    }
+  }
+
+  /**
+   * Whether another of the zombie's methods may be the caller: one that is legal after close(), or
+   * began before it, or has been reported itself. A frame does not say which instance it runs on.
+   */
+  private static boolean isOwnAffair(
+      Life life,
+      Trace here,
+      Predicate<StackTraceElement> own,
+      Predicate<StackTraceElement> entrance) {
+    StackTraceElement caller = here.stack().newest(entrance.negate());
+    Trace closed = life.released();
+    if (caller == null || !own.test(caller) || closed == null) {
+      return false;
+    }
+    Predicate<StackTraceElement> underWay =
+        frame -> closed.stack().newest(earlier -> Threads.isSameMethod(earlier, frame)) != null;
+    return life.reported
+        || life.closingThread != threadId()
+        || closed.stack().mayBeCut()
+        || here.stack().newest(own.and(entrance.negate()).and(underWay.or(Closeables::mayBeLegal)))
+            != null;
+  }
+
+  @SuppressWarnings("deprecation") // Thread.threadId() is not in JDK 17.
+  private static long threadId() {
+    return Thread.currentThread().getId();
+  }
+
+  private static boolean mayBeLegal(StackTraceElement frame) {
+    String name = frame.getMethodName();
+    return isAClose(name)
+        || LifeQuestions.answerTo(name) != null
+        || OF_ANY_OBJECT.stream().anyMatch(signature -> signature.startsWith(name + "("));
+  }
+
+  /** Some of the JDK's streams flush the one that they wrap at each close(), even a second. */
+  private static boolean isFlushedByClose(Stack stack, StackTraceElement callee) {
+    if (!callee.getMethodName().equals("flush")) {
+      return false;
+    }
+    StackTraceElement reason =
+        stack.newest(frame -> !frame.getMethodName().matches("flush|implFlush"));
+    return reason != null
+        && reason.getMethodName().matches("close|implClose")
+        && FrameRules.isJdkAtWork(reason);
+  }
+
+  private Predicate<StackTraceElement> instanceFramesOf(Class<?> type) {
+    Set<String> lineage = Ancestry.of(type).stream().map(Class::getName).collect(toSet());
+    return frame ->
+        lineage.contains(frame.getClassName())
+            && instanceMethods
+                .getOrDefault(frame.getClassName(), Set.of())
+                .contains(frame.getMethodName());
+  }
+}

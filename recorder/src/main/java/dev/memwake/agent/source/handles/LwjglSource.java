@@ -1,0 +1,123 @@
+package dev.memwake.agent.source.handles;
+
+import dev.memwake.agent.runtime.Source;
+import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Gate;
+import dev.memwake.agent.weave.Target;
+import dev.memwake.internal.heap.GuardedBlock;
+import dev.memwake.internal.ledger.BlockType;
+import dev.memwake.internal.ledger.Ownership;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * LWJGL's {@code MemoryUtil}, and so its structs and buffers. Frees are caught lower, in the
+ * allocators that LWJGL ships, so that its debug allocator does not see them put off.
+ */
+final class LwjglSource implements Source {
+  private static final String SYSTEM = "org.lwjgl.system.";
+  private static final String MEMORY_UTIL = SYSTEM + "MemoryUtil";
+  private static final String CHOOSER = SYSTEM + "MemoryManage";
+  private static final String ALLOCATOR = MEMORY_UTIL + "$MemoryAllocator";
+  private static final BlockType BLOCK = BlockType.memory("lwjgl", Ownership.PROGRAM);
+
+  @Override
+  public String name() {
+    return BLOCK.source();
+  }
+
+  @Override
+  public void install(SourceContext context) {
+    context.frameRules().addAllocator(name -> name.startsWith("org.lwjgl."));
+    context.frameRules().addPool(LwjglSource::isForOwnUse);
+    context.hookEach(
+        name -> name.equals(MEMORY_UTIL) || name.equals(CHOOSER) || isShippedAllocator(name),
+        type -> hook(context, type));
+  }
+
+  /** Each thread's stack and function table last as long as the thread. */
+  private static boolean isForOwnUse(StackTraceElement frame) {
+    String name = frame.getClassName();
+    return name.equals(SYSTEM + "MemoryStack") || name.equals(SYSTEM + "ThreadLocalUtil");
+  }
+
+  private static boolean isShippedAllocator(String name) {
+    return name.startsWith(SYSTEM)
+        && name.endsWith("Allocator")
+        && !name.endsWith("$DebugAllocator");
+  }
+
+  private static void hook(SourceContext context, Target type) {
+    if (type.name().equals(MEMORY_UTIL)) {
+      for (String method : List.of("Alloc(J)", "Calloc(JJ)", "AlignedAlloc(JJ)", "Realloc(JJ)")) {
+        context.letFail(type, "nmem" + method, BLOCK, call -> call.returnInstead(0L));
+      }
+      type.after(
+          "nmemAlloc(J)", Gate.picking(0), call -> born(context, call, call.longArgument(0)));
+      type.after(
+          "nmemCalloc(JJ)",
+          Gate.ARMED,
+          call -> born(context, call, call.longArgument(0) * call.longArgument(1)));
+      type.after(
+          "nmemAlignedAlloc(JJ)",
+          Gate.picking(1),
+          call -> born(context, call, call.longArgument(1)));
+      type.after(
+          "nmemRealloc(JJ)", Gate.picking(1), call -> born(context, call, call.longArgument(1)));
+    } else if (type.name().equals(CHOOSER)) {
+      type.after("getInstance()", Gate.OPEN, call -> checkAllocator(context, call));
+    } else if (type.declares("malloc(J)")) {
+      hookFrees(context, type);
+    }
+  }
+
+  private static void hookFrees(SourceContext context, Target type) {
+    WeakReference<@Nullable ClassLoader> loader = new WeakReference<>(type.loader());
+    // rpmalloc serves only the threads that were set up for it, and any thread may evict.
+    boolean onAnyThread = !type.name().contains("rpmalloc");
+    for (String free : List.of("free", "aligned_free")) {
+      type.before(
+          free + "(J)",
+          Gate.HELD,
+          call -> {
+            LibraryFunction later =
+                new LibraryFunction(
+                    context, loader, ALLOCATOR, free, new WeakReference<>(call.self()));
+            context.foreignHeap().interceptFree(context, call, onAnyThread ? later : null);
+          });
+    }
+    type.before(
+        "realloc(JJ)",
+        Gate.HELD,
+        call -> {
+          // C must not be given a guarded block, or one that is waiting to be freed.
+          long address = call.longArgument(0);
+          GuardedBlock guarded = context.recorder().heap().find(address);
+          if (guarded != null || context.foreignHeap().beginRealloc(context, address)) {
+            long size = call.longArgument(1);
+            long moved =
+                (long)
+                    new LibraryFunction(
+                            context, loader, ALLOCATOR, "malloc", new WeakReference<>(call.self()))
+                        .call(size);
+            call.returnInstead(moved);
+            context.allocations().handOver(context, address, moved, size);
+          }
+        });
+  }
+
+  private static void checkAllocator(SourceContext context, Call call) {
+    String allocator = Objects.requireNonNull(call.result()).getClass().getName();
+    if (!isShippedAllocator(allocator)) {
+      context.switchOff("the allocator " + allocator + " is not one that LWJGL ships");
+    }
+  }
+
+  private static void born(SourceContext context, Call call, long size) {
+    long address = (long) Objects.requireNonNull(call.result());
+    context.foreignHeap().allocated(context, BLOCK, address, size);
+  }
+}

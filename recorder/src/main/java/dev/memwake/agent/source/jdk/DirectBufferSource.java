@@ -1,0 +1,80 @@
+package dev.memwake.agent.source.jdk;
+
+import dev.memwake.agent.runtime.DirectLimit;
+import dev.memwake.agent.runtime.GuardedAllocations;
+import dev.memwake.agent.runtime.Proof;
+import dev.memwake.agent.runtime.Source;
+import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.runtime.Task;
+import dev.memwake.agent.weave.Gate;
+import dev.memwake.agent.weave.Point;
+import dev.memwake.internal.heap.UnsafeAccess;
+import dev.memwake.internal.ledger.BlockType;
+import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.verdict.Shortages;
+import java.lang.invoke.MethodHandle;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.util.Set;
+
+/** {@code ByteBuffer.allocateDirect}. The JDK's accounting of direct memory is left as it is. */
+public final class DirectBufferSource implements Source {
+  /** The sources whose memory the JDK may count as direct. */
+  private static final Set<String> COUNTED = Set.of("direct-buffer", "arena", "netty", "arrow");
+
+  @Override
+  public String name() {
+    return "direct-buffer";
+  }
+
+  @Override
+  public void install(SourceContext context) throws ReflectiveOperationException {
+    BlockType blockType = BlockType.memory(name(), Ownership.GC);
+    MethodHandle address = context.lookup().findGetter(Buffer.class, "address", long.class);
+    GuardedAllocations allocations = context.allocations();
+    context.hook(
+        "java.nio.DirectByteBuffer",
+        type -> {
+          type.at(
+              new Point.BeforeCall("reserveMemory"),
+              "<init>(I)",
+              Gate.EVER_ARMED,
+              call -> allocations.makeRoom(call.longArgument(0)));
+          // Not at the start, since reserving the memory may throw first.
+          type.at(
+              new Point.BeforeCall("allocateMemory"),
+              "<init>(I)",
+              Gate.ARMED,
+              call -> allocations.expect(context, blockType, call.longArgument(0)));
+          type.after(
+              "<init>(I)",
+              Gate.EVER_ARMED,
+              call -> {
+                Buffer buffer = (Buffer) call.self();
+                allocations.deliver(context, (long) address.invokeExact(buffer), buffer);
+              });
+        });
+    context.hook(
+        "java.nio.Bits",
+        type ->
+            type.at(
+                new Point.New("OutOfMemoryError"),
+                "reserveMemory(JJ)",
+                Gate.ARMED,
+                call -> context.reportShortage(limit(context), call.longArgument(1))));
+    // An empty buffer takes a block, and cannot meet the limit.
+    context.proveBy(new Proof(Proof.ALWAYS, () -> cleanerOf(ByteBuffer.allocateDirect(0))));
+  }
+
+  /** Frees a direct or mapped buffer as its cleaner would. */
+  static Task cleanerOf(ByteBuffer buffer) {
+    return () -> UnsafeAccess.method("invokeCleaner", void.class, ByteBuffer.class).invoke(buffer);
+  }
+
+  private static Shortages.Limit limit(SourceContext context) {
+    return new Shortages.Limit(
+        "the JDK's limit on direct memory (-XX:MaxDirectMemorySize)",
+        DirectLimit.ofJdk(context.lookup()).most(),
+        COUNTED);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.memwake.agent.weave;
+
+import java.lang.reflect.Modifier;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
+/** Reads facts from a class file, with no class loaded for it. */
+public final class ClassFiles {
+  /** Hears of one field. */
+  public interface FieldReader {
+    void read(String name, char type, boolean isStatic);
+  }
+
+  private ClassFiles() {}
+
+  /** The names of the superclass and of the interfaces that it declares. */
+  public static List<String> supertypesIn(byte[] classFile) {
+    return supertypesIn(new ClassReader(classFile));
+  }
+
+  /** Gives each field with the first letter of its descriptor. It skips the methods unread. */
+  public static void readFields(byte[] classFile, FieldReader fields) {
+    ClassReader reader = new ClassReader(classFile);
+    char[] buffer = new char[reader.getMaxStringLength()];
+    int at = reader.header + 8 + 2 * reader.readUnsignedShort(reader.header + 6);
+    int count = reader.readUnsignedShort(at);
+    at += 2;
+    for (int field = 0; field < count; field++) {
+      fields.read(
+          reader.readUTF8(at + 2, buffer),
+          reader.readUTF8(at + 4, buffer).charAt(0),
+          Modifier.isStatic(reader.readUnsignedShort(at)));
+      int attributes = reader.readUnsignedShort(at + 6);
+      at += 8;
+      for (int attribute = 0; attribute < attributes; attribute++) {
+        at += 6 + reader.readInt(at + 2);
+      }
+    }
+  }
+
+  static List<String> supertypesIn(ClassReader reader) {
+    return Stream.concat(
+            Stream.ofNullable(reader.getSuperName()), Stream.of(reader.getInterfaces()))
+        .map(name -> name.replace('/', '.'))
+        .toList();
+  }
+
+  static Map<String, @Nullable Object> fieldsClearedBy(ClassReader reader, String signature) {
+    Map<String, @Nullable Object> cleared = new HashMap<>();
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9) {
+          @Override
+          public @Nullable MethodVisitor visitMethod(
+              int access, String name, String descriptor, String generic, String[] exceptions) {
+            return (name + descriptor).startsWith(signature) ? new Clearing(cleared) : null;
+          }
+        },
+        ClassReader.SKIP_DEBUG);
+    return cleared;
+  }
+
+  /** Looks for a store that comes straight after its constant. */
+  private static final class Clearing extends MethodVisitor {
+    private final Map<String, @Nullable Object> cleared;
+    private boolean afterConstant;
+    private @Nullable Object constant;
+
+    Clearing(Map<String, @Nullable Object> cleared) {
+      super(Opcodes.ASM9);
+      this.cleared = cleared;
+    }
+
+    @Override
+    public void visitInsn(int opcode) {
+      afterConstant = opcode >= Opcodes.ACONST_NULL && opcode <= Opcodes.LCONST_0;
+      if (opcode == Opcodes.LCONST_0) {
+        constant = 0L;
+      } else {
+        constant = opcode == Opcodes.ACONST_NULL ? null : (Object) (opcode - Opcodes.ICONST_0);
+      }
+    }
+
+    @Override
+    public void visitLdcInsn(Object value) {
+      afterConstant = value instanceof Long;
+      constant = value;
+    }
+
+    @Override
+    public void visitVarInsn(int opcode, int variable) {
+      afterConstant = false;
+    }
+
+    @Override
+    public void visitMethodInsn(int opcode, String owner, String name, String type, boolean face) {
+      afterConstant = false;
+    }
+
+    @Override
+    public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
+      if (opcode == Opcodes.PUTFIELD && afterConstant) {
+        cleared.put(name, descriptor.equals("Z") ? (Object) Objects.equals(constant, 1) : constant);
+      }
+      afterConstant = false;
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.memwake.format;
+
+import java.util.regex.Pattern;
+
+/** Reads frames as events have them, such as {@code demo.Names.allocate(Names.java:22)}. */
+public final class Frames {
+  private static final Pattern GENERATED_NUMBER =
+      Pattern.compile(
+          "(lambda\\$[^.]*?|\\$lambda)[$-]\\d+\\b|(\\$\\$Lambda)[$/.0-9a-fx]*(?=\\.)"
+              + "|(\\$Proxy|jdk\\.proxy)\\d+|/0x\\p{XDigit}+");
+
+  private Frames() {}
+
+  /** The frame without its file and line. */
+  public static String method(String frame) {
+    int bracket = frame.lastIndexOf('(');
+    return bracket < 0 ? frame : frame.substring(0, bracket);
+  }
+
+  /** The class of a Java frame. */
+  public static String className(String frame) {
+    String method = method(frame);
+    return method.substring(0, Math.max(0, method.lastIndexOf('.')));
+  }
+
+  /** What is in the brackets, without the line: a file, a library or {@code Native Method}. */
+  public static String file(String frame) {
+    return frame.substring(method(frame).length()).replaceAll("^\\(|(:\\d+)?\\)$", "");
+  }
+
+  /** The name without the numbers that a compiler or a JVM gives to lambdas and proxies. */
+  public static String stable(String name) {
+    return GENERATED_NUMBER.matcher(name).replaceAll("$1$2$3");
+  }
+}

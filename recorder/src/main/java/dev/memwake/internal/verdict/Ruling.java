@@ -1,0 +1,37 @@
+package dev.memwake.internal.verdict;
+
+import dev.memwake.format.HeldBy;
+import dev.memwake.format.State;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Origin;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.Stack;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The verdict on blocks that were born alike and are held alike.
+ *
+ * @param heldBy null if it is not known
+ * @param handled the last of the program's code that handled them, if none allocated them
+ */
+public record Ruling(
+    Origin origin,
+    State state,
+    @Nullable HeldBy heldBy,
+    @Nullable Trace handled,
+    List<Entry> entries) {
+  /** The stack that has their site. */
+  public Stack siteStack() {
+    return handled == null ? origin.stack() : handled.stack();
+  }
+
+  /** Whether they are leaks that no finding has yet. */
+  public boolean isNewLeak() {
+    return state == State.LEAKED && !origin.isSettled();
+  }
+
+  public double bytes() {
+    return entries.stream().mapToDouble(Entry::weightedBytes).sum();
+  }
+}
