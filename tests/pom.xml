@@ -156,6 +156,8 @@
                 <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-engine</artifactId><version>1.10.0</version></artifactItem>
                 <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId><version>1.10.0</version></artifactItem>
                 <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-testkit</artifactId><version>1.10.0</version></artifactItem>
+                <artifactItem><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></artifactItem>
+                <artifactItem><groupId>org.hamcrest</groupId><artifactId>hamcrest-core</artifactId><version>1.3</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>
@@ -177,6 +179,8 @@
                 <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-engine</artifactId><version>6.1.3</version></artifactItem>
                 <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId><version>6.1.3</version></artifactItem>
                 <artifactItem><groupId>org.junit.platform</groupId><artifactId>junit-platform-testkit</artifactId><version>6.1.3</version></artifactItem>
+                <artifactItem><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></artifactItem>
+                <artifactItem><groupId>org.hamcrest</groupId><artifactId>hamcrest-core</artifactId><version>1.3</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>

@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * The path from a root to a block, such as {@code static app.Cache.PAGES}, {@code
- * java.util.HashMap.table[]}, {@code app.Page.address}. It never shows a key or a value.
+ * The path from a root to a block, such as {@code static app.Cache.PAGES}, {@code in a
+ * java.util.HashMap}, {@code app.Page.address}. It never shows a key or a value.
  *
  * @param steps root first, or none if nothing holds the block
  */
@@ -16,6 +16,9 @@ public record HeldBy(List<String> steps) {
 
   public static final String STATIC = "static ";
   public static final String LOCAL = "a local variable of ";
+  public static final String ELEMENT = "in a ";
+
+  /** It follows a field that refers to an array. */
   public static final String ELEMENTS = "[]";
 
   /** Holders that keep memory in a way that surprises people, and what to do about each. */
@@ -32,7 +35,7 @@ public record HeldBy(List<String> steps) {
                   + " not flush. Write only while channel.isWritable(), and go on in"
                   + " channelWritabilityChanged."),
           new Trap(
-              "^static [^\\[]*\\.ArenaImpl\\.session$",
+              "^static .*(\n(?!in a ).*[^\\]])*\\.ArenaImpl\\.session$",
               "An arena frees nothing until it is closed or, if it is automatic, unreachable. One"
                   + " in a static field never is. Give each piece of work an arena of its own."));
 
@@ -74,6 +77,6 @@ public record HeldBy(List<String> steps) {
 
   /** A step as a plain {@code package.Class.field}. */
   static String fieldOf(String step) {
-    return step.replace(STATIC, "").replace(LOCAL, "").replace(ELEMENTS, "");
+    return step.replace(STATIC, "").replace(LOCAL, "").replace(ELEMENT, "").replace(ELEMENTS, "");
   }
 }

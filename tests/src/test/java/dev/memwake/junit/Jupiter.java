@@ -75,7 +75,7 @@ enum Jupiter {
   private String[] runs() {
     return new String[] {
       "Bugs,Allowances,Allowances$OneMethod,ErrorPaths,Threads$InTurn,Lifecycles"
-          + ",Lifecycles$Forgetful,Lifecycles$OneInstance,Lifecycles$WithArguments"
+          + ",Correct,Correct$ButNotThis,Lifecycles$Forgetful,Lifecycles$OneInstance,Lifecycles$WithArguments"
           + (this == NEWEST ? ",Lifecycles$ClosedByJupiter" : "")
           + (jdk.version() >= 22 ? ",Foreign" : "")
           + " memwake.waitMillis=200",

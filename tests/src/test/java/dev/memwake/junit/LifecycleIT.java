@@ -52,4 +52,27 @@ class LifecycleIT {
     assertThat(jupiter.results().runsOf("Lifecycles/callsTheSameZombie"))
         .containsExactly("FAILED", "FAILED");
   }
+
+  @OnEveryJupiter
+  void whatJupiterOrAnotherExtensionClosesIsNoLeak(Jupiter jupiter) {
+    Results results = jupiter.results();
+
+    results.assertPassed(
+        "Correct",
+        "Correct/borrowsFromAnEarlierExtension",
+        "Correct/borrowsFromItsArgument",
+        "Correct/borrowsFromItsArgument/#1",
+        "Correct/isGivenAnAllocator/#1");
+    assertThat(results.of("Correct/isAbortedByJunit4").status()).isEqualTo("ABORTED");
+  }
+
+  @OnEveryJupiter
+  void oneFieldMayKeepABlockUnlessItIsTheTestsOwn(Jupiter jupiter) {
+    jupiter.results().assertPassed("Correct/buildsATableOnFirstUse");
+    jupiter
+        .results()
+        .assertFailed("Correct/ButNotThis/leavesABlockInItsInstance")
+        .endsWith(
+            "held by\n    the instance of the test\n    -> programs.junit.Correct$ButNotThis.scratch");
+  }
 }

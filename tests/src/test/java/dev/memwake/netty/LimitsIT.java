@@ -12,9 +12,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import programs.netty.BigLeak;
 import programs.netty.NearTheLimit;
 import programs.netty.OneBuffer;
+import programs.netty.Redeploy;
+import programs.netty.Released;
 
 class LimitsIT {
   @TempDir Path folder;
@@ -70,5 +73,35 @@ class LimitsIT {
         .containsExactly("leak netty programs.netty.BigLeak.main true");
     assertThat(report.rows("findings").get(0).get("bytes").getAsInt())
         .isCloseTo(BigLeak.BYTES, withinPercentage(20));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"netty-4.1", "netty-4.2"})
+  void aReleasedBufferAndItsPoolAnswerAsTheyDoWithoutTheAgent(String name) {
+    // Netty's own detector wraps buffers at random.
+    Netty netty = new Netty(name);
+    String undisturbed = netty.property("leakDetection.level=disabled");
+    Outcome plain =
+        netty
+            .program(Jdk.oldest(), folder, Released.class)
+            .flags(undisturbed)
+            .withoutRecording()
+            .run();
+    Outcome tracked =
+        netty.program(Jdk.oldest(), folder, Released.class).flags(undisturbed).agent().run();
+
+    assertThat(plain.out())
+        .as(plain.err())
+        .contains("IllegalReferenceCountException")
+        .endsWith("0\n0 2\n");
+    assertThat(tracked.out().lines()).containsExactlyElementsOf(plain.out().lines().toList());
+  }
+
+  @Test
+  void anApplicationWithItsOwnNettyCanBeUnloaded() {
+    Program program = Netty.V41.program(Jdk.oldest(), folder, Redeploy.class).agent();
+
+    assertThat(program.run().out()).isEqualToIgnoringNewLines("unloaded");
+    JsonReport.of(program.recordingFile()).assertClean();
   }
 }

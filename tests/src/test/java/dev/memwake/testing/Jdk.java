@@ -47,6 +47,10 @@ public record Jdk(int version, Path home) {
     return installed().stream().filter(jdk -> jdk.version >= 22).toList();
   }
 
+  public static Jdk oldest() {
+    return installed().get(0);
+  }
+
   public static Jdk newest() {
     List<Jdk> all = installed();
     return all.get(all.size() - 1);

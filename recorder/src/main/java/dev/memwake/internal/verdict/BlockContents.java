@@ -11,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 
@@ -22,7 +21,8 @@ final class BlockContents {
   private final Quarry quarry;
   private final HeapWalker walker;
   private final Deque<Integer> unread = new ArrayDeque<>();
-  private final Step pointer = new Step(BlockContents.class, Step.ELEMENT, 0, false, true);
+  private final Step pointer =
+      new Step(long.class, long.class, new Fields.Slot("pointer", 0, false, true), true);
 
   BlockContents(Quarry quarry, HeapWalker walker) {
     this.quarry = quarry;
@@ -37,11 +37,10 @@ final class BlockContents {
         unread.add(index);
       }
     }
-    IdentityHashMap<Route, Route> inside = new IdentityHashMap<>();
+
     while (!unread.isEmpty() && quarry.missesAddresses()) {
       int index = unread.remove();
-      Route outer = Objects.requireNonNull(quarry.routeTo(index));
-      Route route = inside.computeIfAbsent(outer, unused -> outer.then(pointer));
+      Route route = Objects.requireNonNull(quarry.routeTo(index));
       read(quarry.entries.get(index), word -> note(word, route));
     }
   }
@@ -49,7 +48,8 @@ final class BlockContents {
   private void note(long word, Route route) {
     walker.checkTime();
     int index = quarry.at(word, true);
-    if (index >= 0 && quarry.found(index, route, true)) {
+    if (index >= 0 && quarry.routeTo(index) == null) {
+      quarry.found(index, route.along(pointer), true);
       unread.add(index);
     }
   }

@@ -118,7 +118,7 @@ record Holder(Place place, @Nullable HeldBy path, @Nullable String queueOf) {
 
   private static @Nullable String queueOf(Step entrance, @Nullable Step field) {
     boolean queue =
-        Queue.class.isAssignableFrom(entrance.declaring)
+        Queue.class.isAssignableFrom(entrance.from)
             && entrance.declaring.getPackageName().endsWith("concurrent");
     return queue && field != null ? field.declaring.getName().split("\\$", -1)[0] : null;
   }
@@ -127,7 +127,7 @@ record Holder(Place place, @Nullable HeldBy path, @Nullable String queueOf) {
     if (step.isElement() && !steps.isEmpty()) {
       steps.add(steps.remove(steps.size() - 1) + HeldBy.ELEMENTS);
     } else {
-      steps.add(step.text() + (step.entersCollection() ? HeldBy.ELEMENTS : ""));
+      steps.add(step.text());
     }
   }
 }

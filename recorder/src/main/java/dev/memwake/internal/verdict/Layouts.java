@@ -59,7 +59,7 @@ final class Layouts {
     List<Step> references = new ArrayList<>();
     List<Step> words = new ArrayList<>();
     if (!type.isArray() && !isRecorders(type)) {
-      addSteps(type, true, references, words);
+      addSteps(type, type, true, references, words);
     }
     return layout(Layout.Shape.OBJECT, type, references, words);
   }
@@ -74,7 +74,7 @@ final class Layouts {
     }
     List<Step> references = new ArrayList<>();
     List<Step> words = new ArrayList<>();
-    addSteps(type, true, references, words);
+    addSteps(type, type, true, references, words);
     references.removeIf(step -> constants.contains(step.name));
     words.removeIf(step -> constants.contains(step.name));
     return layout(Layout.Shape.OBJECT, type, references, words);
@@ -83,7 +83,7 @@ final class Layouts {
   /** The fields of any class object through which it can hold a block. */
   Layout ofClasses() {
     List<Step> references = new ArrayList<>();
-    addSteps(Class.class, false, references, new ArrayList<>());
+    addSteps(Class.class, Class.class, false, references, new ArrayList<>());
     references.removeIf(step -> !OF_A_CLASS.contains(step.name));
     return layout(Layout.Shape.OBJECT, Class.class, references, List.of());
   }
@@ -104,12 +104,12 @@ final class Layouts {
     List<Step> references = new ArrayList<>();
     List<Step> words = new ArrayList<>();
     switch (shape) {
-      case ARRAY -> references.add(new Step(type, Step.ELEMENT, 0, false, false));
-      case WORD_ARRAY -> words.add(new Step(type, Step.ELEMENT, 0, false, false));
+      case ARRAY -> references.add(Step.toElementOf(type));
+      case WORD_ARRAY -> words.add(Step.toElementOf(type));
       case LEAF, BOXED_WORD, ENTRY -> {}
       default -> {
         for (Class<?> each = type; each != null; each = each.getSuperclass()) {
-          addSteps(each, false, references, words);
+          addSteps(type, each, false, references, words);
         }
         boolean queued = shape == Layout.Shape.PHANTOM_REFERENCE;
         references.removeIf(
@@ -130,7 +130,8 @@ final class Layouts {
         words.toArray(NONE));
   }
 
-  private void addSteps(Class<?> type, boolean statics, List<Step> references, List<Step> words) {
+  private void addSteps(
+      Class<?> from, Class<?> type, boolean statics, List<Step> references, List<Step> words) {
     List<Fields.Slot> declared = slots.containsKey(type) ? slots.get(type) : fields.of(type);
     if (!statics) {
       slots.put(type, declared);
@@ -142,8 +143,7 @@ final class Layouts {
     boolean own = isOwn(type);
     for (Fields.Slot slot : declared) {
       if (slot.isStatic() == statics) {
-        (slot.isLong() ? words : references)
-            .add(new Step(type, slot.name(), slot.offset(), statics, own));
+        (slot.isLong() ? words : references).add(new Step(from, type, slot, own));
       }
     }
   }

@@ -103,14 +103,12 @@ final class Quarry {
     }
   }
 
-  /** The first route to a block counts. Returns whether this is it. */
-  boolean found(int index, Route route, boolean byItsAddress) {
-    if (routes[index] != null) {
-      return false;
+  /** The first route to a block counts. */
+  void found(int index, Route route, boolean byItsAddress) {
+    if (routes[index] == null) {
+      routes[index] = route;
+      missing--;
+      missingAddresses -= byItsAddress ? 1 : 0;
     }
-    routes[index] = route;
-    missing--;
-    missingAddresses -= byItsAddress ? 1 : 0;
-    return true;
   }
 }

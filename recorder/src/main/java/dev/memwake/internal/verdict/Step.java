@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A field, as a step on the way from a root to a block. One search owns it. */
 final class Step {
-  /** From an array to one of its elements. */
-  static final String ELEMENT = "";
+
+  /** The class of the objects that it is taken from, which may have inherited the field. */
+  final Class<?> from;
 
   final Class<?> declaring;
   final String name;
@@ -25,12 +26,17 @@ final class Step {
 
   @Nullable Route lastTo;
 
-  Step(Class<?> declaring, String name, long offset, boolean isStatic, boolean own) {
+  Step(Class<?> from, Class<?> declaring, Fields.Slot field, boolean own) {
+    this.from = from;
     this.declaring = declaring;
-    this.name = name;
-    this.offset = offset;
-    this.isStatic = isStatic;
+    this.name = field.name();
+    this.offset = field.offset();
+    this.isStatic = field.isStatic();
     this.own = own;
+  }
+
+  static Step toElementOf(Class<?> type) {
+    return new Step(type, type, new Fields.Slot("", 0, false, false), false);
   }
 
   Role role() {
@@ -81,7 +87,11 @@ final class Step {
     return declaring.getName().substring(declaring.getName().lastIndexOf('.') + 1);
   }
 
+  /** A collection is named as a whole, since which of its fields led to an element is chance. */
   String text() {
+    if (entersCollection()) {
+      return HeldBy.ELEMENT + from.getName();
+    }
     return (isStatic ? HeldBy.STATIC : "") + Frames.stable(declaring.getName()) + "." + name;
   }
 }
