@@ -2,6 +2,7 @@ package programs.netty;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PoolArenaMetric;
+import io.netty.buffer.PoolChunkListMetric;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import java.io.InputStream;
@@ -11,10 +12,14 @@ import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
 
 /** Prints what every method of a released buffer does, and what a pool says of itself. */
 public final class Released {
@@ -39,6 +44,24 @@ public final class Released {
     System.out.println(arena.numActiveAllocations());
     pool.directBuffer(100_000).release();
     System.out.println(arena.numActiveNormalAllocations() + " " + arena.numDeallocations());
+    PoolChunkListMetric full = arena.chunkLists().get(5);
+    pool.directBuffer(pool.metric().chunkSize()).release();
+    System.out.println(full.iterator().hasNext());
+    System.out.println(freesThatNettyRecords(pool));
+  }
+
+  private static long freesThatNettyRecords(PooledByteBufAllocator pool) throws Exception {
+    String name = "io.netty.FreeBuffer";
+    Path file = Files.createTempFile(Path.of(""), "frees", ".jfr");
+    try (Recording recording = new Recording()) {
+      recording.enable(name);
+      recording.start();
+      pool.directBuffer(100).release();
+      recording.dump(file);
+    }
+    return RecordingFile.readAllEvents(file).stream()
+        .filter(event -> event.getEventType().getName().equals(name))
+        .count();
   }
 
   private static String outcomeOf(Method method, ByteBuf buffer) {

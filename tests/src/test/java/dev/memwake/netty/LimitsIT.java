@@ -93,7 +93,7 @@ class LimitsIT {
     assertThat(plain.out())
         .as(plain.err())
         .contains("IllegalReferenceCountException")
-        .endsWith("0\n0 2\n");
+        .endsWith("0\n0 2\nfalse\n" + (name.endsWith("4.2") ? 1 : 0) + "\n");
     assertThat(tracked.out().lines()).containsExactlyElementsOf(plain.out().lines().toList());
   }
 

@@ -53,6 +53,7 @@ final class BufferClass {
   private final @Nullable Counter counter;
   private final @Nullable MethodHandle stopRecycling;
   private final @Nullable DirectLimit ownLimit;
+  private final MethodHandle recordsFrees;
   private final List<MethodHandle> clearings = new ArrayList<>();
   private final List<MethodHandle> copyings = new ArrayList<>();
 
@@ -89,6 +90,7 @@ final class BufferClass {
     this.counter = findCounter();
     this.stopRecycling = pooled || is("AbstractPooledDerivedByteBuf") ? findStopRecycling() : null;
     this.ownLimit = DirectLimit.ofNetty(lookup, nettyClass("util.internal.PlatformDependent"));
+    this.recordsFrees = findRecordsFrees();
     for (Class<?> each = type;
         memory != Memory.NONE && each != byteBuf;
         each = each.getSuperclass()) {
@@ -103,12 +105,15 @@ final class BufferClass {
 
   /**
    * Whether its memory can be held back with no trace. A program's own subclass may do more at a
-   * release, and memory of its own would be lost if the quarantine went with an unloaded Netty.
+   * release, memory of its own would be lost if the quarantine went with an unloaded Netty, and
+   * Netty's own event for the release would come late.
    */
-  boolean canBeQuarantined() {
+  boolean canBeQuarantined() throws Throwable {
     ClassLoader loader = byteBuf.getClassLoader();
     boolean lasting = loader == null || loader == ClassLoader.getSystemClassLoader();
-    return lineage.containsValue(type) && (memory == Memory.POOLED || lasting);
+    return lineage.containsValue(type)
+        && (memory == Memory.POOLED || lasting)
+        && !(boolean) recordsFrees.invokeExact();
   }
 
   /**
@@ -252,6 +257,15 @@ final class BufferClass {
       }
     }
     throw new NoSuchFieldException("the recycler's handle in " + type.getName());
+  }
+
+  private MethodHandle findRecordsFrees() {
+    try {
+      Class<?> event = nettyClass("buffer.FreeBufferEvent");
+      return lookup.findStatic(event, "isEventEnabled", methodType(boolean.class));
+    } catch (ReflectiveOperationException | LinkageError noSuchEvent) {
+      return MethodHandles.constant(boolean.class, false);
+    }
   }
 
   private Class<?> nettyClass(String name) throws ClassNotFoundException {

@@ -66,7 +66,7 @@ final class BufferQuarantine {
     context.watchArming(this::drainIfIdle);
   }
 
-  boolean hasRoomFor(BufferClass type, ByteBuffer memory) {
+  boolean hasRoomFor(BufferClass type, ByteBuffer memory) throws Throwable {
     Held held = byCopy.get(type.copy());
     if (held.ownLimit == null && type.ownLimit() != null) {
       held.ownLimit = type.ownLimit();

@@ -17,7 +17,8 @@ final class NettyFrames {
   private static final Pattern GAUGE =
       Pattern.compile(
           "(used|pinned)(Direct|Heap)Memory|num(Active\\w+|\\w*Deallocations|PinnedBytes)"
-              + "|chunkLists|(tiny|small)Subpages|(direct|heap)Arenas|dumpStats|trimCurrentThreadCache");
+              + "|chunkLists|iterator|freeBytes|(tiny|small)Subpages|(direct|heap)Arenas"
+              + "|dumpStats|trimCurrentThreadCache");
 
   /** The packages of the copies that have been seen, such as {@code io.netty.}. */
   private final Set<String> roots = new CopyOnWriteArraySet<>();
@@ -89,8 +90,9 @@ final class NettyFrames {
   }
 
   private static boolean isPoolAtWork(StackTraceElement frame) {
-    String name = frame.getClassName();
-    return name.contains(".buffer.PoolArena") || name.contains(".buffer.AdaptivePoolingAllocator");
+    String name = frame.getClassName() + "$";
+    return name.contains(".buffer.PoolArena$")
+        || name.contains(".buffer.AdaptivePoolingAllocator$");
   }
 
   /**

@@ -59,7 +59,7 @@ public final class NettySource implements Source {
   private static boolean isOfBuffers(String simpleName) {
     return simpleName.contains("ByteBuf")
         || simpleName.equals("Unpooled")
-        || simpleName.equals("PoolArena");
+        || simpleName.matches("Pool(Arena|Chunk|ChunkList)");
   }
 
   private synchronized Hooks hooks(SourceContext context) {
