@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class Strain {
       case "full-heap" -> releaseWithAFullHeap();
       case "crowded-heap" -> fillMostOfTheHeap();
       case "hook-waits" -> waitForTheRecordingInAHook();
+      case "late-stop" -> exitWhileARecordingStops();
       case "large" -> useLargeBlocksSparsely();
       case "jni-free" -> freeInC(args[1]);
       case "flood" -> flood();
@@ -56,6 +58,24 @@ public final class Strain {
     UNSAFE.freeMemory(block);
     inflater.end();
     hog = null;
+  }
+
+  static void exitWhileARecordingStops() throws Exception {
+    hog = new Object[] {ByteBuffer.allocateDirect(1)};
+    Recording timed = new Recording();
+    timed.setDestination(Path.of("run.jfr"));
+    timed.setDuration(Duration.ofMillis(200));
+    timed.start();
+    ByteBuffer.allocateDirect(1);
+    for (int wait = 0; wait < 2000 && !isAnyThreadIn("closeChunk"); wait++) {
+      Thread.sleep(1);
+    }
+  }
+
+  private static boolean isAnyThreadIn(String method) {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> frame.getMethodName().equals(method));
   }
 
   private static void hoard(int length) {

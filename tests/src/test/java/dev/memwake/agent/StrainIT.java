@@ -61,6 +61,11 @@ class StrainIT {
     assertThat(outcome.err()).containsOnlyOnce("memwake:").contains("security manager");
   }
 
+  @Test
+  void aRecordingThatStopsAsTheProgramExitsIsWritten() {
+    program(Jdk.oldest()).withoutRecording().report("late-stop").assertClean();
+  }
+
   @OnEveryJdk
   void aShutdownHookMayWaitForTheRecording(Jdk jdk) {
     JsonReport report = program(jdk).report("hook-waits");

@@ -6,6 +6,8 @@ import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.verdict.BoundedWait;
 import dev.memwake.internal.verdict.Moment;
 import dev.memwake.internal.verdict.Verdicts;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
@@ -30,6 +32,7 @@ public final class Exit {
   private final Verdicts verdicts;
   private final ShutdownHooks guessed = new ShutdownHooks();
   private volatile @Nullable Thread recordersHook;
+  private volatile Reference<Thread> lastDumper = new WeakReference<>(null);
   private volatile boolean halting;
   private volatile boolean hooksEnded;
   private Verdicts.@Nullable Survey survey;
@@ -60,6 +63,13 @@ public final class Exit {
             hooks.stream()
                 .filter(hook -> hook != recordersHook && hook.getState() != Thread.State.TERMINATED)
                 .count());
+    // JFR writes a stopped recording outside its lock, from chunks that its hook would now delete.
+    BoundedWait.until(() -> !isWriting(lastDumper.get()), QUIET_WITH_BLOCKS);
+  }
+
+  /** Notes that the calling thread is ending a recording or a dump, and will then write it. */
+  void noteDump() {
+    lastDumper = new WeakReference<>(Thread.currentThread());
   }
 
   /** For the agent to call when a hook halts the JVM, which must not cost the recording. */
@@ -131,6 +141,12 @@ public final class Exit {
         },
         verdicts.anyUnreleased() ? QUIET_WITH_BLOCKS : QUIET_WITHOUT,
         LONGEST);
+  }
+
+  private static boolean isWriting(@Nullable Thread thread) {
+    return thread != null
+        && Arrays.stream(thread.getStackTrace())
+            .anyMatch(frame -> frame.getClassName().equals("jdk.jfr.internal.PlatformRecording"));
   }
 
   private static Gap outlasted(Verdicts.Survey survey) {

@@ -212,6 +212,7 @@ public final class FlightRecorderLink {
       census.rotateChunk();
       return;
     }
+    exit.noteDump();
     CensusEvent end = new CensusEvent();
     end.begin();
     boolean exiting = false;
