@@ -8,6 +8,7 @@ public enum Cause implements Labelled {
   LOST("lost while the program ran", null),
   COLLECTED("dropped without a release", null),
   CLEANER("released only by a cleaner", null),
+  TOO_LATE("closed after its parent, when that no longer frees it", null),
   CHECKPOINT("still live at a checkpoint", null),
   CLOSED("still live when the allocator was closed", null),
   GROWTH("piling up", null),
