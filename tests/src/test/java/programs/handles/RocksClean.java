@@ -107,7 +107,7 @@ public final class RocksClean {
     try (var options = new DBOptions().setCreateIfMissing(true)) {
       db = RocksDB.open(options, "families", wanted, families);
     }
-    db.createColumnFamily(new ColumnFamilyDescriptor(KEY)).getDescriptor();
+    db.createColumnFamily(new ColumnFamilyDescriptor(KEY)).getDescriptor().getOptions().close();
     db.newIterators(families).forEach(RocksIterator::close);
     db.closeE();
     db.close();

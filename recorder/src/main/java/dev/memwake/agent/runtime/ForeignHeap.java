@@ -14,6 +14,7 @@ import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.Stack;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
@@ -27,23 +28,82 @@ import org.jspecify.annotations.Nullable;
  * address, so a second free of that address is surely a double free.
  */
 public final class ForeignHeap {
+  private static final long[] NO_FUNCTIONS = {};
+  private static final int MOST_FUNCTIONS = 16;
+
   private final Ledger ledger;
   private final Quarantine quarantine;
   private final BlockIndex<Block> blocks = new BlockIndex<>();
   private final Set<String> sitesFreedInJava = ConcurrentHashMap.newKeySet();
   private final Set<String> linesFreedInC = ConcurrentHashMap.newKeySet();
+
+  /** The C functions that left a block of a site for Java to free, and so do not take them over. */
+  private final Set<Loan> loans = ConcurrentHashMap.newKeySet();
+
   private volatile boolean inUse;
 
+  /** Not a record, whose {@code equals} would be linked inside a hook. */
+  private static final class Loan {
+    private final String site;
+    private final long function;
+
+    Loan(String site, long function) {
+      this.site = site;
+      this.function = function;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Loan loan && function == loan.function && site.equals(loan.site);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * site.hashCode() + Long.hashCode(function);
+    }
+  }
+
   private final class Block extends Entry {
+    /** The C functions that it has been given to, in the order in which each first had it. */
+    private volatile long[] functions = NO_FUNCTIONS;
+
+    private volatile long lastFunction;
+
     Block(Birth birth, long address) {
       super(birth, address);
     }
 
-    /** A site whose blocks Java never frees, or a line whose blocks C has, may hand all to C. */
+    /** A race may lose a function, which only makes a later verdict more cautious. */
+    void giveTo(long function) {
+      lastFunction = function;
+      long[] known = functions;
+      for (long each : known) {
+        if (each == function) {
+          return;
+        }
+      }
+      if (known.length < MOST_FUNCTIONS) {
+        long[] more = Arrays.copyOf(known, known.length + 1);
+        more[known.length] = function;
+        functions = more;
+      }
+    }
+
+    void noteFreeInJava() {
+      if (origin().ownership() == Ownership.PROGRAM_OR_C) {
+        sitesFreedInJava.add(origin().stack().site());
+      }
+      for (long function : functions) {
+        loans.add(new Loan(origin().stack().site(), function));
+      }
+    }
+
+    /** A site whose blocks Java never frees, or a line whose blocks C has, may hand all to C. So may a function that no freed block of the site was given to. */
     @Override
     public boolean mayBeReleasedUnseen() {
       Stack stack = origin().stack();
       return linesFreedInC.contains(stack.siteFrame())
+          || (functions.length > 0 && !loans.contains(new Loan(stack.site(), lastFunction)))
           || (origin().ownership() == Ownership.PROGRAM_OR_C
               && !sitesFreedInJava.contains(stack.site()));
     }
@@ -85,6 +145,17 @@ public final class ForeignHeap {
   }
 
   /**
+   * Notes that a C function, known by any number of its own, is given this address. It takes no
+   * stack and loads no class, so it may be called from outside an advice.
+   */
+  public void givenTo(long function, long address) {
+    Block block = inUse ? blocks.find(address) : null;
+    if (block != null && block.address() == address) {
+      block.giveTo(function);
+    }
+  }
+
+  /**
    * The advice for a library's {@code free(long)}. The address may also be a guarded block's, as C
    * and {@code Unsafe} share one allocator.
    */
@@ -118,9 +189,7 @@ public final class ForeignHeap {
       context.report(Fault.doubleFree(block, at));
       return true;
     }
-    if (block.origin().ownership() == Ownership.PROGRAM_OR_C) {
-      sitesFreedInJava.add(block.origin().stack().site());
-    }
+    block.noteFreeInJava();
     if (freeLater == null || block.size() > quarantine.budget()) {
       blocks.remove(block);
       return false;

@@ -15,6 +15,7 @@ import dev.memwake.internal.stack.Stack;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,13 +40,23 @@ public final class Handles<E extends Entry> {
    * @param judge tells from the stack who is to release it
    */
   public @Nullable Birth birth(Object object, long size, Function<Stack, Ownership> judge) {
+    Class<?> type = object.getClass();
+    return birth(object, size, frame -> constructs(frame, type), judge);
+  }
+
+  /** The same, for an object whose site is the caller of the frames that are making it. */
+  public @Nullable Birth birth(
+      Object object,
+      long size,
+      Predicate<StackTraceElement> making,
+      Function<Stack, Ownership> judge) {
     float weight = context.pick(size);
     if (weight == 0) {
       return null;
     }
     Class<?> type = object.getClass();
     Stack stack =
-        context.frameRules().blameCaller(ledger.stacks().capture(), at -> constructs(at, type));
+        context.frameRules().blameCaller(ledger.stacks().capture(), making);
     return context.birth(
         BlockType.object(context.source(), type, judge.apply(stack)), size, weight, stack);
   }

@@ -41,6 +41,10 @@ final class Ancestry {
     return lineage;
   }
 
+  static List<String> namesOf(Class<?> type) {
+    return of(type).stream().map(Class::getName).toList();
+  }
+
   /** The names of the class itself and of all the supertypes that its loader can show. */
   Set<String> of(Target type, ClassLoader loader) {
     Map<String, List<String>> parents = parentsIn(loader);

@@ -18,7 +18,6 @@ import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.verdict.Shortages;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,13 @@ import org.jspecify.annotations.Nullable;
  * allocation manager, which slices and transferred buffers share.
  */
 final class ArrowSource implements Source {
-  private static final String MEMORY = "apache.arrow.memory.";
+  private static final List<String> HOOKED =
+      List.of(
+          ".BaseAllocator",
+          ".BaseAllocator$Reservation",
+          ".AllocationManager",
+          ".BufferLedger",
+          ".ArrowBuf");
   private static final BlockType ANY_BUFFER =
       BlockType.object("arrow", Object.class, Ownership.PROGRAM);
 
@@ -38,23 +43,38 @@ final class ArrowSource implements Source {
 
   @Override
   public void install(SourceContext context) {
-    Set<String> roots = new CopyOnWriteArraySet<>();
-    context.frameRules().addAllocator(name -> roots.stream().anyMatch(name::startsWith));
+    Relocations memory = new Relocations("arrow.memory.", "ArrowBuf");
+    context.frameRules().addAllocator(name -> memory.contain(name) || isBeside(memory, name));
     context
         .frameRules()
         .addWrapper(
             frame ->
                 frame.getMethodName().equals("newAllocationManager")
-                    && frame.getClassName().endsWith(MEMORY + "BaseAllocator"));
+                    && frame.getClassName().endsWith(".BaseAllocator"));
     Buffers buffers = new Buffers(context);
     context.hookEach(
-        name -> name.contains(MEMORY),
+        ArrowSource::mayHook,
         type -> {
-          if (type.name().endsWith(MEMORY + "BaseAllocator")) {
-            roots.add(type.name().replace("memory.BaseAllocator", ""));
+          if (memory.admit(type)) {
+            buffers.hook(type);
           }
-          buffers.hook(type);
         });
+  }
+
+  private static boolean mayHook(String className) {
+    for (String ending : HOOKED) {
+      if (className.endsWith(ending)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Arrow's other packages. Under a name without "arrow", only its vectors can be told apart. */
+  private static boolean isBeside(Relocations memory, String className) {
+    int arrow = className.lastIndexOf("arrow.");
+    int root = arrow >= 0 ? arrow + "arrow.".length() : className.indexOf(".vector.") + 1;
+    return root > 0 && memory.contain(className.substring(0, root) + "memory.");
   }
 
   private static final class Allocation extends Entry {
@@ -109,7 +129,7 @@ final class ArrowSource implements Source {
 
     void hook(Target type) {
       String name = type.name();
-      switch (name.substring(name.lastIndexOf(MEMORY) + MEMORY.length())) {
+      switch (Relocations.simpleNameOf(name)) {
         case "BaseAllocator" -> {
           type.at(new Point.New("OutOfMemoryException"), "buffer(JL", Gate.ARMED, this::failed);
           context.letFail(type, "buffer(JL", ANY_BUFFER, call -> fail(call, name));
@@ -211,7 +231,7 @@ final class ArrowSource implements Source {
     }
 
     private boolean isCounted(Object buffer) throws Throwable {
-      return counter.of(buffer).getClass().getName().endsWith(MEMORY + "BufferLedger");
+      return counter.of(buffer).getClass().getName().endsWith(".BufferLedger");
     }
 
     private @Nullable Allocation entryOf(Object ledger) throws Throwable {

@@ -9,7 +9,9 @@ import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Ownership;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,10 @@ final class LwjglSource implements Source {
   private static final String MEMORY_UTIL = SYSTEM + "MemoryUtil";
   private static final String CHOOSER = SYSTEM + "MemoryManage";
   private static final String ALLOCATOR = MEMORY_UTIL + "$MemoryAllocator";
+
+  /** Parts of the names of functions that may take a block over, as NanoVG does a font's data. */
+  private static final List<String> TAKERS = List.of("free", "delete", "destroy", "fontmem");
+
   private static final BlockType BLOCK = BlockType.memory("lwjgl", Ownership.PROGRAM);
 
   @Override
@@ -36,6 +42,40 @@ final class LwjglSource implements Source {
     context.hookEach(
         name -> name.equals(MEMORY_UTIL) || name.equals(CHOOSER) || isShippedAllocator(name),
         type -> hook(context, type));
+    context.hookEach(LwjglSource::sharesTheAllocator, type -> hookTakers(context, type));
+  }
+
+  /** The C libraries that LWJGL builds itself, and gives its own malloc and free. */
+  private static boolean sharesTheAllocator(String name) {
+    return name.startsWith("org.lwjgl.")
+        && (name.startsWith("org.lwjgl.stb.")
+            || name.startsWith("org.lwjgl.nanovg.")
+            || name.startsWith("org.lwjgl.nuklear.")
+            || name.startsWith("org.lwjgl.util."));
+  }
+
+  /** Such a function may free the block that it is given, or only what that points to. */
+  private static void hookTakers(SourceContext context, Target type) {
+    for (Target.Method method : type.methods()) {
+      String name = method.name().toLowerCase(Locale.ROOT);
+      if (Modifier.isNative(method.access())
+          && Modifier.isStatic(method.access())
+          && TAKERS.stream().anyMatch(name::contains)) {
+        int function = method.name().hashCode();
+        int arguments = method.parameters().size();
+        type.wrapNative(method.signature());
+        type.before(
+            method.signature(),
+            Gate.EVER_ARMED,
+            call -> {
+              for (int index = 0; index < arguments; index++) {
+                if (call.argument(index) instanceof Long address) {
+                  context.foreignHeap().givenTo(function, address);
+                }
+              }
+            });
+      }
+    }
   }
 
   /** Each thread's stack and function table last as long as the thread. */

@@ -9,6 +9,7 @@ import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
+import dev.memwake.format.Cause;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
@@ -22,11 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * RocksDB's objects that own a native handle. A use is a read of that handle, so a closed object is
- * caught as an argument too, and before the native code that would crash on it.
+ * caught as an argument too, and before the native code that would crash on it. Forks such as
+ * ForSt have the same classes in another package.
  */
 final class RocksDbSource implements Source {
-  private static final String PACKAGE = "org.rocksdb.";
-
   /** These read the handle in order to give it up, or only to hand the number to their caller. */
   private static final Set<String> NO_USE =
       Set.of("close", "closeE", "dispose", "disposeInternal", "releaseSnapshot", "getNativeHandle");
@@ -34,15 +34,15 @@ final class RocksDbSource implements Source {
   /** What the library's methods make for their callers to close. It keeps or lends the rest. */
   private static final List<String> HANDED_OUT =
       List.of(
-          "org.rocksdb.RocksDB",
-          "org.rocksdb.ColumnFamilyHandle",
-          "org.rocksdb.AbstractRocksIterator",
-          "org.rocksdb.TransactionLogIterator",
-          "org.rocksdb.Transaction",
-          "org.rocksdb.Checkpoint",
-          "org.rocksdb.ExportImportFilesMetaData",
-          "org.rocksdb.BackupEngine",
-          "org.rocksdb.Statistics");
+          "RocksDB",
+          "ColumnFamilyHandle",
+          "AbstractRocksIterator",
+          "TransactionLogIterator",
+          "Transaction",
+          "Checkpoint",
+          "ExportImportFilesMetaData",
+          "BackupEngine",
+          "Statistics");
 
   @Override
   public String name() {
@@ -51,12 +51,23 @@ final class RocksDbSource implements Source {
 
   @Override
   public void install(SourceContext context) {
-    context.frameRules().addAllocator(RocksDbSource::isRocksDb);
-    context.hookEach(RocksDbSource::isRocksDb, new Natives(context)::hook);
+    Relocations packages = new Relocations("org.rocksdb.", "RocksObject");
+    Natives natives = new Natives(context, packages);
+    context.frameRules().addAllocator(packages::contain);
+    context.hookEach(
+        RocksDbSource::mayBeRocksDb,
+        type -> {
+          if (packages.admit(type)) {
+            natives.hook(type);
+          }
+        });
   }
 
-  private static boolean isRocksDb(String className) {
-    return className.startsWith(PACKAGE);
+  /** A class loads before its superclass, so nothing but its name can single it out cheaply. */
+  private static boolean mayBeRocksDb(String className) {
+    return className.startsWith("db.", className.lastIndexOf('.') - 2)
+        || className.contains("rocks")
+        || className.contains("forst");
   }
 
   private static final class Handle extends Entry {
@@ -65,6 +76,11 @@ final class RocksDbSource implements Source {
 
     Handle(Birth birth) {
       super(birth, 0);
+    }
+
+    boolean hasOutlivedParent() {
+      Entry known = parent;
+      return known != null && !known.isLive();
     }
 
     /** What the library keeps or lends is never closed, and would fill the ledger. */
@@ -76,6 +92,7 @@ final class RocksDbSource implements Source {
 
   private static final class Natives {
     private final SourceContext context;
+    private final Relocations packages;
     private final Handles<Handle> handles;
     private final FieldReader nativeHandle;
     private final FieldReader parent;
@@ -83,7 +100,8 @@ final class RocksDbSource implements Source {
     /** By native handle, since a snapshot may be released through another Java object. */
     private final Map<Object, Handle> snapshots = new ConcurrentHashMap<>();
 
-    Natives(SourceContext context) {
+    Natives(SourceContext context, Relocations packages) {
+      this.packages = packages;
       this.context = context;
       this.handles = new Handles<>(context);
       this.nativeHandle = new FieldReader(context, "nativeHandle_");
@@ -93,7 +111,7 @@ final class RocksDbSource implements Source {
     void hook(Target type) {
       Gate tracked = Gate.when(handles::isTracked);
       Advice born = call -> born(call.self());
-      switch (type.name().substring(PACKAGE.length())) {
+      switch (Relocations.simpleNameOf(type.name())) {
         case "AbstractImmutableNativeReference" -> {
           type.require("close()");
           type.after("disOwnNativeHandle()", tracked, call -> handles.forget(call.self()));
@@ -157,7 +175,10 @@ final class RocksDbSource implements Source {
       Handle handle = handles.entryOf(object);
       if (handle != null && handle.endsWithOwner()) {
         handles.forget(object);
-      } else if (!Handles.extendsClass(object.getClass(), PACKAGE + "Snapshot")) {
+      } else if (handle != null && handle.isLive() && handle.hasOutlivedParent()) {
+        // RocksDB skips the free, which would touch the closed database.
+        context.ledger().reportLeak(handle, Cause.TOO_LATE, context.ledger().here(), null);
+      } else if (!isA(object.getClass(), "Snapshot")) {
         handles.release(object);
       }
     }
@@ -198,30 +219,36 @@ final class RocksDbSource implements Source {
 
     private boolean isDangling(Object object) {
       Handle handle = handles.entryOf(object);
-      if (handle == null) {
-        return false;
-      }
-      Entry database = handle.parent;
-      return !handle.isLive() || (database != null && !database.isLive());
+      return handle != null && (!handle.isLive() || handle.hasOutlivedParent());
     }
 
     private void reportUse(Call call) throws Throwable {
       handles.reportCall(handles.isZombie(call.self()) ? call.self() : parent.of(call.self()));
     }
 
-    private static Ownership ownershipOf(Class<?> type, Stack stack) {
+    private Ownership ownershipOf(Class<?> type, Stack stack) {
       StackTraceElement maker = Handles.makerOf(type, stack);
       // With no maker, native code made it on a thread of its own, to lend it to a callback.
       boolean usersOwn =
-          maker != null && (!isRocksDb(maker.getClassName()) || handsOut(maker, type));
+          maker != null && (!packages.contain(maker.getClassName()) || handsOut(maker, type));
       return usersOwn ? Ownership.PROGRAM : Ownership.LIBRARY;
     }
 
-    private static boolean handsOut(StackTraceElement maker, Class<?> type) {
+    private boolean handsOut(StackTraceElement maker, Class<?> type) {
       return maker.getMethodName().endsWith("FromProps")
+          || maker.getMethodName().startsWith("getDescriptor")
           || maker.getClassName().endsWith("$BatchResult")
           || (!maker.isNativeMethod()
-              && HANDED_OUT.stream().anyMatch(name -> Handles.extendsClass(type, name)));
+              && HANDED_OUT.stream().anyMatch(name -> isA(type, name)));
+    }
+
+    private boolean isA(Class<?> type, String simpleName) {
+      for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+        if (packages.contain(each.getName()) && Relocations.simpleNameOf(each.getName()).equals(simpleName)) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 }

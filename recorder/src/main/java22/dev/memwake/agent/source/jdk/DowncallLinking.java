@@ -18,9 +18,11 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 final class DowncallLinking implements Advice {
   private final SourceContext context;
+  private final DowncallArguments arguments;
 
   DowncallLinking(SourceContext context) {
     this.context = context;
+    this.arguments = new DowncallArguments(context);
   }
 
   @Override
@@ -28,7 +30,7 @@ final class DowncallLinking implements Advice {
     if (!(call.result() instanceof MethodHandle linked)) {
       return;
     }
-    MethodHandle handle = linked;
+    MethodHandle handle = arguments.watch(linked, call.argument(0) instanceof MemorySegment at ? at : null);
     for (LibcFunction function : LibcFunction.values()) {
       if (call.argument(0) instanceof FunctionDescriptor type && function.canBeCalledAs(type)) {
         handle = wrapIfCalledWith(function, linked, handle);

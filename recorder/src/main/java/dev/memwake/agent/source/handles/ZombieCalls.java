@@ -1,31 +1,24 @@
 package dev.memwake.agent.source.handles;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.memwake.agent.runtime.Handles;
 import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
-import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.LifeQuestions;
-import dev.memwake.internal.ledger.Birth;
-import dev.memwake.internal.ledger.Entry;
-import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.verdict.Threads;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Follows objects of the user's own classes from construction to {@code close()}, and beyond. */
-final class Closeables {
+/** Reports the calls on described handles that come after their release. */
+final class ZombieCalls {
   private static final Set<String> OF_ANY_OBJECT =
       Set.of(
           "toString()Ljava/lang/String;",
@@ -37,64 +30,25 @@ final class Closeables {
 
   private final SourceContext context;
   private final Handles<Life> objects;
-  private final Consumer<Class<?>> beforeBirth;
 
   /** The names of each hooked class's instance methods, since a frame does not say. */
   private final Map<String, Set<String>> instanceMethods = new ConcurrentHashMap<>();
 
-  private static final class Life extends Entry {
-    /** The calls of close() under way, on all threads. Any call is legal until they end. */
-    final AtomicInteger closing = new AtomicInteger();
-
-    volatile boolean reported;
-
-    /** Its id, since names repeat and a reference would keep the thread alive. */
-    volatile long closingThread;
-
-    Life(Birth birth) {
-      super(birth, 0);
-    }
-  }
-
-  Closeables(SourceContext context, Consumer<Class<?>> beforeBirth) {
+  ZombieCalls(SourceContext context, Handles<Life> objects) {
     this.context = context;
-    this.objects = new Handles<>(context);
-    this.beforeBirth = beforeBirth;
+    this.objects = objects;
   }
 
-  /** Only the constructors of an object's own class know whether it will be finished. */
-  void hookConstructors(Target type) {
-    String name = type.name();
-    if (type.declares("<init>(")) {
-      Gate own =
-          Gate.when(object -> context.isTracking() && object.getClass().getName().equals(name));
-      type.at(Point.CONSTRUCTED, "<init>(", own, this::born);
-      type.onThrow("<init>(", call -> objects.forget(call.self()));
-    }
-  }
-
-  void hookClose(Target type) {
-    for (Target.Method method : type.methods()) {
-      if (isCallable(method) && method.name().equals("close")) {
-        // An overload may close the whole, as with a timeout, or only a part.
-        boolean whole = method.descriptor().startsWith("()");
-        String signature = method.signature();
-        type.before(signature, Gate.when(objects::isTracked), this::closeBegan);
-        type.after(signature, Gate.when(objects::isTracked), call -> closeEnded(call, whole));
-        type.onThrow(signature, call -> closeEnded(call, false));
-      }
-    }
-  }
-
-  void hookMethods(Target type) {
-    Gate closed = Gate.when(this::isClosed);
+  void hook(Target type, List<Description> descriptions) {
     Set<String> names = ConcurrentHashMap.newKeySet();
     for (Target.Method method : type.methods()) {
       if (!Modifier.isStatic(method.access())) {
         names.add(method.name());
       }
-      if (isCallable(method) && !isLegalAfterClose(method)) {
-        type.before(method.signature(), closed, this::called);
+      List<Description> forbidding =
+          descriptions.stream().filter(each -> isCallable(method) && each.forbids(method)).toList();
+      if (!forbidding.isEmpty()) {
+        type.before(method.signature(), Gate.when(it -> isClosed(it, forbidding)), this::called);
       }
     }
     instanceMethods.put(type.name(), names);
@@ -107,7 +61,7 @@ final class Closeables {
         && !method.name().equals("<init>");
   }
 
-  private static boolean isLegalAfterClose(Target.Method method) {
+  static boolean isAlwaysLegal(Target.Method method) {
     String descriptor = method.descriptor();
     boolean isQuestion = descriptor.equals("()Z") || descriptor.equals("()Ljava/lang/Boolean;");
     return method.name().equals("close")
@@ -124,38 +78,12 @@ final class Closeables {
         && (name.length() == end || Character.isUpperCase(name.charAt(end)));
   }
 
-  private void born(Call call) {
-    Object object = call.self();
-    beforeBirth.accept(object.getClass());
-    Birth birth = objects.birth(object, Entry.UNKNOWN_SIZE, stack -> Ownership.PROGRAM);
-    if (birth != null) {
-      objects.admit(object, new Life(birth));
-    }
-  }
-
-  private void closeBegan(Call call) {
-    Life life = objects.entryOf(call.self());
-    if (life != null) {
-      life.closing.incrementAndGet();
-    }
-  }
-
-  /** A close that may have left the object usable is no leak, but makes no zombie. */
-  private void closeEnded(Call call, boolean surely) {
-    Life life = objects.entryOf(call.self());
-    if (life != null && life.closing.decrementAndGet() == 0 && life.isLive()) {
-      if (surely) {
-        life.closingThread = threadId();
-        objects.release(call.self());
-      } else {
-        objects.forget(call.self());
-      }
-    }
-  }
-
-  private boolean isClosed(Object object) {
+  private boolean isClosed(Object object, List<Description> among) {
     Life life = objects.entryOf(object);
-    return life != null && !life.isLive() && life.closing.get() == 0;
+    return life != null
+        && !life.isLive()
+        && life.closing.get() == 0
+        && among.contains(life.description);
   }
 
   private void called(Call call) {
@@ -196,12 +124,12 @@ final class Closeables {
     return life.reported
         || life.closingThread != threadId()
         || closed.stack().mayBeCut()
-        || here.stack().newest(own.and(entrance.negate()).and(underWay.or(Closeables::mayBeLegal)))
+        || here.stack().newest(own.and(entrance.negate()).and(underWay.or(ZombieCalls::mayBeLegal)))
             != null;
   }
 
   @SuppressWarnings("deprecation") // Thread.threadId() is not in JDK 17.
-  private static long threadId() {
+  static long threadId() {
     return Thread.currentThread().getId();
   }
 
@@ -225,7 +153,7 @@ final class Closeables {
   }
 
   private Predicate<StackTraceElement> instanceFramesOf(Class<?> type) {
-    Set<String> lineage = Ancestry.of(type).stream().map(Class::getName).collect(toSet());
+    List<String> lineage = Ancestry.namesOf(type);
     return frame ->
         lineage.contains(frame.getClassName())
             && instanceMethods
