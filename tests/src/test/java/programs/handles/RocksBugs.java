@@ -38,7 +38,7 @@ public final class RocksBugs {
       expectRefusal(() -> releaseAgain(db, released));
       closeSnapshotInsteadOfReleasingIt(db);
 
-      try (RocksIterator orphan = scan(db)) {
+      try (RocksIterator orphan = scanPastTheEnd(db)) {
         db.close();
         expectRefusal(() -> seek(orphan));
       }
@@ -66,6 +66,10 @@ public final class RocksBugs {
   }
 
   static RocksIterator scan(RocksDB db) {
+    return db.newIterator();
+  }
+
+  static RocksIterator scanPastTheEnd(RocksDB db) {
     return db.newIterator();
   }
 

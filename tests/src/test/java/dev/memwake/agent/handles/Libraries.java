@@ -24,7 +24,7 @@ final class Libraries {
     return report
         .table("findings", "kind", "source", "site", "detectedSite", "blocks", "bytes")
         .stream()
-        .map(row -> row.replaceAll("programs\\.handles\\.\\w+\\.", ""))
+        .map(row -> row.replaceAll("(programs\\.)?handles\\.\\w+\\.", ""))
         .toList();
   }
 

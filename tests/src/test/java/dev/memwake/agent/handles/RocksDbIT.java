@@ -59,6 +59,7 @@ class RocksDbIT {
             "leak rocksdb leakBatch - 1 -",
             "leak rocksdb leakSlice - 1 -",
             "leak rocksdb closeSnapshotInsteadOfReleasingIt - 1 -",
+            "leak rocksdb scanPastTheEnd main 1 -",
             "zombie-call rocksdb scan seek 1 -",
             "zombie-call rocksdb readOptions read 1 -",
             "zombie-call rocksdb open seek 1 -",

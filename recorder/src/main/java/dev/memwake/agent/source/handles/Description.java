@@ -156,7 +156,11 @@ final class Description {
   private void readSize(Words words) {
     sizeFactors.clear();
     for (String factor : String.join(" ", words.some("a field")).split("\\*", -1)) {
-      sizeFactors.add(path(words, factor.strip()));
+      String text = path(words, factor.strip());
+      if (Character.isDigit(text.charAt(0)) && !text.matches("\\d{1,18}")) {
+        throw words.line().refuse("has '" + text + "', which is not a whole number.");
+      }
+      sizeFactors.add(text);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.memwake.agent.source.handles;
 
+import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ownership;
@@ -107,14 +108,18 @@ final class Life extends Entry {
   /** What is not the program's may never be released, and would fill the ledger. */
   @Override
   protected boolean endsWithOwner() {
-    return !origin().needsRelease()
-        || (description.hasCleaner && origin().ownership() == Ownership.PROGRAM);
+    Ownership ownership = origin().ownership();
+    return !ownership.needsRelease() || (description.hasCleaner && ownership == Ownership.PROGRAM);
   }
 
   /** One bug is one finding: that of the lost parent, or of the handle that retains this one. */
   @Override
   public boolean mayBeReleasedUnseen() {
     return retainers.get() > 0
-        || (parent != null && (parent.isOwnerCollected() || parent.isAbandoned()));
+        || (parent != null && parent.isLost());
+  }
+
+  private boolean isLost() {
+    return isOwnerCollected() || isAbandoned() || origin().state() == State.LEAKED;
   }
 }
