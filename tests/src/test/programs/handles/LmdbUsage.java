@@ -20,7 +20,10 @@ final class LmdbUsage implements Usage {
   }
 
   private static Env<ByteBuffer> openEnvironment() throws IOException {
-    return Env.create().setMapSize(1 << 20).setMaxDbs(1).open(Files.createTempDirectory("lmdb").toFile());
+    return Env.create()
+        .setMapSize(1 << 20)
+        .setMaxDbs(1)
+        .open(Files.createTempDirectory("lmdb").toFile());
   }
 
   private static void dropCursor(Dbi<ByteBuffer> table, Txn<ByteBuffer> reading) {

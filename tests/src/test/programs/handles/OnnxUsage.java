@@ -52,7 +52,12 @@ final class OnnxUsage implements Usage {
     byte[] floats = field(2, field(1, number(1, 1)));
     byte[] node = field(1, text(1, "x"), text(2, "y"), text(4, "Identity"));
     byte[] graph =
-        field(7, node, text(2, "g"), field(11, text(1, "x"), floats), field(12, text(1, "y"), floats));
+        field(
+            7,
+            node,
+            text(2, "g"),
+            field(11, text(1, "x"), floats),
+            field(12, text(1, "y"), floats));
     return join(number(1, 8), graph, field(8, number(2, 13)));
   }
 

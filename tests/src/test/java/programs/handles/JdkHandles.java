@@ -14,7 +14,9 @@ import javax.imageio.ImageWriteParam;
 import javax.imageio.ImageWriter;
 import javax.imageio.stream.ImageOutputStream;
 
-/** Directory streams and ImageIO, first used correctly, and then with bugs if there is an argument. */
+/**
+ * Directory streams and ImageIO, first used correctly, and then with bugs if there is an argument.
+ */
 @SuppressWarnings("StreamResourceLeak")
 public final class JdkHandles {
   private static final BufferedImage IMAGE = new BufferedImage(8, 8, BufferedImage.TYPE_INT_RGB);

@@ -98,7 +98,10 @@ public final class ForeignHeap {
       }
     }
 
-    /** A site whose blocks Java never frees, or a line whose blocks C has, may hand all to C. So may a function that no freed block of the site was given to. */
+    /**
+     * A site whose blocks Java never frees, or a line whose blocks C has, may hand all to C. So may
+     * a function that no freed block of the site was given to.
+     */
     @Override
     public boolean mayBeReleasedUnseen() {
       Stack stack = origin().stack();

@@ -55,8 +55,7 @@ public final class Handles<E extends Entry> {
       return null;
     }
     Class<?> type = object.getClass();
-    Stack stack =
-        context.frameRules().blameCaller(ledger.stacks().capture(), making);
+    Stack stack = context.frameRules().blameCaller(ledger.stacks().capture(), making);
     return context.birth(
         BlockType.object(context.source(), type, judge.apply(stack)), size, weight, stack);
   }

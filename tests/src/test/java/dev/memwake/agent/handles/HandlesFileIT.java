@@ -38,7 +38,8 @@ class HandlesFileIT {
   @Test
   void aFileSavedOnWindowsDescribesTheProgramsOwnHandles() throws IOException {
     String text = HANDLES + "handle *.Misdescribed\nreleased-by fre\n";
-    JsonReport report = program(Jdk.newest(), "\uFEFF" + text.replace("\n", "\r\n")).report("buggy");
+    JsonReport report =
+        program(Jdk.newest(), "\uFEFF" + text.replace("\n", "\r\n")).report("buggy");
 
     assertThat(findings(report))
         .containsExactlyInAnyOrder(

@@ -27,7 +27,9 @@ final class FieldPaths {
       if (value == null) {
         return null;
       }
-      value = (Object) steps.computeIfAbsent(step, this::readerOf).get(value.getClass()).invokeExact(value);
+      value =
+          (Object)
+              steps.computeIfAbsent(step, this::readerOf).get(value.getClass()).invokeExact(value);
     }
     return value;
   }

@@ -219,12 +219,14 @@ final class HandleHooks {
         || covering.stream().anyMatch(HandleHooks::isReleasedAsArgument)) {
       return covering;
     }
-    context.ledger().openGap(
-        new Gap(
-            "no-release:" + type.getName(),
-            type.getName()
-                + " is not tracked, since it has none of the methods that should release it."
-                + " Check its released-by line. A native method cannot be followed."));
+    context
+        .ledger()
+        .openGap(
+            new Gap(
+                "no-release:" + type.getName(),
+                type.getName()
+                    + " is not tracked, since it has none of the methods that should release it."
+                    + " Check its released-by line. A native method cannot be followed."));
     return List.of();
   }
 

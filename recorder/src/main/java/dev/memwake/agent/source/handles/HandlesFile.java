@@ -21,7 +21,9 @@ final class HandlesFile {
     List<Section> sections = parse(TextLine.readAll(file, "handles file"));
     if (sections.isEmpty()) {
       throw new IllegalArgumentException(
-          "The handles file " + file + " describes nothing. Add a line like: handle com.acme.Image");
+          "The handles file "
+              + file
+              + " describes nothing. Add a line like: handle com.acme.Image");
     }
     return sections;
   }

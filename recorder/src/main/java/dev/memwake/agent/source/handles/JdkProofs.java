@@ -26,7 +26,8 @@ final class JdkProofs {
 
   @SuppressWarnings("StreamResourceLeak") // The task closes it.
   private static Task listAFolder() throws IOException {
-    DirectoryStream<Path> entries = Files.newDirectoryStream(Path.of(System.getProperty("java.home")));
+    DirectoryStream<Path> entries =
+        Files.newDirectoryStream(Path.of(System.getProperty("java.home")));
     return entries::close;
   }
 

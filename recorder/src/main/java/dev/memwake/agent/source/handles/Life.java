@@ -115,8 +115,7 @@ final class Life extends Entry {
   /** One bug is one finding: that of the lost parent, or of the handle that retains this one. */
   @Override
   public boolean mayBeReleasedUnseen() {
-    return retainers.get() > 0
-        || (parent != null && parent.isLost());
+    return retainers.get() > 0 || (parent != null && parent.isLost());
   }
 
   private boolean isLost() {

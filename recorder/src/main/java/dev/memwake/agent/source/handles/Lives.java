@@ -51,7 +51,8 @@ final class Lives {
             Handles.constructs(frame, type)
                 || frame.isNativeMethod()
                 || description.makers.stream().anyMatch(maker -> makes(maker, frame, type));
-    Object parent = description.closedWith == null ? null : paths.follow(object, description.closedWith);
+    Object parent =
+        description.closedWith == null ? null : paths.follow(object, description.closedWith);
     Birth birth =
         handles.birth(
             object,
@@ -65,7 +66,10 @@ final class Lives {
         sites.computeIfAbsent(birth.origin().stack().siteFrame(), line -> new Life.Site());
     Life life = new Life(birth, description, site);
     if (birth.origin().needsRelease()) {
-      tie(life, parent, description.retains == null ? null : paths.follow(object, description.retains));
+      tie(
+          life,
+          parent,
+          description.retains == null ? null : paths.follow(object, description.retains));
     }
     handles.admit(object, life);
   }

@@ -11,6 +11,9 @@ final class Relocations {
   private final String landmark;
   private final Set<String> packages = new CopyOnWriteArraySet<>();
 
+  /** Kept, since a search for a file that is not there goes through every jar. */
+  private final Set<String> strangers = new CopyOnWriteArraySet<>();
+
   /**
    * Knows a copy by either of two signs.
    *
@@ -25,9 +28,9 @@ final class Relocations {
   /** Whether the class is in a copy of the library's package. It loads no class to find out. */
   boolean admit(Target type) {
     String prefix = packageOf(type.name());
-    if (!packages.contains(prefix)
- && (prefix.endsWith(usualEnding) || hasLandmark(type.loader(), prefix))) {
-      packages.add(prefix);
+    if (!packages.contains(prefix) && !strangers.contains(prefix)) {
+      boolean isCopy = prefix.endsWith(usualEnding) || hasLandmark(type.loader(), prefix);
+      (isCopy ? packages : strangers).add(prefix);
     }
     return packages.contains(prefix);
   }

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * RocksDB's objects that own a native handle. A use is a read of that handle, so a closed object is
- * caught as an argument too, and before the native code that would crash on it. Forks such as
- * ForSt have the same classes in another package.
+ * caught as an argument too, and before the native code that would crash on it. Forks such as ForSt
+ * have the same classes in another package.
  */
 final class RocksDbSource implements Source {
   /** These read the handle in order to give it up, or only to hand the number to their caller. */
@@ -238,13 +238,13 @@ final class RocksDbSource implements Source {
       return maker.getMethodName().endsWith("FromProps")
           || maker.getMethodName().startsWith("getDescriptor")
           || maker.getClassName().endsWith("$BatchResult")
-          || (!maker.isNativeMethod()
-              && HANDED_OUT.stream().anyMatch(name -> isA(type, name)));
+          || (!maker.isNativeMethod() && HANDED_OUT.stream().anyMatch(name -> isA(type, name)));
     }
 
     private boolean isA(Class<?> type, String simpleName) {
       for (Class<?> each = type; each != null; each = each.getSuperclass()) {
-        if (packages.contain(each.getName()) && Relocations.simpleNameOf(each.getName()).equals(simpleName)) {
+        if (packages.contain(each.getName())
+            && Relocations.simpleNameOf(each.getName()).equals(simpleName)) {
           return true;
         }
       }

@@ -35,7 +35,8 @@ record Words(TextLine line, String keyword, List<String> rest) {
   /** Refuses what is not Java names with dots between them. A name may have the extra signs. */
   String name(String text, String extraSigns, String what) {
     boolean valid = !text.isEmpty() && !text.startsWith(".") && !text.endsWith(".");
-    for (char sign : text.toCharArray()) {
+    for (int index = 0; index < text.length(); index++) {
+      char sign = text.charAt(index);
       valid &= Character.isJavaIdentifierPart(sign) || sign == '.' || extraSigns.indexOf(sign) >= 0;
     }
     if (!valid || text.contains("..")) {

@@ -34,7 +34,9 @@ final class DowncallArguments {
     }
     MethodHandle handle = linked;
     int watched = 0;
-    for (int index = symbol == null ? 1 : 0; index < type.parameterCount() && watched < MOST_WATCHED; index++) {
+    for (int index = symbol == null ? 1 : 0;
+        index < type.parameterCount() && watched < MOST_WATCHED;
+        index++) {
       Class<?> parameter = type.parameterType(index);
       if (parameter == MemorySegment.class || parameter == long.class) {
         MethodHandle note =
@@ -43,7 +45,8 @@ final class DowncallArguments {
         MethodType all = type.changeReturnType(void.class);
         handle =
             symbol == null
-                ? MethodHandles.foldArguments(handle, MethodHandles.permuteArguments(note, all, 0, index))
+                ? MethodHandles.foldArguments(
+                    handle, MethodHandles.permuteArguments(note, all, 0, index))
                 : MethodHandles.foldArguments(handle, index, note.bindTo(symbol));
         watched++;
       }

@@ -30,7 +30,8 @@ final class DowncallLinking implements Advice {
     if (!(call.result() instanceof MethodHandle linked)) {
       return;
     }
-    MethodHandle handle = arguments.watch(linked, call.argument(0) instanceof MemorySegment at ? at : null);
+    MethodHandle handle =
+        arguments.watch(linked, call.argument(0) instanceof MemorySegment at ? at : null);
     for (LibcFunction function : LibcFunction.values()) {
       if (call.argument(0) instanceof FunctionDescriptor type && function.canBeCalledAs(type)) {
         handle = wrapIfCalledWith(function, linked, handle);

@@ -51,7 +51,11 @@ class HandlesFileTest {
       throws IOException {
     Section section = read("legal get*|handle a.Image|released-by dispose|illegal getPixels");
 
-    assertThat(section.descriptions().get(0).forbids(new Target.Method(Modifier.PUBLIC, method, "()V")))
+    assertThat(
+            section
+                .descriptions()
+                .get(0)
+                .forbids(new Target.Method(Modifier.PUBLIC, method, "()V")))
         .isEqualTo(forbidden);
   }
 
