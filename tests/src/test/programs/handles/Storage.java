@@ -8,6 +8,13 @@ public final class Storage {
   public static void main(String[] args) throws Exception {
     sqlite = new JdbcUsage("jdbc:sqlite::memory:");
     duckDb = new JdbcUsage("jdbc:duckdb:");
-    Usage.run(args[0], new ZstdUsage(), new BrotliUsage(), sqlite, duckDb, new LmdbUsage());
+    Usage.run(
+        args[0],
+        new ZstdUsage(),
+        new BrotliUsage(),
+        sqlite,
+        duckDb,
+        new AppenderUsage(),
+        new LmdbUsage());
   }
 }

@@ -29,6 +29,7 @@ final class ZstdUsage implements Usage {
       unpack();
     }
     dropContext();
+    dropDictionary();
     dropBufferStream();
     InputStream closed = openStream();
     closed.close();
@@ -41,6 +42,10 @@ final class ZstdUsage implements Usage {
 
   private static void dropContext() {
     new ZstdDecompressCtx().decompress(Zstd.compress(TEXT), TEXT.length);
+  }
+
+  private static void dropDictionary() {
+    Zstd.compress(TEXT, new ZstdDictCompress(TEXT, 1));
   }
 
   private static void dropBufferStream() {

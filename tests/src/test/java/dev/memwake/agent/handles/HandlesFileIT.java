@@ -57,6 +57,14 @@ class HandlesFileIT {
   }
 
   @Test
+  void aMistypedReleaseIsAGapAndNoLeak() throws IOException {
+    JsonReport report = program(Jdk.newest(), HANDLES.replace("give:2", "giv:2")).report();
+
+    assertThat(report.findings()).isEmpty();
+    assertThat(report.table("gaps", "code")).containsExactly("source-off:brush");
+  }
+
+  @Test
   void aBadLineStopsTheStart() throws IOException {
     Outcome outcome = program(Jdk.newest(), "handle a.B\n\nrelease dispose\n").run();
 

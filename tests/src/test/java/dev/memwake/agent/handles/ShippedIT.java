@@ -47,6 +47,8 @@ class ShippedIT {
             "leak zstd dropContext - 1 -",
             "leak zstd dropBufferStream - 1 -",
             "zombie-call zstd openStream readAfterClose 1 -",
+            "leak zstd dropDictionary - 1 -",
+            "leak duckdb dropAppender - 2 -",
             "leak brotli dropEncoder - 1 -",
             "leak brotli dropDecoder - 1 -",
             "leak sqlite dropStatement - 5 -",

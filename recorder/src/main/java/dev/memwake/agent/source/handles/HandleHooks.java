@@ -91,6 +91,9 @@ final class HandleHooks {
   }
 
   void hookReleases(Target type, boolean inHandle) {
+    for (Description description : section.descriptions()) {
+      description.releasers.forEach(release -> release.requireIn(type));
+    }
     hookNamed(type, inHandle, description -> description.releasers, this::hookRelease);
     hookNamed(type, inHandle, description -> description.counters, this::hookCountDown);
   }

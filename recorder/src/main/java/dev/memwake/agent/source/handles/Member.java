@@ -70,6 +70,22 @@ record Member(@Nullable NamePattern type, NamePattern method, int subject) {
             : subject <= candidate.parameters().size());
   }
 
+  /**
+   * Refuses the one class that should have this method for handles that it is given, and does not.
+   * A handle's own methods are checked at its birth instead, since any ancestor may have them.
+   */
+  void requireIn(Target target) {
+    String name = target.name();
+    if (subject != RECEIVER
+        && type != null
+        && type.matches(name)
+        && !Relocations.simpleNameOf(type.text()).contains("*")
+        && target.methods().stream()
+            .noneMatch(each -> each.canBeHooked() && is(name, false, each))) {
+      throw new Target.Mismatch(name + " has no Java method " + method.text() + ":" + subject);
+    }
+  }
+
   static @Nullable Object subjectOf(Call call, int subject) {
     return switch (subject) {
       case RECEIVER -> call.self();
