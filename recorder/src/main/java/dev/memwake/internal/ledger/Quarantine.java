@@ -37,6 +37,9 @@ public final class Quarantine {
   private static final class Batch {
     final List<Inmate> inmates = new ArrayList<>();
     long bytes;
+
+    /** Without the least charge, which stands for the Java heap. */
+    long trueBytes;
   }
 
   private static final class Stripe {
@@ -56,6 +59,11 @@ public final class Quarantine {
     return budget;
   }
 
+  /** About what its blocks hold now. */
+  public long bytes() {
+    return full.stream().mapToLong(batch -> batch.trueBytes).sum();
+  }
+
   /** Takes in a block that holds this many bytes, and evicts as many old ones as that needs. */
   @SuppressWarnings("deprecation") // Thread.threadId() is not in JDK 17.
   public void admit(Inmate inmate, long bytes) {
@@ -64,6 +72,7 @@ public final class Quarantine {
     synchronized (stripe) {
       batch = stripe.filling;
       batch.inmates.add(inmate);
+      batch.trueBytes += bytes;
       batch.bytes += Math.max(bytes, leastCharge * inmate.heapShare());
       if (batch.inmates.size() < MOST_IN_BATCH && batch.bytes < budget / BATCHES_IN_BUDGET) {
         return;
