@@ -12,6 +12,11 @@ public record Suppression(TextLine line, Kind kind, String pattern, Glob glob) {
   /** Quotes, brackets and line numbers come with a pasted frame, and would match nothing. */
   private static final Pattern PASTED = Pattern.compile("^[\"']|:\\d+(\\)|$)|\\)$");
 
+  /** LeakSanitizer's files may give a C++ function's parameters, which no frame here has. */
+  private static final Pattern PARAMETERS =
+      Pattern.compile(
+          "(?<=.)\\((?!Native Method|Unknown Source|anonymous )[^.]*\\)( const)?(?=\\$?$)");
+
   /**
    * Reads a suppression file.
    *
@@ -40,10 +45,11 @@ public record Suppression(TextLine line, Kind kind, String pattern, Glob glob) {
     if (pattern.isEmpty()) {
       throw line.refuse("has no pattern. Name a class, a method or a file, or * for all.");
     }
-    if (PASTED.matcher(pattern).find()) {
+    String names = PARAMETERS.matcher(pattern).replaceFirst("");
+    if (PASTED.matcher(names).find()) {
       throw line.refuse(
           "can match nothing. Name a method or a file with no quotes, brackets or line number.");
     }
-    return new Suppression(line, kind, pattern, Glob.of(pattern));
+    return new Suppression(line, kind, pattern, Glob.of(names));
   }
 }

@@ -70,6 +70,15 @@ class SuppressionTest {
     assertThat(read("leak:^a.B.CACHE$").get(0).matches(step)).isTrue();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"operator new(unsigned long)", "^operator new(void (*)(int)) const$"})
+  void aCppFunctionMayHaveItsParameters(String pattern) throws IOException {
+    Suppression line = read("leak:" + pattern).get(0);
+
+    assertThat(line.matches("operator new(libstdc++.so.6)")).isTrue();
+    assertThat(line.matches("malloc(libc.so.6)")).isFalse();
+  }
+
   private List<Suppression> read(String text) throws IOException {
     return Suppression.readAll(Files.writeString(folder.resolve("known.txt"), text));
   }
