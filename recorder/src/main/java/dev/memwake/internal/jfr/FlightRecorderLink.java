@@ -12,6 +12,7 @@ import dev.memwake.event.OriginEvent;
 import dev.memwake.event.OutOfMemoryEvent;
 import dev.memwake.event.PulseEvent;
 import dev.memwake.event.ReclassifyEvent;
+import dev.memwake.event.ResidentEvent;
 import dev.memwake.event.RunEvent;
 import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
@@ -54,6 +55,8 @@ public final class FlightRecorderLink {
   /** The one that runs periodic hooks, and also ends a chunk that is full. */
   private volatile @Nullable Thread periodicThread;
 
+  private volatile @Nullable ResidentSampler resident;
+
   public FlightRecorderLink(Ledger ledger, Verdicts verdicts, boolean agent) {
     this.ledger = ledger;
     this.verdicts = verdicts;
@@ -89,6 +92,11 @@ public final class FlightRecorderLink {
   /** Tells the watcher whether any recording is running, each time that may have changed. */
   public void watchRecordings(Consumer<Boolean> watcher) {
     recordingWatchers.add(watcher);
+  }
+
+  /** Call it before {@link #connect}. */
+  public void sampleResidentSize(ResidentSampler sampler) {
+    resident = sampler;
   }
 
   public StackTraceIds stackTraceIds() {
@@ -156,7 +164,8 @@ public final class FlightRecorderLink {
             TestEvent.class,
             RunEvent.class,
             CensusEvent.class,
-            PulseEvent.class)
+            PulseEvent.class,
+            ResidentEvent.class)
         .forEach(FlightRecorder::register);
     EventJournal journal = new EventJournal(newRunId(), stackTraceIds, new DiskSpace(ledger));
     CensusWriter census = new CensusWriter(ledger, journal, agent);
@@ -169,6 +178,12 @@ public final class FlightRecorderLink {
           pulse(journal);
           eachSecond.forEach(Runnable::run);
         });
+    ResidentSampler sampler = resident;
+    if (sampler != null) {
+      FlightRecorder.addPeriodicEvent(
+          ResidentEvent.class, () -> sampler.sample(journal.run(), false));
+      beforeVerdicts(() -> sampler.sample(journal.run(), true));
+    }
     ledger.writeTo(journal);
     // A recording that is running already has had its start of chunk.
     census.openChunk();

@@ -1,0 +1,104 @@
+package dev.memwake.internal.jfr;
+
+import static dev.memwake.event.MemwakeEvent.UNKNOWN;
+
+import dev.memwake.event.ResidentEvent;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Quarantine;
+import dev.memwake.internal.process.Jvm;
+import dev.memwake.internal.process.MallocFree;
+import dev.memwake.internal.process.Mappings;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Writes {@link ResidentEvent}s, on JFR's periodic thread and when a recording ends. */
+public final class ResidentSampler {
+  private static final File SMAPS = new File("/proc/self/smaps");
+
+  /** The first sample loads the JDK's management classes, which a short program is spared. */
+  private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(900);
+
+  /**
+   * The kernel takes some 10 µs to describe a mapping, and as long for each resident mebibyte. A
+   * large process is sampled less often, so that this stays within 2% of one core.
+   */
+  private static final long PAUSE_NANOS_PER_UNIT = TimeUnit.MICROSECONDS.toNanos(500);
+
+  private static final int MALLOC_HEADER_AND_PADDING = 24;
+  private static final int LEDGER_BYTES_PER_BLOCK = 128;
+
+  private final Ledger ledger;
+  private final Quarantine quarantine;
+  private final int guard;
+  private final boolean tracksMalloc;
+  private final Jvm jvm;
+  private final MallocFree mallocFree;
+
+  /** Never waited for, since a recording ends under JFR's own lock. */
+  private final ReentrantLock sampling = new ReentrantLock();
+
+  private Mappings.@Nullable Range heap;
+  private long jfrBuffers;
+  private long nextDue = System.nanoTime() + FIRST_PAUSE_NANOS;
+
+  public ResidentSampler(
+      Ledger ledger, Quarantine quarantine, int guard, boolean tracksMalloc, Jvm jvm) {
+    this.ledger = ledger;
+    this.quarantine = quarantine;
+    this.guard = guard;
+    this.tracksMalloc = tracksMalloc;
+    this.jvm = jvm;
+    this.mallocFree = new MallocFree(jvm);
+  }
+
+  /** Takes a sample if one is due. The last of a recording shows what was freed just before it. */
+  void sample(long run, boolean last) {
+    if (!sampling.tryLock()) {
+      return;
+    }
+    try {
+      ResidentEvent event = new ResidentEvent();
+      boolean due = last ? heap != null : System.nanoTime() - nextDue >= 0;
+      if (due && event.isEnabled() && SMAPS.canRead()) {
+        event.run = run;
+        measure(event, last);
+        event.commit();
+      }
+    } catch (IOException | RuntimeException | LinkageError | VirtualMachineError failure) {
+      // JFR would print it among the program's output. The report shows what samples there are.
+    } finally {
+      sampling.unlock();
+    }
+  }
+
+  private void measure(ResidentEvent event, boolean last) throws IOException {
+    if (heap == null) {
+      jfrBuffers = jvm.jfrBuffers().orElse(0);
+      heap = jvm.heapRange();
+    }
+    event.metaspaceAndCode = jvm.metaspaceAndCode().orElse(UNKNOWN);
+    event.begin();
+    Mappings.Sizes sizes;
+    // A channel would take a direct buffer from the program's allowance.
+    try (InputStream smaps = new FileInputStream(SMAPS)) {
+      sizes = Mappings.read(smaps, heap);
+    }
+    long blocks = ledger.liveEntries();
+    event.resident = sizes.total();
+    event.heap = sizes.heap() > 0 ? sizes.heap() : UNKNOWN;
+    event.threadStacks = sizes.stacks();
+    event.mappedFiles = sizes.files();
+    event.untouched = sizes.untouched();
+    event.nativeOverhead =
+        blocks * (2L * guard + MALLOC_HEADER_AND_PADDING) + quarantine.bytes() + jfrBuffers;
+    event.heapOverhead = blocks * LEDGER_BYTES_PER_BLOCK;
+    event.mallocFree = mallocFree.measure(sizes.other(), last).orElse(UNKNOWN);
+    event.tracksMalloc = tracksMalloc;
+    nextDue = System.nanoTime() + PAUSE_NANOS_PER_UNIT * (sizes.count() + (sizes.total() >> 20));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.memwake.internal.process;
+
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Asks glibc how much freed memory it keeps. It locks each arena while it counts, which is slow
+ * once that is fragmented, so questions are spaced by how long the last one took.
+ */
+public final class MallocFree {
+  private static final int PAUSE_PER_NANO_SPENT = 200;
+
+  /** JDK 17 answers only within {@code VM.info}. That takes milliseconds, so it needs a reason. */
+  private static final long MOVE_WORTH_ASKING = 24 << 20;
+
+  private static final Pattern XML_TOTAL =
+      Pattern.compile("<total type=\"(?:fast|rest)\" count=\"\\d+\" size=\"(\\d{1,18})\"");
+
+  /** An old glibc counts in 32 bits, and the JVM then adds a warning to the line. */
+  private static final Pattern INFO_LINE =
+      Pattern.compile("(?m)^C-Heap outstanding allocations: \\d+K, retained: (\\d{1,15})K$");
+
+  private final Jvm jvm;
+  private boolean hasOwnCommand = true;
+  private boolean answered;
+  private long nextDue = System.nanoTime();
+  private long anonymousWhenAsked = -1;
+
+  public MallocFree(Jvm jvm) {
+    this.jvm = jvm;
+  }
+
+  /**
+   * The free bytes, if it is time to ask and there is an answer.
+   *
+   * @param anonymous the resident bytes that malloc's memory is part of
+   * @param last whether the recording is ending, so that an earlier answer must not stand
+   */
+  public OptionalLong measure(long anonymous, boolean last) {
+    if (anonymousWhenAsked < 0) {
+      anonymousWhenAsked = anonymous;
+    }
+    long start = System.nanoTime();
+    boolean worthIt =
+        hasOwnCommand || Math.abs(anonymous - anonymousWhenAsked) >= MOVE_WORTH_ASKING;
+    if (!(last && answered) && !(worthIt && start - nextDue >= 0)) {
+      return OptionalLong.empty();
+    }
+    OptionalLong free = ask();
+    answered |= free.isPresent();
+    anonymousWhenAsked = anonymous;
+    nextDue = start + PAUSE_PER_NANO_SPENT * (System.nanoTime() - start);
+    return free;
+  }
+
+  private OptionalLong ask() {
+    if (!hasOwnCommand) {
+      return inVmInfo(jvm.run("VM.info").orElse(""));
+    }
+    Optional<String> xml = jvm.run("System.native_heap_info");
+    hasOwnCommand = xml.isPresent() || answered;
+    return inXml(xml.orElse(""));
+  }
+
+  /** The totals of the process follow those of the last arena. */
+  static OptionalLong inXml(String mallocInfo) {
+    return XML_TOTAL
+        .matcher(mallocInfo.substring(Math.max(0, mallocInfo.lastIndexOf("</heap>"))))
+        .results()
+        .mapToLong(total -> Long.parseLong(total.group(1)))
+        .reduce(Long::sum);
+  }
+
+  static OptionalLong inVmInfo(String info) {
+    Matcher line = INFO_LINE.matcher(info);
+    return line.find()
+        ? OptionalLong.of(Long.parseLong(line.group(1)) << 10)
+        : OptionalLong.empty();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.memwake.internal.process;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Reads what Linux and the JVM write. */
+class MeasuresTest {
+  @Test
+  void eachMappingCountsUnderItsUse() throws IOException {
+    String smaps =
+        mapping("c0000000-c1000000 rw-p", "", 1000)
+            + mapping("40000000000-40001000000 rw-s", "/memfd:java_heap (deleted)", 200)
+            // Two of glibc's arenas, of which the first is nearly full.
+            + mapping("7f0000000000-7f0003fff000 rw-p", "", 60_000)
+            + mapping("7f0003fff000-7f0004000000 ---p", "", 0)
+            + mapping("7f0004000000-7f0004100000 rw-p", "", 1000)
+            + mapping("7f1000000000-7f1000004000 ---p", "", 0)
+            + mapping("7f1000004000-7f1000100000 rw-p", "", 80)
+            + mapping("7f1000100000-7f1000200000 r--p", "/opt/" + "long/".repeat(99) + "a.so", 30)
+            + mapping("7ffc00000000-7ffc00021000 rw-p", "[stack]", 8)
+            + mapping("ffffffffff600000-ffffffffff601000 --xp", "[vsyscall]", 0);
+
+    Mappings.Sizes sizes =
+        Mappings.read(
+            new ByteArrayInputStream(smaps.getBytes(US_ASCII)),
+            new Mappings.Range(0xc0000000L, 0x100000000L));
+
+    assertThat(sizes)
+        .isEqualTo(
+            new Mappings.Sizes(1200 << 10, 88 << 10, 30 << 10, 61_000 << 10, 5556 << 10, 10));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "garbage-first heap total 10K, used 2K [0x1000, 0x9000)\n Metaspace used 5K",
+        "def new total 9K [0x1000, 0x2000, 0x3000)\ntenured total 9K [0x3000, 0x4000, 0x9000)",
+        "PSYoungGen [0x6000,0x7000,0x9000)\nParOldGen [0x1000,0x2000,0x6000)",
+        "Reserved region:\n - [0x1000, 0x9000)\nCollection set:\n - map (vanilla): 0x10"
+      })
+  void everyCollectorsWordingGivesTheHeapsAddresses(String heapInfo) {
+    assertThat(Jvm.heapRangeIn(heapInfo)).isEqualTo(new Mappings.Range(0x1000, 0x9000));
+  }
+
+  @Test
+  void freeSpaceIsThatOfTheProcessAndNotOfOneArena() {
+    String totals =
+        "<total type=\"fast\" count=\"4\" size=\"%d\"/><total type=\"rest\" count=\"6\" size=\"%d\"/>";
+
+    assertThat(MallocFree.inXml(totals.formatted(1, 2) + "</heap>" + totals.formatted(10, 20)))
+        .hasValue(30);
+    assertThat(MallocFree.inXml("Error: not available")).isEmpty();
+  }
+
+  @Test
+  void aFigureThatMayHaveWrappedIsUnknown() {
+    String line = "C-Heap outstanding allocations: 900K, retained: 12K";
+
+    assertThat(MallocFree.inVmInfo(line + "\nmore")).hasValue(12 << 10);
+    assertThat(MallocFree.inVmInfo(line + " (may have wrapped)\n")).isEmpty();
+  }
+
+  private static String mapping(String range, String name, int residentKilobytes) {
+    return "%s 00000000 00:00 0   %s\nKernelPageSize:  4 kB\nRss:  %d kB\nPss:  1 kB\nVmFlags: rd\n"
+        .formatted(range, name, residentKilobytes);
+  }
+}
