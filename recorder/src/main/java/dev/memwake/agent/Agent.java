@@ -10,6 +10,8 @@ import dev.memwake.internal.heap.NativeMemory;
 import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.jfr.FlightRecorderLink;
 import dev.memwake.internal.jfr.OwnRecording;
+import dev.memwake.internal.jfr.ResidentSampler;
+import dev.memwake.internal.process.Jvm;
 import dev.memwake.internal.stack.Stacks;
 import java.lang.instrument.Instrumentation;
 import java.util.Objects;
@@ -76,6 +78,13 @@ public final class Agent {
     recorder.scopes().watchRuns(tracking::armForTests);
     if (link != null) {
       link.watchRecordings(tracking::arm);
+      link.sampleResidentSize(
+          new ResidentSampler(
+              recorder.ledger(),
+              recorder.quarantine(),
+              settings.guard(),
+              settings.malloc(),
+              new Jvm(privileges.lookup())));
       link.connect();
     }
     if (settings.file() != null) {
