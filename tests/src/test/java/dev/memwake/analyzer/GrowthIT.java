@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import programs.recording.Trends;
 
@@ -70,7 +71,8 @@ class GrowthIT {
     assertThat(findings(folder, "whole.jfr")).as("%s", folder).contains("growth " + RAW, CACHE);
     assertThat(findings(folder, "exit.jfr")).as("%s", folder).contains("leak " + RAW, CACHE);
     JsonReport whole = Analyzer.json(folder.resolve("whole.jfr"));
-    assertThat(whole.json().get("resident").isJsonObject()).isEqualTo(jdk.version() >= 21);
+    assertThat(whole.json().get("resident").isJsonObject())
+        .isEqualTo(jdk.version() >= 21 || OS.LINUX.isCurrentOs());
     JsonObject growth = whole.rows("findings").get(0).getAsJsonObject("growth");
     assertThat(growth.get("bytesPerSecond").getAsDouble()).isCloseTo(40_000, withinPercentage(20));
   }
