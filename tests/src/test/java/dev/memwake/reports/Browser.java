@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -71,6 +73,11 @@ final class Browser implements AutoCloseable {
     settle();
   }
 
+  void setWidth(int pixels) {
+    driver.manage().window().setSize(new Dimension(pixels, 900));
+    settle();
+  }
+
   WebElement find(String selector) {
     return driver.findElement(By.cssSelector(selector));
   }
@@ -85,6 +92,11 @@ final class Browser implements AutoCloseable {
 
   void press(CharSequence... keys) {
     new Actions(driver).sendKeys(keys).perform();
+  }
+
+  /** Replaces what a search box holds. */
+  void search(String section, String query) {
+    find(section + " [type=search]").sendKeys(Keys.chord(Keys.CONTROL, "a"), query);
   }
 
   List<String> texts(String selector) {
@@ -107,7 +119,7 @@ final class Browser implements AutoCloseable {
   }
 
   /** The charts draw themselves a frame after they learn their width. */
-  private void settle() {
+  void settle() {
     driver.executeAsyncScript(
         "const next = requestAnimationFrame; next(() => next(() => next(() => arguments[0]())))");
   }

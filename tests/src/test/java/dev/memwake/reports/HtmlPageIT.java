@@ -6,48 +6,16 @@ import static dev.memwake.reports.TileRecordings.leaking;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.memwake.event.FindingEvent;
-import dev.memwake.testing.Analyzer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.stream.Stream;
-import jdk.jfr.Recording;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 /** Drives the HTML report as a reader would. */
-class HtmlPageIT {
-  private static final String SITES = "#sites tbody .expand .name";
-  private static final String DETAIL = ".flame-detail";
-
-  private static Browser browser;
-
-  @TempDir Path folder;
-
-  @BeforeAll
-  static void startBrowser() throws IOException {
-    browser = Browser.start();
-  }
-
-  @AfterAll
-  static void stopBrowser() {
-    if (browser != null) {
-      browser.close();
-    }
-  }
-
-  @AfterEach
-  void pageRanWithoutAnErrorAndLoadedNothing() {
-    assertThat(browser.complaints()).isEmpty();
-    assertThat(browser.run("return performance.getEntriesByType('resource').length")).isEqualTo(0L);
-  }
-
+class HtmlPageIT extends PageTests {
   @Test
   void verdictAndGapsComeFirst() throws IOException {
     open(clean());
@@ -65,10 +33,11 @@ class HtmlPageIT {
   void findingsShowTheirStacksSideBySideAndTheDamagedBytes() {
     open(corrupt());
 
-    assertThat(browser.texts(".finding .badge"))
+    assertThat(browser.texts(".finding summary .badge"))
         .containsExactly("overflow", "double-free", "zombie-call", "leak");
-    assertThat(String.join("", browser.texts(".dump .byte.block"))).isEqualTo("74696c65");
-    assertThat(browser.texts(".dump .byte.damaged")).containsExactly("21");
+    assertThat(browser.texts(".dump .byte.guard")).isNotEmpty().containsOnly("ef");
+    assertThat(browser.texts(".dump .byte.damaged")).containsExactly("??");
+    assertThat(browser.find(".memory").getText()).contains("contents=on");
     assertThat(browser.texts(".finding:nth-child(2) .stack h4 b"))
         .containsExactly("freed again", "first freed", "allocated");
     assertThat(browser.find(".finding:nth-child(2) .stack:last-child").getRect().getY())
@@ -124,7 +93,7 @@ class HtmlPageIT {
     browser.find("#sites [type=search]").sendKeys("leaked tiles");
     browser.click("#sites .expand", "decode");
     assertThat(browser.texts(SITES)).containsExactly("Tiles.decode");
-    assertThat(browser.texts("#sites .stack h4"))
+    assertThat(browser.texts("#sites .stack:not(.holder) h4"))
         .containsExactly("leaked 4,000 bytes in 4 blocks", "leaked 200 bytes in 2 blocks");
   }
 
@@ -137,10 +106,10 @@ class HtmlPageIT {
     browser.press(Keys.ENTER);
     assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(background);
 
-    assertThat(browser.texts(".legend").get(0)).isEqualTo("highest near the endallocator3.1 KiB");
+    assertThat(browser.texts(".legend").get(0)).matches("highest near .*allocator48.8 KiB");
     tabTo(".chart");
     browser.press(Keys.HOME);
-    assertThat(browser.texts(".legend").get(0)).startsWith("highest near 0 ms");
+    assertThat(browser.texts(".legend").get(0)).startsWith("near 0 ms");
 
     tabTo(".flame");
     browser.press(Keys.DOWN, Keys.RIGHT, Keys.DOWN, Keys.ENTER);
@@ -156,6 +125,7 @@ class HtmlPageIT {
     open("--baseline", leaking(), "--suppressions", rules, "--blocks", corrupt());
 
     assertThat(browser.texts("#baseline .badge")).containsExactly("new", "new", "larger");
+    assertThat(browser.texts(".finding summary .warn")).containsExactly("new", "new", "larger");
     assertThat(browser.texts("#suppressions tbody tr"))
         .satisfiesExactly(
             row -> assertThat(row).contains("zombie-call:*", "1 block"),
@@ -165,23 +135,12 @@ class HtmlPageIT {
 
   @Test
   void tenThousandSitesMakeASmallPageThatStillFindsEach() throws IOException {
-    Path file = folder.resolve("many.jfr");
-    try (var recording = new Recording()) {
-      recording.start();
-      for (int i = 1; i <= 10_000; i++) {
-        var leak = new FindingEvent();
-        leak.finding = i;
-        leak.kind = "leak";
-        leak.cause = "exit";
-        leak.source = "unsafe";
-        leak.site = "a.C" + i + ".m";
-        leak.allocatedAt = leak.site + "(C.java:1)";
-        leak.blocks = 1;
-        leak.bytes = 100;
-        leak.commit();
-      }
-      recording.dump(file);
-    }
+    Path file =
+        MadeUpRecording.write(
+            folder.resolve("many.jfr"),
+            () ->
+                IntStream.rangeClosed(1, 10_000)
+                    .forEach(i -> MadeUpRecording.leak(i, 100).commit()));
     open(file);
 
     assertThat((Long) browser.run("return document.querySelectorAll('*').length")).isLessThan(3000);
@@ -192,18 +151,5 @@ class HtmlPageIT {
     browser.find("#flame [type=search]").sendKeys("C9876");
     browser.click(".box.match", "10,000 smaller frames");
     assertThat(browser.texts(".box")).contains("C9876.m:1");
-  }
-
-  private static void tabTo(String selector) {
-    for (int presses = 0; presses < 40 && browser.texts(selector + ":focus").isEmpty(); presses++) {
-      browser.press(Keys.TAB);
-    }
-    assertThat(browser.texts(selector + ":focus")).hasSize(1);
-  }
-
-  private void open(Object... arguments) {
-    Path page = folder.resolve("report.html");
-    Analyzer.run(Stream.concat(Stream.of("-o", page), Stream.of(arguments)).toArray());
-    browser.open(page);
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Outcome;
+import dev.memwake.testing.Product;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +59,27 @@ class OutputIT {
     assertThat(Analyzer.refusal("-o", rules, "--suppressions", rules, leaking()))
         .contains("overwrite");
     assertThat(damaged).hasContent("FLR");
+  }
+
+  @Test
+  void aDashReadsStandardInput() {
+    String script = "cat \"$1\" | \"$0\" -";
+    Path analyzer = Product.ROOT.resolve("bin/analyzer");
+
+    assertThat(Outcome.of(folder, "sh", "-c", script, analyzer, leaking()))
+        .isEqualTo(Analyzer.run(leaking()));
+    assertThat(Outcome.of(folder, "sh", "-c", script, analyzer, "/dev/null").err())
+        .contains("Standard input holds no JFR recording");
+    assertThat(Analyzer.refusal("--baseline", "-", "-")).contains("only once");
+  }
+
+  @Test
+  void linksInACircleDoNotRefuseAFolder() throws IOException {
+    Files.copy(leaking(), folder.resolve("run.jfr"));
+    Files.createSymbolicLink(folder.resolve("again"), folder);
+    Files.createSymbolicLink(folder.resolve("itself"), folder.resolve("itself"));
+
+    assertThat(Analyzer.run(folder)).isEqualTo(Analyzer.run(leaking()));
   }
 
   @Test

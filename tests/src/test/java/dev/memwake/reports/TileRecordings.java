@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import programs.reports.Shelves;
 import programs.reports.Tiles;
 
 /** Recordings of {@link Tiles} with the JDK's default settings, each made once for all tests. */
@@ -36,6 +37,13 @@ final class TileRecordings {
   /** One tile more than {@link #leaking}, an overflow, a double free and a zombie call. */
   static Path corrupt() {
     return of("4", "2", "misuse");
+  }
+
+  /** Of {@link Shelves}, under the agent. */
+  static synchronized Path shelves() {
+    return MADE.computeIfAbsent(
+        List.of("shelves"),
+        key -> record(new Program(Jdk.newest(), folder(key), Shelves.class).agent()));
   }
 
   static Path record(Program program, String... arguments) {

@@ -69,7 +69,8 @@ public final class Main implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "RECORDING",
-      description = "A .jfr file, plain or in gzip, zip or lz4, or a folder of them.")
+      description =
+          "A .jfr file, plain or in gzip, zip or lz4, a folder of them, or - for standard input.")
   private List<Path> recordings = new ArrayList<>();
 
   private final Terminal terminal;
@@ -115,9 +116,12 @@ public final class Main implements Callable<Integer> {
     if (Path.of("-").equals(output)) {
       output = null;
     }
+    if (inputs().filter(Recordings.STANDARD_INPUT::equals).count() > 1) {
+      throw new Refusal("Standard input can be read only once. Name a file for the other -.");
+    }
     Format format = formats.format(output);
     if (output != null) {
-      OutputFile.check(output, Stream.concat(recordings.stream(), policy.inputs()));
+      OutputFile.check(output, inputs());
     }
     Analysis analysis = policy.judge(recordings, this::analyze);
     write(format, analysis);
@@ -131,6 +135,10 @@ public final class Main implements Callable<Integer> {
       case FINDINGS -> 1;
       case INCONCLUSIVE -> 3;
     };
+  }
+
+  private Stream<Path> inputs() {
+    return Stream.concat(recordings.stream(), policy.inputs());
   }
 
   /** An unset shell variable must not name the current folder. */

@@ -30,6 +30,13 @@ public record Finding(
     return variants.get(0);
   }
 
+  /** The faulty line if it was caught, or else the site's. */
+  public String location() {
+    return (first().caughtInTheAct() && first().detected().known())
+        ? first().detected().stack().frames().get(0)
+        : first().siteStack().locate(site);
+  }
+
   /** The blocks from each line of the site's method, largest first. */
   public Map<String, Amount> lines() {
     Map<String, Amount> lines = new LinkedHashMap<>();

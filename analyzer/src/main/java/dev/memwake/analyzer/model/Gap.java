@@ -8,6 +8,8 @@ package dev.memwake.analyzer.model;
  * @param couldHideFinding whether a recording with no finding may yet have had one
  */
 public record Gap(String code, String message, boolean couldHideFinding) {
+  public static final String UNTRACKED_GROWTH = "untracked-growth";
+
   public static Gap hiding(String code, String message) {
     return new Gap(code, message, true);
   }

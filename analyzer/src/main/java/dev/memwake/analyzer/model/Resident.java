@@ -1,21 +1,60 @@
 package dev.memwake.analyzer.model;
 
+import dev.memwake.format.Labelled;
+import java.util.List;
+import java.util.Map;
+
 /**
- * The operating system's count of the process's memory, beside what explains it.
+ * The operating system's count of one process's memory, beside what explains it.
  *
- * @param first the first sample, with what was known at that time
- * @param last the last sample
+ * @param rose the parts that rose notably from the first sample to the last, the most first
+ * @param fragmented whether malloc's free space is a large part, or rose throughout
+ * @param processes how many had samples. This is the one with an unexplained rise, or the largest.
  */
-public record Resident(Sample first, Sample last) {
+public record Resident(
+    Sample first, Sample last, List<Part> rose, boolean fragmented, int processes) {
+  /** What resident memory is for. */
+  public enum Part implements Labelled {
+    HEAP("Java heap"),
+    METASPACE_AND_CODE("metaspace and code"),
+    THREAD_STACKS("thread stacks"),
+    MAPPED_FILES("mapped files"),
+    OVERHEAD("Memwake and JFR"),
+    TRACKED("tracked blocks"),
+    MALLOC_FREE("malloc's free space"),
+    /** What is left: the mallocs and mmaps of C code and of the JVM itself. */
+    UNTRACKED("untracked native memory");
+
+    private final String title;
+
+    Part(String title) {
+      this.title = title;
+    }
+
+    public String title() {
+      return title;
+    }
+  }
+
   /**
    * The sizes at one moment.
    *
-   * @param tracked the live bytes of every source
-   * @param heap what the Java heap has committed, or zero if no collection has said
+   * @param tracked the live bytes of every source, resident or not
+   * @param heap what the Java heap has committed, or {@link Amount#UNKNOWN}
+   * @param parts those that were measured. With {@link Part#UNTRACKED} they add up to the whole.
    */
-  public record Sample(long resident, long tracked, long heap) {
-    public Sample plus(Sample other) {
-      return new Sample(resident + other.resident, tracked + other.tracked, heap + other.heap);
+  public record Sample(long resident, long tracked, long heap, Map<Part, Long> parts) {
+    /** For a time at which the process did not run. */
+    public static final Sample NONE = new Sample(0, 0, Amount.UNKNOWN, Map.of());
+
+    /** The part's bytes, or {@link Amount#UNKNOWN}. */
+    public long of(Part part) {
+      return parts.getOrDefault(part, Amount.UNKNOWN);
+    }
+
+    /** The part's bytes, with an unknown size as zero. */
+    public long known(Part part) {
+      return parts.getOrDefault(part, 0L);
     }
   }
 }

@@ -8,6 +8,8 @@ import java.util.Map;
  * Memory over time, in at most 256 equal steps from the start of the recording.
  *
  * @param bytesBySource the most live bytes of each source during each step
- * @param resident the most resident bytes during each step; empty if the recording has none
+ * @param resident the largest sample of each step, from the process that {@link Resident}
+ *     describes; empty if the recording has none
  */
-public record Timeline(Duration step, Map<String, List<Long>> bytesBySource, List<Long> resident) {}
+public record Timeline(
+    Duration step, Map<String, List<Long>> bytesBySource, List<Resident.Sample> resident) {}

@@ -5,6 +5,7 @@ import dev.memwake.analyzer.model.Refusal;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
+import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,14 +38,20 @@ final class ChunkFile implements Closeable {
   ChunkFile(Path path, Consumer<Gap> gaps) throws IOException {
     this.path = path;
     this.gaps = gaps;
-    length = Files.isRegularFile(path) ? Files.size(path) : -1;
-    file = new FileInputStream(path.toFile());
+    boolean piped = path.equals(Recordings.STANDARD_INPUT);
+    length = !piped && Files.isRegularFile(path) ? Files.size(path) : -1;
+    file = piped ? new FileInputStream(FileDescriptor.in) : new FileInputStream(path.toFile());
     try {
       in = IOToolkit.openUncompressedStream(file);
     } catch (IOException e) {
       file.close();
       throw e;
     }
+  }
+
+  /** A pipe can be read only once. */
+  boolean canBeReopened() {
+    return length >= 0;
   }
 
   /**

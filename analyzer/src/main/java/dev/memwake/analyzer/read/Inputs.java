@@ -4,15 +4,19 @@ import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Refusal;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the user's files and folders into recordings, each with the time at which it starts. */
@@ -37,7 +41,9 @@ final class Inputs {
   static List<Cursor> find(List<Path> paths, Consumer<Gap> gaps) {
     var inputs = new Inputs(gaps);
     for (Path path : paths) {
-      if (Files.isDirectory(path)) {
+      if (path.equals(Recordings.STANDARD_INPUT)) {
+        inputs.addStandardInput();
+      } else if (Files.isDirectory(path)) {
         inputs.addFolder(path);
       } else if (!inputs.add(path)) {
         throw notARecording(path);
@@ -46,11 +52,18 @@ final class Inputs {
     return inputs.cursors;
   }
 
+  private void addStandardInput() {
+    if (!add(Recordings.STANDARD_INPUT, true)) {
+      throw new Refusal(
+          "Standard input holds no JFR recording. Pipe one in, as in cat leaks.jfr | analyzer -.");
+    }
+  }
+
   private void addFolder(Path folder) {
     List<Path> files;
-    try (Stream<Path> all = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-      files = all.filter(Files::isRegularFile).sorted().toList();
-    } catch (IOException | UncheckedIOException e) {
+    try {
+      files = filesUnder(folder);
+    } catch (IOException e) {
       throw new Refusal(
           "The folder " + folder + " cannot be listed (" + e.getMessage() + "). Name the files.");
     }
@@ -71,6 +84,33 @@ final class Inputs {
     }
   }
 
+  /** Links are followed, except one that leads back to a folder above it. */
+  private static List<Path> filesUnder(Path folder) throws IOException {
+    Set<Path> files = new TreeSet<>();
+    Files.walkFileTree(
+        folder,
+        Set.of(FileVisitOption.FOLLOW_LINKS),
+        Integer.MAX_VALUE,
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            if (attributes.isRegularFile()) {
+              files.add(file);
+            }
+            return FileVisitResult.CONTINUE;
+          }
+
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException e) throws IOException {
+            if (e instanceof FileSystemLoopException) {
+              return FileVisitResult.CONTINUE;
+            }
+            throw e;
+          }
+        });
+    return List.copyOf(files);
+  }
+
   private boolean add(Path path) {
     if (!Files.exists(path)) {
       throw new Refusal(
@@ -83,7 +123,7 @@ final class Inputs {
 
   /** Returns false if the file is not a recording. Damage counts only if it should be one. */
   private boolean add(Path path, boolean expected) {
-    if (!Files.isReadable(path)) {
+    if (!path.equals(Recordings.STANDARD_INPUT) && !Files.isReadable(path)) {
       throw new Refusal(path + " may not be read by this user. Check its permissions.");
     }
     try {
@@ -92,7 +132,7 @@ final class Inputs {
       try {
         ChunkHeader header = file.first();
         if (header != null) {
-          keepOpen = !Files.isRegularFile(path); // a pipe can be read only once
+          keepOpen = !file.canBeReopened();
           cursors.add(new Cursor(path, header, keepOpen ? file : null));
         }
         return header != null;

@@ -58,6 +58,7 @@ final class MemwakeEvents {
       case "memwake.Origin" -> atChunkEnd(fields, this::origin);
       case "memwake.LiveSite" -> atChunkEnd(fields, this::liveRow);
       case "memwake.Gap" -> each(fields, MemwakeEvents::gap);
+      case "memwake.Resident" -> each(fields, MemwakeEvents::resident);
       case "memwake.Census" -> each(fields, MemwakeEvents::census);
       case "memwake.Finding" -> atChunkEnd(fields, row -> fault(row, row.number("census")));
       case "memwake.GuardViolation",
@@ -173,6 +174,21 @@ final class MemwakeEvents {
         row.integer("findings"),
         row.integer("gaps"),
         row.number("blockEvents"));
+  }
+
+  private static Event resident(Row row) {
+    return new Event.ResidentParts(
+        row.time("startTime"),
+        Math.max(0, row.number("resident")),
+        size(row.number("heap")),
+        size(row.number("metaspaceAndCode")),
+        size(row.number("threadStacks")),
+        size(row.number("mappedFiles")),
+        Math.max(0, row.number("untouched")),
+        size(row.number("mallocFree")),
+        size(row.number("nativeOverhead")),
+        size(row.number("heapOverhead")),
+        row.flag("tracksMalloc"));
   }
 
   private static void checkFormat(Row row) {

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads files and folders as one series of chunks, oldest first and each once. */
 public final class Recordings {
+  public static final Path STANDARD_INPUT = Path.of("-");
+
   /** Of two copies of a chunk, the longer comes first and so is the one that counts. */
   private static final Comparator<Cursor> OLDEST_FIRST =
       Comparator.comparing(

@@ -20,6 +20,7 @@ final class Curve {
   private int widthBits = FIRST_WIDTH_BITS;
   private int current;
   private double level;
+  private long lastMove = Long.MIN_VALUE;
 
   private Curve(long start, Merge merge) {
     this.start = start;
@@ -49,6 +50,7 @@ final class Curve {
   void move(long time, double change) {
     extendTo(time);
     level += change;
+    lastMove = Math.max(lastMove, time);
     values[current] = time <= start && current == 0 ? level : merged(values[current], level);
   }
 
@@ -68,6 +70,11 @@ final class Curve {
       }
     }
     return result;
+  }
+
+  /** The level at a time: exact after the last move, and else the value of its step. */
+  double at(long time) {
+    return time >= lastMove ? level : highest(time, time);
   }
 
   /** The highest value among the steps that overlap these times. */

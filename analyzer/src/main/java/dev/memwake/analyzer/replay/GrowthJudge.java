@@ -12,7 +12,6 @@ import dev.memwake.format.Cause;
 import dev.memwake.format.Frames;
 import dev.memwake.format.Kind;
 import dev.memwake.format.State;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -225,6 +224,7 @@ final class GrowthJudge {
     if (variants.isEmpty()) {
       return Optional.empty();
     }
+    Growth growth = rise.over(nanos);
     Ages ages = Inventory.ages(blocks.getOrDefault(trend, List.of()), run.end);
     return Optional.of(
         Findings.growth(
@@ -232,7 +232,7 @@ final class GrowthJudge {
             trend.key.site(),
             trend.origins.stream().anyMatch(origin -> origin.description.estimated()),
             variants,
-            new Growth(rise.perSecond(nanos), Duration.ofNanos(nanos), ages)));
+            new Growth(growth.perSecond(), growth.over(), ages)));
   }
 
   private static boolean mayBeFreedByC(Origin origin) {

@@ -1,5 +1,7 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.model.Growth;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -8,12 +10,14 @@ import java.util.stream.IntStream;
  * The test of whether a level rose through the whole of a recording, as docs/analyzer.md states it.
  *
  * @param gain the rise between {@link #FROM} and {@link #TO}
+ * @param whole the rise from the first step to the last
  */
-record Rise(double gain) {
+record Rise(double gain, double whole) {
   /** The share of the recording at which the gain is measured, clear of start-up and of the end. */
   private static final double FROM = 0.2;
 
   private static final double TO = 0.9;
+  private static final int FEWEST_STEPS = 20;
   private static final int FEWEST_RISES = 8;
   private static final int TIMES_THE_NOISE = 3;
 
@@ -23,20 +27,32 @@ record Rise(double gain) {
    * @param noise how far the levels may be from the truth
    */
   static Optional<Rise> of(double[] floors, double noise) {
-    if (floors.length < 20) {
+    if (floors.length < FEWEST_STEPS) {
       return Optional.empty();
     }
     double[] kept = neverGivenBack(floors);
-    double gain = at(kept, TO) - at(kept, FROM);
+    double gain = gainOf(floors);
     boolean rose =
         gain > TIMES_THE_NOISE * Math.max(noise, deepestFall(floors))
             && rises(kept) >= FEWEST_RISES
             && steady(kept);
-    return rose ? Optional.of(new Rise(gain)) : Optional.empty();
+    return rose ? Optional.of(new Rise(gain, kept[kept.length - 1] - kept[0])) : Optional.empty();
   }
 
-  double perSecond(long nanos) {
-    return gain / ((TO - FROM) * nanos / 1e9);
+  /** What the levels gained for good, steadily or not. */
+  static double gainOf(double[] floors) {
+    double[] kept = neverGivenBack(floors);
+    return at(kept, TO) - at(kept, FROM);
+  }
+
+  /**
+   * The rate in a recording this long. A rise that began late or ended early lasted less, so its
+   * time is what the whole rise takes at that rate.
+   */
+  Growth over(long nanos) {
+    double perNano = gain / ((TO - FROM) * nanos);
+    return new Growth(
+        perNano * 1e9, Duration.ofNanos(Math.min(nanos, Math.round(whole / perNano))), null);
   }
 
   /** The lowest level from each step on, which takes out sawtooth and blocks in flight. */

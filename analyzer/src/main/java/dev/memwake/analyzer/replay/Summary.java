@@ -16,11 +16,11 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -58,6 +58,9 @@ final class Summary {
       parts.addAll(new GrowthJudge(run, notes).judge(recorded));
     }
     var usage = new Usage(runs, parts);
+    List<ResidentAccount> accounts = residentAccounts();
+    accounts.forEach(account -> account.gap().ifPresent(gaps::add));
+    Optional<ResidentAccount> shown = accounts.stream().max(ResidentAccount.BY_CONCERN);
     return new Analysis(
         Instant.EPOCH.plusNanos(start),
         Duration.ofNanos(end - start),
@@ -68,8 +71,8 @@ final class Summary {
         inventory.liveSites(),
         usage.stacks(),
         peak(usage.peakSites()),
-        timeline(),
-        resident(),
+        timeline(shown.orElse(null)),
+        shown.map(account -> account.describe(accounts.size())).orElse(null),
         listBlocks ? inventory.blockList() : null,
         Excused.NOTHING);
   }
@@ -98,7 +101,16 @@ final class Summary {
     return new Peak(Amount.sum(sites, Peak.Site::amount), at, estimated, sites);
   }
 
-  private Timeline timeline() {
+  private List<ResidentAccount> residentAccounts() {
+    Map<ProcessLog, List<RunReplay>> byProcess =
+        runs.stream()
+            .filter(run -> run.process.hasSamples())
+            .collect(
+                Collectors.groupingBy(run -> run.process, LinkedHashMap::new, Collectors.toList()));
+    return byProcess.values().stream().map(ResidentAccount::new).toList();
+  }
+
+  private Timeline timeline(@Nullable ResidentAccount resident) {
     // The width of the longest run's own steps, so that each point is exactly one of them.
     long step = 1L << 20;
     while ((end - start) / step >= Curve.STEPS) {
@@ -106,48 +118,30 @@ final class Summary {
     }
     int points = (int) ((end - start) / step) + 1;
     Map<String, double[]> bySource = new TreeMap<>();
-    double[] resident = new double[points];
-    Set<ProcessLog> counted = new HashSet<>();
     for (RunReplay run : runs) {
       for (Map.Entry<String, Curve> source : run.footprint.bySource().entrySet()) {
         double[] sum = bySource.computeIfAbsent(source.getKey(), unused -> new double[points]);
-        addTo(sum, step, run, source.getValue()::highest);
-      }
-      if (counted.add(run.process)) {
-        addTo(resident, step, run, run.process::highest);
+        addTo(sum, step, run, source.getValue());
       }
     }
     Map<String, List<Long>> sources = new LinkedHashMap<>();
     bySource.forEach((source, values) -> sources.put(source, rounded(values)));
-    boolean hasResident = Arrays.stream(resident).anyMatch(bytes -> bytes > 0);
-    return new Timeline(
-        Duration.ofNanos(step),
-        Collections.unmodifiableMap(sources),
-        hasResident ? rounded(resident) : List.of());
+    List<Resident.Sample> samples =
+        resident == null ? List.of() : resident.highestOfEachStep(start, step, points);
+    return new Timeline(Duration.ofNanos(step), Collections.unmodifiableMap(sources), samples);
   }
 
-  private interface Highest {
-    double between(long from, long to);
-  }
-
-  private void addTo(double[] sum, long step, RunReplay run, Highest values) {
+  private void addTo(double[] sum, long step, RunReplay run, Curve values) {
     for (int i = 0; i < sum.length; i++) {
       long from = Math.max(run.footprint.start, start + i * step);
       long to = Math.min(run.end, start + (i + 1) * step - 1);
       if (from <= to) {
-        sum[i] += values.between(from, to);
+        sum[i] += values.highest(from, to);
       }
     }
   }
 
   private static List<Long> rounded(double[] values) {
     return Arrays.stream(values).mapToObj(value -> Math.max(0, Math.round(value))).toList();
-  }
-
-  private @Nullable Resident resident() {
-    return runs.stream().collect(Collectors.groupingBy(run -> run.process)).entrySet().stream()
-        .flatMap(process -> process.getKey().resident(process.getValue()).stream())
-        .reduce((a, b) -> new Resident(a.first().plus(b.first()), a.last().plus(b.last())))
-        .orElse(null);
   }
 }

@@ -7,7 +7,6 @@ import dev.memwake.analyzer.model.Comparison.SiteChange;
 import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Suppressed;
-import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.report.Lines.Style;
 import dev.memwake.format.Units;
 import java.io.IOException;
@@ -80,14 +79,6 @@ final class ExcusedText {
         : String.format(Locale.ROOT, "%.1f blocks a second", rate);
   }
 
-  /** The faulty line if it was caught, or else the one that allocated. */
-  static String location(Finding finding) {
-    Variant first = finding.first();
-    return (first.caughtInTheAct() && first.detected().known())
-        ? first.detected().stack().frames().get(0)
-        : first.siteStack().locate(finding.site());
-  }
-
   private static List<String> row(FindingChange row) {
     Finding finding = row.finding();
     return List.of(
@@ -95,7 +86,7 @@ final class ExcusedText {
         finding.kind().label(),
         extent(row.was()),
         extent(row.is()),
-        location(finding));
+        finding.location());
   }
 
   private static List<String> row(SiteChange site) {

@@ -6,7 +6,6 @@ import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
 import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Stack;
-import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.report.Lines.Style;
 import dev.memwake.format.Cause;
@@ -14,9 +13,12 @@ import dev.memwake.format.Frames;
 import dev.memwake.format.Kind;
 import dev.memwake.format.Units;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** One finding as text: what happened, the stacks newest first, then what to do. */
@@ -32,6 +34,7 @@ final class FindingText {
 
   private final Lines lines;
   private final Finding finding;
+  private final Set<List<Object>> printed = new HashSet<>();
 
   FindingText(Lines lines, Finding finding) {
     this.lines = lines;
@@ -58,7 +61,7 @@ final class FindingText {
     List<Variant> variants = finding.variants();
     for (Variant variant : variants.subList(0, Math.min(MOST_VARIANTS, variants.size()))) {
       if (variants.size() > 1 || finding.kind() == Kind.OUT_OF_MEMORY) {
-        lines.line(Style.BOLD, "  " + Wording.amount(variant.amount(), finding.estimated()) + ":");
+        lines.line(Style.BOLD, "  " + heading(variant));
       }
       variant(variant);
     }
@@ -79,18 +82,13 @@ final class FindingText {
     if (variant.test() != null) {
       lines.line("  in test " + variant.test());
     }
-    if (variant.caughtInTheAct()) {
-      trace(variant.cause().verb(), variant.detected());
-    } else if (variant.detected().known()
-        && (variant.cause() != Cause.LIMIT || variant == finding.first())) {
-      stack("  detected at", variant.detected().stack());
+    for (Step step : Step.of(finding, variant)) {
+      // Whichever thread ran a check is not to blame for what it found.
+      boolean check = step.verb().equals(Cause.DAMAGE.verb());
+      String by =
+          check || step.trace().thread() == null ? "" : " by \"" + step.trace().thread() + "\"";
+      stack("  " + step.verb() + by + " at", step.trace().stack());
     }
-    // Damage that the free itself found has the same stack twice.
-    if (variant.caughtInTheAct() || !variant.freed().equals(variant.detected())) {
-      trace(Wording.freedVerb(finding), variant.freed());
-    }
-    trace("last handled", variant.handled());
-    trace("allocated", variant.allocated());
     if (!variant.allocated().known() && variant.cause() != Cause.UNKNOWN) {
       lines.line("  allocated in " + finding.site());
     }
@@ -105,15 +103,19 @@ final class FindingText {
     }
   }
 
-  private void trace(String verb, Trace trace) throws IOException {
-    if (trace.known()) {
-      String by = trace.thread() == null ? "" : " by \"" + trace.thread() + "\"";
-      stack("  " + verb + by + " at", trace.stack());
-    }
+  /** What tells a variant from the others, beside its stacks and its holder. */
+  private String heading(Variant variant) {
+    boolean oneCause = finding.variants().stream().allMatch(v -> v.cause() == variant.cause());
+    return Wording.amount(variant.amount(), finding.estimated())
+        + (oneCause ? ":" : ", " + variant.cause().phrase() + ":");
   }
 
   private void stack(String heading, Stack stack) throws IOException {
     List<String> frames = stack.frames();
+    if (!printed.add(List.of(heading, stack))) {
+      lines.line(heading + " the same stack as above, from " + frames.get(0));
+      return;
+    }
     lines.line(heading);
     boolean throughALibrary = stack.goesThroughALibrary();
     if (throughALibrary) {
@@ -122,6 +124,7 @@ final class FindingText {
     int site = Math.max(0, frames.indexOf(stack.locate(finding.site())));
     // Only a native stack has frames above its site, and those do not count against it.
     int shown = MOST_FRAMES + (finding.source().equals("malloc") ? site : 0);
+    shown = Math.max(shown, framesToTellApart(stack));
     for (int i = 0; i < Math.min(shown, frames.size()); i++) {
       lines.add(Style.PLAIN, "    " + frames.get(i));
       String via = i == 0 && !throughALibrary ? stack.via() : null;
@@ -130,6 +133,17 @@ final class FindingText {
     if (frames.size() > shown) {
       lines.line(Style.FAINT, "    ... " + (frames.size() - shown) + " more");
     }
+  }
+
+  /** Stacks that differ only in an old caller are shown as far as that caller. */
+  private int framesToTellApart(Stack stack) {
+    Object[] frames = stack.frames().toArray();
+    return finding.variants().stream()
+        .limit(MOST_VARIANTS)
+        .flatMap(variant -> Step.of(finding, variant).stream())
+        .mapToInt(step -> 1 + Arrays.mismatch(frames, step.trace().stack().frames().toArray()))
+        .max()
+        .orElse(0);
   }
 
   /** Those next to the allocator and those next to the site say what the library was doing. */

@@ -43,6 +43,7 @@ public final class HtmlReport implements Report {
           "memory.js",
           "findings.js",
           "excused.js",
+          "chart.js",
           "timeline.js",
           "calltree.js",
           "flame.js",
@@ -61,7 +62,7 @@ public final class HtmlReport implements Report {
             "script", script,
             "verdict", Encode.forHtmlContent(TextReport.verdict(analysis)),
             "plain", Encode.forHtmlContent(plain(analysis)),
-            "data", PageData.json(analysis));
+            "data", Page.json(analysis));
     // One pass over the template, so that a name in a recording is never taken for a slot.
     out.write(
         SLOT.matcher(resource("page.html"))

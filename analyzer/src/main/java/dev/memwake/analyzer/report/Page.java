@@ -1,85 +1,89 @@
 package dev.memwake.analyzer.report;
 
 import dev.memwake.analyzer.model.Amount;
-import dev.memwake.analyzer.model.Comparison;
-import dev.memwake.analyzer.model.Example;
-import dev.memwake.analyzer.model.Gap;
-import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.Suppressed;
-import dev.memwake.analyzer.model.Verdict;
-import dev.memwake.format.Kind;
-import dev.memwake.format.State;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.KnownCode;
+import dev.memwake.analyzer.model.Resident;
+import dev.memwake.analyzer.model.StackUsage;
+import dev.memwake.analyzer.report.Json.Frame;
+import dev.memwake.analyzer.report.Json.Inline;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * The data in the HTML report, as its scripts know it from {@code page.d.ts}. A frame is an index
- * into {@code frames}, a duration is in seconds, and an unknown size is null.
+ * The data in the HTML report, as its scripts know it from {@code page.d.ts}: the report for
+ * scripts, and what only the page draws.
+ *
+ * @param frames fills up as the members before it are written, so it must come last
  */
 record Page(
-    Verdict verdict,
+    @Inline Document document,
     String headline,
     String excuses,
     Instant start,
-    Duration duration,
-    List<Run> runs,
-    List<Gap> gaps,
-    List<String> notes,
-    List<Finding> findings,
-    List<Suppressed> suppressions,
-    @Nullable Baseline baseline,
-    Peak peak,
+    Duration seconds,
+    Map<Resident.Part, String> partTitles,
     List<String> residentNotes,
-    Duration step,
-    List<Series> sources,
-    List<Long> resident,
     List<Usage> stacks,
-    List<Live> live,
-    @Nullable Blocks blocks,
-    List<Frame> frames) {
-  record Frame(String text, boolean own) {}
+    List<FrameText> frames) {
+  private static final Pattern NATIVE_FRAME = Pattern.compile("\\.(so[.\\d]*|dylib)\\)$");
 
-  record Finding(
-      Kind kind,
-      String source,
-      String fingerprint,
-      String headline,
-      String site,
-      String location,
-      Amount amount,
-      boolean estimated,
-      long occurrences,
-      List<String> advice,
-      List<Variant> variants) {}
-
-  record Variant(String amount, @Nullable String test, List<Step> steps, Example example) {}
-
-  record Step(String verb, @Nullable String thread, @Nullable String via, List<Integer> frames) {}
-
-  record Baseline(List<Change> findings, List<Comparison.SiteChange> sites) {}
-
-  record Change(Comparison.Change change, Kind kind, String location, String before, String now) {}
-
-  record Peak(Amount amount, Duration at, boolean estimated) {}
-
-  record Series(String source, List<Long> bytes) {}
+  record FrameText(String text, boolean own) {}
 
   record Usage(
       String site,
-      int location,
+      Frame location,
       String source,
-      List<Integer> frames,
+      List<Frame> frames,
       boolean estimated,
       Amount leaked,
       Amount live,
       Amount peak,
-      Amount allocated) {}
+      Amount allocated) {
+    static Usage of(StackUsage it) {
+      List<String> frames = it.stack().frames();
+      return new Usage(
+          it.site(),
+          new Frame(it.stack().locate(it.site())),
+          it.source(),
+          Json.frames(frames.isEmpty() ? List.of(it.site()) : frames),
+          it.estimated(),
+          it.leaked(),
+          it.live(),
+          it.atPeak(),
+          it.allocated());
+    }
+  }
 
-  record Live(String site, String source, State state, @Nullable Duration medianAge) {}
+  static String json(Analysis analysis) throws IOException {
+    Map<Resident.Part, String> titles = new EnumMap<>(Resident.Part.class);
+    Stream.of(Resident.Part.values()).forEach(part -> titles.put(part, part.title()));
+    var page =
+        new Page(
+            Document.of(analysis),
+            Wording.verdict(analysis),
+            ExcusedText.afterVerdict(analysis.excused()).strip(),
+            analysis.start(),
+            analysis.duration(),
+            titles,
+            analysis.resident() == null ? List.of() : ResidentText.notes(analysis.resident()),
+            analysis.stacks().stream().map(Usage::of).toList(),
+            new ArrayList<>());
+    Map<String, Integer> indexes = new HashMap<>();
+    return Json.forPage(page, frame -> indexes.computeIfAbsent(frame, page::addFrame));
+  }
 
-  record Blocks(boolean complete, List<Block> rows) {}
-
-  record Block(String address, long size, Duration age, State state, String source, int location) {}
+  private int addFrame(String text) {
+    frames.add(
+        new FrameText(text, KnownCode.mayBeSite(text) && !NATIVE_FRAME.matcher(text).find()));
+    return frames.size() - 1;
+  }
 }

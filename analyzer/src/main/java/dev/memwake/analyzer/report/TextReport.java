@@ -9,6 +9,7 @@ import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Verdict;
 import dev.memwake.analyzer.report.Lines.Style;
+import dev.memwake.format.State;
 import dev.memwake.format.Units;
 import java.io.IOException;
 import java.io.Writer;
@@ -28,6 +29,10 @@ import java.util.stream.Stream;
  */
 public record TextReport(boolean colour) implements Report {
   private static final int MOST_LIVE_SITES = 40;
+
+  /** In a longer table, rows with under a hundredth of both the bytes and the blocks are folded. */
+  private static final int LIVE_SITES_NEVER_FOLDED = 10;
+
   private static final int MOST_PEAK_SITES = 5;
   private static final int STEPS_IN_A_ROW = 4;
 
@@ -44,8 +49,7 @@ public record TextReport(boolean colour) implements Report {
     }
     peak(lines, analysis.peak());
     if (analysis.resident() != null) {
-      lines.paragraph("", String.join(" ", Wording.resident(analysis, analysis.resident())));
-      lines.line("");
+      ResidentText.write(lines, analysis.resident());
     }
     ExcusedText.write(lines, analysis.excused());
     for (Gap gap : analysis.gaps()) {
@@ -83,10 +87,14 @@ public record TextReport(boolean colour) implements Report {
         .line(" " + (live.isEmpty() ? "nothing" : Wording.amount(total, estimated)));
     // The largest are kept, so that many small leaks cannot push a large pool off the table.
     Set<LiveSite> shown = Collections.newSetFromMap(new IdentityHashMap<>());
-    live.stream()
-        .sorted(Comparator.comparing(LiveSite::amount, Amount.LARGEST_FIRST))
-        .limit(MOST_LIVE_SITES)
-        .forEach(shown::add);
+    for (LiveSite site :
+        live.stream()
+            .sorted(Comparator.comparing(LiveSite::amount, Amount.LARGEST_FIRST))
+            .toList()) {
+      if (shown.size() < (isSmall(site, total) ? LIVE_SITES_NEVER_FOLDED : MOST_LIVE_SITES)) {
+        shown.add(site);
+      }
+    }
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("bytes", "blocks", "state", "source", "median age", "site"));
     List<LiveSite> listed = live.stream().filter(shown::contains).toList();
@@ -101,6 +109,14 @@ public record TextReport(boolean colour) implements Report {
               site.location()));
     }
     table(lines, "rrllrl", rows, live.size(), row -> holder(listed.get(row)));
+  }
+
+  private static boolean isSmall(LiveSite site, Amount total) {
+    Amount amount = site.amount();
+    return site.state() != State.LEAKED
+        && amount.sized()
+        && amount.bytes() < total.knownBytes() / 100
+        && amount.blocks() <= Math.max(1, total.blocks() / 100);
   }
 
   /** Its root and its last steps, on one line. */

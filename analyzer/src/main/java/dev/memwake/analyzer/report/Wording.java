@@ -5,8 +5,9 @@ import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Growth;
-import dev.memwake.analyzer.model.Resident;
+import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Cause;
 import dev.memwake.format.HeldBy;
@@ -29,8 +30,17 @@ final class Wording {
     String which = analysis.excused().baseline() == null ? "finding" : "new or larger finding";
     return switch (analysis.verdict()) {
       case CLEAN ->
-          "No " + which + (analysis.stacks().isEmpty() ? "s: no block was tracked." : "s.");
-      case INCONCLUSIVE -> "No " + which + "s, but the recording has gaps that could hide one.";
+          "No "
+              + which
+              + (analysis.stacks().isEmpty()
+                  ? "s: no block was tracked. " + nothingTracked(analysis)
+                  : "s.");
+      case INCONCLUSIVE ->
+          "No "
+              + which
+              + (analysis.gaps().stream().anyMatch(gap -> gap.code().equals(Gap.UNTRACKED_GROWTH))
+                  ? "s, but the process grew by memory that was not tracked."
+                  : "s, but the recording has gaps that could hide one.");
       case FINDINGS -> {
         Map<Kind, Long> kinds =
             analysis.findings().stream()
@@ -41,6 +51,12 @@ final class Wording {
                 .collect(Collectors.joining(", ", ": ", "."));
       }
     };
+  }
+
+  private static String nothingTracked(Analysis analysis) {
+    return analysis.runs().stream().anyMatch(run -> run.tracker() == Run.Tracker.AGENT)
+        ? "Record while the program does its work, and add malloc=on if C code allocates."
+        : "Record while the program does its work, with -javaagent:memwake.jar.";
   }
 
   /** Exact, such as {@code 7,000 bytes in 7 blocks}, unless it is an estimate. */
@@ -81,15 +97,6 @@ final class Wording {
     return what + " " + (causes.size() == 1 ? causes.get(0) : "not released");
   }
 
-  /** The verb for the freed stack. */
-  static String freedVerb(Finding finding) {
-    return switch (finding.kind()) {
-      case DOUBLE_FREE -> "first freed";
-      case ZOMBIE_CALL -> "released";
-      default -> "freed";
-    };
-  }
-
   /** What to do, a sentence or two in each element. */
   static List<String> advice(Finding finding) {
     Stream<String> traps =
@@ -120,7 +127,7 @@ final class Wording {
               ? List.of(
                   "Close their arena on every path, where it was opened. Other sites that used the"
                       + " same arena have findings too, which the one fix ends.")
-              : finding.variants().stream().map(v -> leak(v)).distinct().toList();
+              : finding.variants().stream().flatMap(Wording::leak).distinct().toList();
       case OUT_OF_MEMORY ->
           List.of(
               "These blocks were live when it failed. Bound or release the largest holder, or raise"
@@ -139,38 +146,6 @@ final class Wording {
         + ".";
   }
 
-  /** How much of the resident size is explained, a sentence in each element. */
-  static List<String> resident(Analysis analysis, Resident resident) {
-    Resident.Sample last = resident.last();
-    List<String> sentences = new ArrayList<>();
-    sentences.add(
-        "Resident size was "
-            + size(last.resident())
-            + " at the last sample. Tracked blocks explain up to "
-            + size(last.tracked())
-            + " ("
-            + Math.min(100, Math.round(100.0 * last.tracked() / Math.max(1, last.resident())))
-            + "%)"
-            + (last.heap() > 0 ? ", and the Java heap up to " + size(last.heap()) + "." : "."));
-    long rise = last.resident() - resident.first().resident();
-    long tracked = last.tracked() - resident.first().tracked();
-    if (rise > 0 && analysis.duration().toSeconds() >= 5) {
-      sentences.add(
-          "It rose by "
-              + size(rise)
-              + " while tracked blocks "
-              + (tracked < 0 ? "fell" : "rose")
-              + " by "
-              + size(Math.abs(tracked))
-              + ".");
-      if (tracked < rise / 2) {
-        sentences.add(
-            "The rest is the heap, the JVM itself, malloc in native code, or fragmentation.");
-      }
-    }
-    return sentences;
-  }
-
   private static String size(long bytes) {
     return Units.size((double) bytes);
   }
@@ -181,20 +156,24 @@ final class Wording {
         : variant.cause().phrase();
   }
 
-  private static String leak(Variant variant) {
+  private static Stream<String> leak(Variant variant) {
     HeldBy heldBy = variant.heldBy();
     if (variant.cause() == Cause.CLEANER) {
-      return "The memory was held until a garbage collection happened to run. Close the object"
-          + " yourself, in try-with-resources.";
+      return Stream.of(
+          "The memory was held until a garbage collection happened to run. Close the object"
+              + " yourself, in try-with-resources.");
     }
     if (variant.cause() == Cause.CHECKPOINT) {
-      return "Release it before the checkpoint or the test ends.";
+      return Stream.of("Release it before the checkpoint or the test ends.");
     }
     if (heldBy != null && !heldBy.isLost()) {
-      return "Release each block as it leaves its holder, and empty the holder when it is closed.";
+      return Stream.of(
+          "Release each block as it leaves its holder, and empty the holder when it is closed.");
     }
-    return (heldBy == null ? "" : "The last reference was dropped, so nothing can release it now. ")
-        + "Release it on every path, in a finally block or with try-with-resources.";
+    String release = "Release it on every path, in a finally block or with try-with-resources.";
+    return heldBy == null
+        ? Stream.of(release)
+        : Stream.of("The last reference was dropped, so nothing can release it now.", release);
   }
 
   private static String growth(@Nullable HeldBy heldBy) {

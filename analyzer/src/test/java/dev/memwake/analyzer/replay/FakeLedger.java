@@ -75,6 +75,10 @@ final class FakeLedger {
     now = EPOCH + (long) (seconds * SECOND);
   }
 
+  long now() {
+    return now;
+  }
+
   Block allocate(int origin, long size) {
     return allocate(origin, size, 1);
   }

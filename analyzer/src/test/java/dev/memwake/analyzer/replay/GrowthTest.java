@@ -13,6 +13,7 @@ import dev.memwake.format.Kind;
 import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntConsumer;
@@ -75,6 +76,20 @@ class GrowthTest {
   @MethodSource("notGrowing")
   void isNoFinding(Shape shape) {
     assertThat(follow(shape.blocks(), 10, 100, 1).findings()).isEmpty();
+  }
+
+  @Test
+  void aGrowthsRateTimesItsDurationIsItsSize() {
+    var late = new FakeLedger();
+    int origin = late.origin("a.B.load");
+    for (int tick = 180; tick < 1000; tick++) {
+      late.at(tick / 100.0);
+      late.allocate(origin, 1000);
+    }
+    Growth growth = Objects.requireNonNull(late.dump().findings().get(0).growth());
+
+    assertThat(growth.perSecond() * (double) growth.over().toMillis() / 1e3)
+        .isCloseTo(820_000, withinPercentage(2));
   }
 
   @Test

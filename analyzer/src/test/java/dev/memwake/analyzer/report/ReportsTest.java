@@ -4,24 +4,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.memwake.analyzer.MadeUp;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Timeline;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
+import dev.memwake.format.State;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** The text and JSON formats, on made-up findings. */
@@ -107,6 +113,61 @@ class ReportsTest {
   }
 
   @Test
+  void variantsShowWhatTellsThemApartAndASharedStackOnce() throws IOException {
+    String common = "demo.Names.allocate(Names.java:22)\n".repeat(20);
+    Trace first = trace("main", common + "demo.Names.first(Names.java:1)");
+    Trace second = trace("main", common + "demo.Names.second(Names.java:2)");
+
+    String text =
+        write(
+            new TextReport(false),
+            Kind.LEAK,
+            false,
+            leak(Cause.EXIT, first, null),
+            leak(Cause.LOST, first, HeldBy.NOTHING),
+            leak(Cause.EXIT, second, null));
+
+    assertThat(text)
+        .containsOnlyOnce("Names.first")
+        .containsOnlyOnce("Names.second")
+        .containsOnlyOnce("Release it on every path")
+        .contains(
+            "1 block, lost while the program ran:\n  allocated by \"main\" at the same stack");
+  }
+
+  @Test
+  void aLongTableFoldsItsSmallRows() throws IOException {
+    Analysis none = MadeUp.analysis(List.of());
+    List<LiveSite> live =
+        IntStream.range(0, 30)
+            .mapToObj(i -> live("a.B.m" + i, new Amount(1, i == 0 ? 1 << 20 : 100)))
+            .toList();
+    var out = new StringWriter();
+
+    new TextReport(false)
+        .write(
+            new Analysis(
+                none.start(),
+                none.duration(),
+                none.runs(),
+                List.of(),
+                List.of(),
+                List.of(),
+                live,
+                List.of(),
+                none.peak(),
+                none.timeline(),
+                null,
+                null,
+                Excused.NOTHING),
+            out);
+
+    assertThat(out.toString())
+        .contains("a.B.m9", "and 20 smaller sites", "no block was tracked. Record while")
+        .doesNotContain("a.B.m10");
+  }
+
+  @Test
   void colourAddsNothingButColour() throws IOException {
     Variant leak = leak("main", new Amount(1, 1));
     String coloured = write(new TextReport(true), Kind.LEAK, false, leak);
@@ -131,6 +192,25 @@ class ReportsTest {
         Example.NONE);
   }
 
+  private static Variant leak(Cause cause, Trace allocated, @Nullable HeldBy heldBy) {
+    return new Variant(
+        cause,
+        new Amount(1, 8),
+        1,
+        null,
+        allocated,
+        Trace.NONE,
+        Trace.NONE,
+        Trace.NONE,
+        heldBy,
+        Example.NONE);
+  }
+
+  private static LiveSite live(String site, Amount amount) {
+    var share = new LiveSite.Share(Trace.NONE, Trace.NONE, null, amount);
+    return new LiveSite(site, "unsafe", State.LIVE, null, false, List.of(share), null);
+  }
+
   private static Trace trace(String thread, String stack) {
     return new Trace(thread, Stack.parse(stack, null));
   }
@@ -143,11 +223,11 @@ class ReportsTest {
         .getAsJsonObject();
   }
 
-  private static String write(Report report, Kind kind, boolean estimated, Variant variant)
+  private static String write(Report report, Kind kind, boolean estimated, Variant... variants)
       throws IOException {
     var finding =
         new Finding(
-            kind, "unsafe", "0", "demo.Names.allocate", null, estimated, List.of(variant), null);
+            kind, "unsafe", "0", "demo.Names.allocate", null, estimated, List.of(variants), null);
     var analysis =
         new Analysis(
             Instant.EPOCH,

@@ -94,6 +94,21 @@ public sealed interface Event {
   /** A sample of the process's resident size. */
   record ResidentSize(long time, long bytes) implements Event {}
 
+  /** {@code memwake.Resident}. Any part may be {@link Amount#UNKNOWN}. */
+  record ResidentParts(
+      long time,
+      long resident,
+      long heap,
+      long metaspaceAndCode,
+      long threadStacks,
+      long mappedFiles,
+      long untouched,
+      long mallocFree,
+      long nativeOverhead,
+      long heapOverhead,
+      boolean tracksMalloc)
+      implements Event {}
+
   /** A sample of the Java heap's committed size. */
   record HeapSize(long time, long bytes) implements Event {}
 

@@ -1,5 +1,8 @@
 // The tree behind the flame graph. A node's children are worked out only when they are drawn.
 
+/** Among bytes, the blocks of unknown size share this much of the width, so that they stay in sight. */
+const UNSIZED_SHARE = 0.2;
+
 class CallTree {
   /**
    * @param {Measure} measure
@@ -10,6 +13,9 @@ class CallTree {
     this.measure = measure;
     this.unit = unit;
     this.sitesFirst = sitesFirst;
+    this.total = total(page.stacks.map((stack) => stack[measure]));
+    const { bytes, unsized } = this.total;
+    this.unsizedWeight = bytes && unsized ? (bytes * UNSIZED_SHARE) / (1 - UNSIZED_SHARE) / unsized : 1;
     const stacks = page.stacks.filter((stack) => this.weight(stack) > 0);
     /** @type {Call} */
     this.root = { frame: null, name: 'all', parent: null, depth: 0, stacks, value: this.weigh(stacks) };
@@ -17,7 +23,8 @@ class CallTree {
 
   /** @param {Usage} stack */
   weight(stack) {
-    return stack[this.measure][this.unit] ?? 0;
+    const amount = stack[this.measure];
+    return amount[this.unit] ?? amount.blocks * this.unsizedWeight;
   }
 
   /** @param {Usage[]} stacks */
@@ -64,8 +71,10 @@ class CallTree {
   }
 
   /** @param {Call} call */
-  describe({ stacks, value }) {
+  describe({ stacks }) {
     const amount = total(stacks.map((stack) => stack[this.measure]));
-    return `${exactly(amount, stacks.some((stack) => stack.estimated))}, ${percent(value, this.root.value)}`;
+    const part = amount[this.unit];
+    const share = part ? `, ${percent(part, this.total[this.unit] ?? part)}` : '';
+    return exactly(amount, stacks.some((stack) => stack.estimated)) + share;
   }
 }

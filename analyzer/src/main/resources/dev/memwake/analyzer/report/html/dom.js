@@ -38,6 +38,12 @@ function searchBox(label, changed) {
   return input;
 }
 
+/** @type {(query: string, text: string) => boolean} */
+function hasEveryWord(query, text) {
+  const lower = text.toLowerCase();
+  return query.split(/\s+/).every((word) => lower.includes(word));
+}
+
 /**
  * Radio buttons that look like one switch.
  * @template {string} Value

@@ -2,6 +2,7 @@
 
 const FLAME_ROW = 22;
 const NARROWEST_BOX = 4;
+const NARROWEST_MATCH = 12;
 const NARROWEST_LABEL = 36;
 const MEASURES = { leaked: 'Leaked', live: 'Live', peak: 'Peak', allocated: 'Allocated' };
 
@@ -37,10 +38,12 @@ class FlameGraph {
     this.detail = el('p', { class: 'flame-detail' });
     this.matched = el('span', { class: 'flame-matched', role: 'status' });
     this.reset = button('Reset zoom', () => { this.zoom(this.tree.root); this.area.focus(); }, 'link');
+    this.unsized = el('p', { class: 'hint' });
     const hint = 'Click a box to zoom. Arrow keys move, Enter zooms and Escape resets.';
     this.view = el('div', { class: 'card padded' },
       el('div', { class: 'flame-bar' }, this.detail, this.matched, this.reset),
       this.area,
+      this.unsized,
       el('p', { class: 'hint' }, hint));
     this.area.addEventListener('keydown', (event) => this.press(event));
     this.area.addEventListener('mouseleave', () => this.tell(this.selected));
@@ -76,6 +79,9 @@ class FlameGraph {
     this.area.style.height = '';
     this.reset.hidden = this.zoomed === root;
     this.matched.textContent = '';
+    const { bytes, unsized } = this.tree.total;
+    this.unsized.hidden = !(unit === 'bytes' && bytes && unsized);
+    this.unsized.textContent = `Blocks of unknown size (${digits(unsized ?? 0)}) share ${100 * UNSIZED_SHARE}% of the width, by their count.`;
     if (root.value === 0) {
       this.detail.replaceChildren();
       this.area.append(emptyNote(`There are no ${measure} ${unit} in this recording.`));
@@ -99,7 +105,7 @@ class FlameGraph {
   matcher() {
     const { query } = this;
     if (!query) return () => false;
-    const hits = page.frames.map(({ text }) => text.toLowerCase().includes(query));
+    const hits = page.frames.map((_, frame) => searchText(frame).toLowerCase().includes(query));
     return ({ frames, source }) => source.toLowerCase().includes(query) || frames.some((frame) => hits[frame]);
   }
 
@@ -134,20 +140,24 @@ class FlameGraph {
     const box = this.addBox(rest, left, rest.value / this.zoomed.value, found ?? narrow[0]);
     box.classList.replace('origin', 'rest');
     box.classList.toggle('match', Boolean(found));
+    if (found) {
+      box.style.minWidth = `${NARROWEST_MATCH}px`;
+      box.style.left = `min(${box.style.left}, 100% - ${NARROWEST_MATCH}px)`;
+    }
   }
 
   /** @type {(call: Call, left: number, width: number, target?: Call) => HTMLElement} */
   addBox(call, left, width, target = call) {
-    const { name, place } = frameParts(call.name);
-    const label = call.frame === null ? call.name : name + (place.match(/:\d+/)?.[0] ?? '');
+    const label = call.frame === null ? call.name : frameLabel(call.name);
     const box = el('div', { class: 'box', role: 'treeitem', id: `box-${this.boxes.size}`, 'aria-level': String(call.depth + 1) }, label);
     if (call.frame !== null) {
-      box.classList.add(page.frames[call.frame].own ? `own-${shadeOf(name)}` : 'library');
+      box.classList.add(page.frames[call.frame].own ? `own-${shadeOf(label)}` : 'library');
     } else if (call.parent) {
       box.classList.add('origin');
       box.style.setProperty('--colour', `var(${sourceColour(call.name)})`);
     }
-    box.classList.toggle('match', Boolean(this.query && call.parent) && call.name.toLowerCase().includes(this.query));
+    const text = call.frame === null ? call.name : searchText(call.frame);
+    box.classList.toggle('match', Boolean(this.query && call.parent) && text.toLowerCase().includes(this.query));
     box.classList.toggle('unlabelled', width * this.width < NARROWEST_LABEL);
     Object.assign(box.style, { left: `${100 * left}%`, width: `${100 * width}%`, top: `${call.depth * FLAME_ROW}px` });
     box.addEventListener('click', () => this.zoom(target));

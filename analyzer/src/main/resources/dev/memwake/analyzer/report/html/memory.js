@@ -2,7 +2,7 @@
 
 const BYTES_PER_ROW = 16;
 
-/** @type {(kind: string, example: Example) => HTMLElement | null} */
+/** @type {(kind: string, variant: Variant) => HTMLElement | null} */
 function memoryView(kind, { memory, size: blockSize, offset, length }) {
   if (!memory) return null;
   const freed = kind === 'use-after-free';
@@ -12,10 +12,11 @@ function memoryView(kind, { memory, size: blockSize, offset, length }) {
     const guard = at < 0 || (blockSize !== null && at >= blockSize);
     const inRange = offset !== null && at >= offset && at < offset + (length ?? 0);
     // The range runs from the first bad byte to the last, and may have whole ones between.
-    if (inRange && hex !== (guard ? 'ef' : 'cd')) return 'damaged';
+    if (hex === '??' || (inRange && hex !== (guard ? 'ef' : 'cd'))) return 'damaged';
     return guard ? 'guard' : 'block';
   };
 
+  /** @type {string[]} */
   const bytes = memory.hex.toLowerCase().match(/../g) ?? [];
   const rows = [];
   for (let first = 0; first < bytes.length; first += BYTES_PER_ROW) {
@@ -34,7 +35,9 @@ function memoryView(kind, { memory, size: blockSize, offset, length }) {
     el('h4', {}, 'Memory, by offset from the start of the block'),
     el('div', { class: 'dump' }, rows),
     el('p', { class: 'dump-key' }, Object.entries(key).map(([look, meaning]) =>
-      el('span', {}, el('i', { class: `byte ${look}` }), meaning))));
+      el('span', {}, el('i', { class: `byte ${look}` }), meaning))),
+    bytes.includes('??') && el('p', { class: 'dump-key' },
+      '?? is a byte of the program’s that is not zero. To see such bytes, record with contents=on.'));
 }
 
 /** @param {string} hex */

@@ -1,84 +1,139 @@
-// The page's data, as Page.java writes it. A frame is an index into Page.frames.
+// The page's data, as Page.java writes it. It is the report of docs/json.md, of which only the
+// members that the scripts read are here, with a few more.
+
+/** An index into Page.frames. */
+type Frame = number;
+
+/** Root first. It is empty if the blocks are lost, and null if their holder is not known. */
+type HeldBy = string[] | null;
 
 interface Page {
   verdict: 'clean' | 'findings' | 'inconclusive';
-  headline: string;
-  excuses: string;
-  start: string;
-  duration: number;
-  runs: { tracker: string; pid: number; ending: string }[];
   gaps: { code: string; message: string; couldHideFinding: boolean }[];
   notes: string[];
   findings: Finding[];
-  suppressions: { file: string; line: number; rule: string; findings: number; amount: Amount }[];
-  baseline: Baseline | null;
-  peak: { amount: Amount; at: number; estimated: boolean };
+  suppressions: (Amount & { file: string; line: number; rule: string; findings: number })[];
+  baseline: { findings: FindingChange[]; sites: SiteChange[] } | null;
+  live: LiveRow[];
+  peak: Amount & { atSeconds: number; estimated: boolean };
+  resident: { first: ResidentSample; last: ResidentSample } | null;
+  timeline: {
+    stepNanos: number;
+    bytesBySource: Record<string, number[]>;
+    residentBytes: number[];
+    residentBytesByPart: Record<string, number[]>;
+  };
+  runs: { tracker: string; pid: number | null; ending: string }[];
+  blocksComplete?: boolean;
+  blocks?: Block[];
+
+  headline: string;
+  excuses: string;
+  start: string;
+  seconds: number;
+  partTitles: Record<string, string>;
   residentNotes: string[];
-  step: number;
-  sources: { source: string; bytes: number[] }[];
-  resident: number[];
   stacks: Usage[];
-  live: { site: string; source: string; state: string; medianAge: number | null }[];
-  blocks: { complete: boolean; rows: Block[] } | null;
   frames: { text: string; own: boolean }[];
 }
 
 interface Amount {
   blocks: number;
   bytes: number | null;
+  /** In a total that the scripts made: how many of the blocks have no size. */
+  unsized?: number;
 }
 
-interface Finding {
+interface Ages {
+  youngestSeconds: number;
+  medianSeconds: number;
+  oldestSeconds: number;
+}
+
+interface Finding extends Amount {
   kind: string;
   source: string;
   fingerprint: string;
-  headline: string;
+  message: string;
   site: string;
   location: string;
-  amount: Amount;
+  lines: (Amount & { location: string })[];
   estimated: boolean;
   occurrences: number;
+  growth: { ages: Ages | null } | null;
   advice: string[];
   variants: Variant[];
 }
 
-interface Variant {
-  amount: string;
+interface Variant extends Amount {
+  cause: string;
   test: string | null;
-  steps: { verb: string; thread: string | null; via: string | null; frames: number[] }[];
-  example: Example;
-}
-
-interface Example {
+  type: string | null;
   size: number | null;
   offset: number | null;
   length: number | null;
   memory: { offset: number; hex: string } | null;
+  heldBy: HeldBy;
   history: string[];
+  steps: { verb: string; traceBy: string | null; traceThrough: Frame[]; traceAt: Frame[] }[];
 }
 
-interface Baseline {
-  findings: { change: string; kind: string; location: string; before: string; now: string }[];
-  sites: { location: string; source: string; estimated: boolean; before: Amount; after: Amount }[];
+interface LiveRow extends Amount {
+  site: string;
+  source: string;
+  state: string;
+  estimated: boolean;
+  heldBy: HeldBy;
+  ages: Ages | null;
+  stacks: (Amount & { handledBy: string | null; handledThrough: Frame[]; handledAt: Frame[] })[];
+}
+
+interface ResidentSample {
+  residentBytes: number;
+  parts: Record<string, number | null>;
+}
+
+interface Extent extends Amount {
+  text: string;
+  bytesPerSecond?: number;
+  blocksPerSecond?: number;
+}
+
+interface FindingChange {
+  change: string;
+  kind: string;
+  fingerprint: string;
+  site: string;
+  location: string;
+  before: Extent | null;
+  after: Extent | null;
+}
+
+interface SiteChange {
+  location: string;
+  source: string;
+  estimated: boolean;
+  before: Amount;
+  after: Amount;
 }
 
 type Measure = 'leaked' | 'live' | 'peak' | 'allocated';
 
 interface Usage extends Record<Measure, Amount> {
   site: string;
-  location: number;
+  location: Frame;
   source: string;
-  frames: number[];
+  frames: Frame[];
   estimated: boolean;
 }
 
 interface Block {
-  address: string;
+  address: string | null;
   size: number | null;
-  age: number;
+  ageSeconds: number;
   state: string;
   source: string;
-  location: number;
+  location: Frame;
 }
 
 // What the scripts make of it.
@@ -99,8 +154,16 @@ interface Site extends Record<Measure, Amount> {
   source: string;
   estimated: boolean;
   states: string[];
-  aged: Page['live'][0] | undefined;
+  rows: LiveRow[];
+  aged: LiveRow | undefined;
   stacks: Usage[];
+}
+
+interface Series {
+  name: string;
+  /** The variable that holds it. */
+  colour: string;
+  values: number[];
 }
 
 interface Call {
@@ -114,14 +177,16 @@ interface Call {
   children?: Call[];
 }
 
-// The part of uPlot that the timeline uses.
+// The part of uPlot that the charts use.
 
 declare class uPlot {
   constructor(options: object, data: number[][], target: HTMLElement);
+  data: number[][];
   cursor: { idx?: number | null };
   scales: Record<string, { min: number; max: number }>;
   redraw(): void;
   setCursor(place: { left: number; top: number }, fire: boolean, publish: boolean): void;
+  setScale(scale: string, range: { min: number; max: number }): void;
   setSize(size: { width: number; height: number }): void;
   valToPos(value: number, scale: string): number;
 }

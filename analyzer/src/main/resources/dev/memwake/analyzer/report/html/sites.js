@@ -1,14 +1,16 @@
 // The table of sites, and that of single blocks if --blocks asked for it.
 
+const ROOTS_SHOWN = 2;
+
 /** @type {Record<string, [tone: string, meaning: string]>} */
 const STATES = {
-  leaked: ['bad', 'It needs a release, and did not get one'],
-  'possibly-leaked': ['warn', 'From malloc at a site where no free was seen; C may have freed it'],
-  live: ['', 'The recording ended while the program ran'],
-  reachable: ['', 'The GC manages it, and it is still referenced'],
-  garbage: ['', 'The GC manages it, and has not yet freed it'],
-  pool: ['', 'Capacity that a pool or the JDK holds'],
-  permanent: ['', 'From the global arena or a static initializer'],
+  leaked: ['bad', 'The program must release it, and has lost it or let it pile up'],
+  'possibly-leaked': ['warn', 'It looks leaked, but its release may have gone unseen'],
+  live: ['', 'In use, or not judged'],
+  reachable: ['', 'The GC will release it, once the program lets go of it'],
+  garbage: ['', 'The program has let go of it, and the GC has yet to release it'],
+  pool: ['', 'It waits for reuse, or is capacity that a library holds'],
+  permanent: ['', 'It is kept for as long as the process or its thread lasts'],
 };
 
 /** @param {string} state */
@@ -51,8 +53,9 @@ function allSites() {
       location: page.frames[stacks[0].location].text,
       source: stacks[0].source,
       estimated: stacks.some((stack) => stack.estimated),
-      states: rows.map((row) => row.state),
-      aged: rows.find((row) => row.medianAge !== null),
+      states: [...new Set(rows.map((row) => row.state))],
+      rows,
+      aged: rows.find((row) => row.ages),
       stacks,
       leaked: sum('leaked'),
       live: sum('live'),
@@ -65,7 +68,7 @@ function allSites() {
 function sitesSection() {
   if (page.stacks.length === 0) return null;
   const table = dataTable(allSites(), [
-    textColumn('Site', (site) => site.location, frameView),
+    { title: 'Site', key: (site) => site.location, cell: (site) => [frameView(site.location), holderLine(site)], wide: true },
     textColumn('Source', (site) => site.source, sourceLabel),
     { title: 'State', key: (site) => site.states.join(), cell: (site) => site.states.map(stateBadge) },
     amountColumn('Leaked', (site) => site.leaked),
@@ -74,38 +77,67 @@ function sitesSection() {
     amountColumn('Allocated', (site) => site.allocated),
     {
       title: 'Median age',
-      key: (site) => site.aged?.medianAge ?? -1,
-      cell: ({ aged, states }) => (aged
-        ? [time(aged.medianAge ?? 0), states.length > 1 && el('small', {}, aged.state)]
+      key: (site) => site.aged?.ages?.medianSeconds ?? -1,
+      cell: ({ aged, states }) => (aged?.ages
+        ? [time(aged.ages.medianSeconds), states.length > 1 && el('small', {}, aged.state)]
         : el('span', { class: 'muted' }, '–')),
     },
-  ], { text: (site) => [site.location, site.source, ...site.states].join(' '), details: siteStacks });
+  ], { text: siteText, details: siteDetails });
   return section('sites', 'Sites', [searchBox('Filter sites', table.filter)], table.view);
 }
 
-/** @param {Site} site */
-function siteStacks(site) {
-  const stacks = el('div', { class: 'stacks' });
-  const more = inBatches(stacks, site.stacks, 4, (stack) => {
+/**
+ * What the filter reads.
+ * @param {Site} site
+ */
+function siteText({ source, states, rows, stacks }) {
+  return [source, ...states, ...stacks.map((stack) => searchText(stack.location)), ...rows.flatMap((row) => row.heldBy ?? [])].join(' ');
+}
+
+/**
+ * The root of each holder, under the site.
+ * @param {Site} site
+ */
+function holderLine({ rows }) {
+  const roots = [...new Set(rows.flatMap(({ heldBy }) => (heldBy ? heldBy[0] ?? 'nothing' : [])))];
+  const others = roots.length > ROOTS_SHOWN ? ` and ${digits(roots.length - ROOTS_SHOWN)} more` : '';
+  return roots.length > 0 && el('small', { class: 'held' }, `held by ${roots.slice(0, ROOTS_SHOWN).join(', ')}${others}`);
+}
+
+/**
+ * Its holders, where its blocks were last handled, and where they were allocated.
+ * @param {Site} site
+ */
+function siteDetails(site) {
+  const holders = site.rows.flatMap(({ heldBy, state, estimated, blocks, bytes }) => (heldBy
+    ? () => holderView([el('b', {}, state), ` ${exactly({ blocks, bytes }, estimated)}, held by`], heldBy)
+    : []));
+  const handlers = site.rows.flatMap(({ stacks, estimated }) => stacks
+    .filter((share) => share.handledAt.length > 0)
+    .map((share) => () => stackView([el('b', {}, 'last handled'), ` ${exactly(share, estimated)}`], share.handledAt, share.handledThrough)));
+  const births = site.stacks.map((stack) => () => {
     const measure = stack.leaked.blocks > 0 ? 'leaked' : stack.live.blocks > 0 ? 'live' : 'allocated';
     return stackView([el('b', {}, measure), ` ${exactly(stack[measure], stack.estimated)}`], stack.frames);
   });
-  return el('div', {}, stacks, more);
+  return el('div', { class: 'site-details' }, [holders, handlers, births].filter((views) => views.length > 0).map((views) => {
+    const list = el('div', { class: 'stacks' });
+    return el('div', {}, list, inBatches(list, views, 4, (view) => view()));
+  }));
 }
 
 function blocksSection() {
-  if (!page.blocks) return null;
-  const { rows, complete } = page.blocks;
-  const partial = !complete && el('p', { class: 'muted' }, 'This list is partial: the recording lacks some block events.');
+  const rows = page.blocks;
+  if (!rows) return null;
+  const partial = !page.blocksComplete && el('p', { class: 'muted' }, 'This list is partial: the recording lacks some block events.');
   if (rows.length === 0) return section('blocks', 'Live blocks', [], partial || emptyNote('No block was live.'));
   const location = (/** @type {Block} */ block) => page.frames[block.location].text;
   const table = dataTable(rows, [
     textColumn('Site', location, frameView),
-    textColumn('Address', (block) => block.address, (address) => el('code', {}, address)),
+    textColumn('Address', (block) => block.address ?? '', (address) => el('code', {}, address)),
     textColumn('Source', (block) => block.source, sourceLabel),
     textColumn('State', (block) => block.state, stateBadge),
     { title: 'Bytes', key: (block) => block.size ?? -1, cell: (block) => (block.size === null ? 'no size' : digits(block.size)) },
-    { title: 'Age', key: (block) => block.age, cell: (block) => time(block.age) },
+    { title: 'Age', key: (block) => block.ageSeconds, cell: (block) => time(block.ageSeconds) },
   ], { text: (block) => [location(block), block.address, block.source, block.state].join(' ') });
   return section('blocks', 'Live blocks', [searchBox('Filter blocks', table.filter)], partial, table.view);
 }

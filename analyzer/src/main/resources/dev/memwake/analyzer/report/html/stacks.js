@@ -1,6 +1,7 @@
-// Frames and stacks. Their text stays in Java's usual form, so an IDE links what is copied.
+// Frames, stacks and holders. Their text stays in Java's usual form, so an IDE links what is copied.
 
 const FRAMES_SHOWN = 8;
+const LIBRARY_FRAMES_SHOWN = 3;
 
 /**
  * Splits "a.b.C.d(C.java:1)" into "a.b.", "C.d" and "(C.java:1)". A native symbol stays whole.
@@ -23,23 +24,71 @@ function frameView(text) {
     el('span', { class: 'place' }, place));
 }
 
-/** @type {(title: Child[], frames: number[], via?: string | null) => HTMLElement} */
-function stackView(title, frames, via = null) {
-  const site = frames.findIndex((frame) => page.frames[frame].own);
-  const item = (/** @type {number} */ frame, /** @type {number} */ index) => {
-    const { text, own } = page.frames[frame];
-    return el('li', { class: index === site ? 'site' : own ? '' : 'library' }, frameView(text));
-  };
-  const shown = Math.max(0, site) + FRAMES_SHOWN;
-  const list = el('ol', {}, frames.slice(0, shown).map(item));
-  const more = button(`Show all ${frames.length} frames`, () => {
-    list.replaceChildren(...frames.map(item));
+/**
+ * Such as "C.d:1", as a box in the flame graph has it.
+ * @param {string} text
+ */
+function frameLabel(text) {
+  const { name, place } = frameParts(text);
+  return name + (place.match(/:\d+/)?.[0] ?? '');
+}
+
+/**
+ * What a search for a frame may say.
+ * @param {Frame} frame
+ */
+function searchText(frame) {
+  const { text } = page.frames[frame];
+  return `${text} ${frameLabel(text)}`;
+}
+
+/**
+ * @param {Child[]} title
+ * @param {Frame[]} frames from the site to its oldest caller
+ * @param {Frame[]} through those above the site. Unless a library's are among them, only the last is named.
+ */
+function stackView(title, frames, through = []) {
+  const all = [...through, ...frames];
+  const isOwn = (/** @type {Frame} */ frame) => page.frames[frame].own;
+  const inLibrary = through.some(isOwn);
+  // A native stack has its C frames first, and none cut off above them.
+  const site = through.length || Math.max(0, frames.findIndex(isOwn));
+  const items = (/** @type {number} */ from, /** @type {number} */ to) => all.slice(from, to).map((frame, i) => {
+    const look = from + i === site ? 'site' : from + i > site && isOwn(frame) ? '' : 'library';
+    return el('li', { class: look }, frameView(page.frames[frame].text));
+  });
+  const first = Math.max(0, through.length - (inLibrary ? LIBRARY_FRAMES_SHOWN : 0));
+  const list = el('ol', {}, items(first, site + FRAMES_SHOWN));
+  const showAll = () => {
+    list.replaceChildren(...items(0, all.length));
     more.remove();
     list.tabIndex = -1;
     list.focus();
-  }, 'link');
+  };
+  const more = button(`Show all ${all.length} frames`, showAll, 'link');
+  const copy = button('Copy', async () => {
+    try {
+      await navigator.clipboard.writeText(all.map((frame) => `\tat ${page.frames[frame].text}\n`).join(''));
+      copy.textContent = 'Copied';
+    } catch {
+      // A page that is served over plain HTTP has no clipboard.
+      showAll();
+      getSelection()?.selectAllChildren(list);
+      copy.textContent = 'Selected, to copy by key';
+    }
+  }, 'link copy');
+  const via = !inLibrary && through.length > 0 && frameParts(page.frames[through[through.length - 1]].text).name;
   return el('div', { class: 'stack' },
-    el('h4', {}, title, via && el('span', { class: 'via' }, ` via ${frameParts(via).name}`)),
+    el('h4', {}, title, via && el('span', { class: 'via' }, ` via ${via}`)),
     list,
-    frames.length > shown && more);
+    el('p', { class: 'stack-foot' }, list.children.length < all.length && more, copy));
+}
+
+/** @type {(title: Child[], steps: string[]) => HTMLElement} */
+function holderView(title, steps) {
+  return el('div', { class: 'stack holder' },
+    el('h4', {}, title),
+    steps.length > 0
+      ? el('ol', {}, steps.map((step) => el('li', {}, frameView(step))))
+      : el('p', {}, 'Nothing: it is lost.'));
 }

@@ -12,7 +12,7 @@ const VERDICT_MARKS = { clean: '✓', findings: '!', inconclusive: '?' };
 
 function summarySection() {
   const started = `${page.start.slice(0, 19).replace('T', ' ')} UTC`;
-  const facts = [`${time(page.duration)} from ${started}`, ...runFacts()];
+  const facts = [`${time(page.seconds)} from ${started}`, ...runFacts()];
   return el('section', { id: 'summary', 'aria-label': 'Summary' },
     el('div', { class: `verdict ${page.verdict}` },
       el('span', { class: 'mark', 'aria-hidden': 'true' }, VERDICT_MARKS[page.verdict]),
@@ -29,7 +29,7 @@ function runFacts() {
   const distinct = (/** @type {string[]} */ values) => [...new Set(values)].join(', ');
   const [only, second] = page.runs;
   return [
-    second ? count(page.runs.length, 'run') : only.pid > 0 ? `process ${only.pid}` : '',
+    second ? count(page.runs.length, 'run') : only.pid ? `process ${only.pid}` : '',
     `tracked by ${distinct(page.runs.map(({ tracker }) => (tracker.includes('-') ? tracker : `the ${tracker}`)))}`,
     distinct(page.runs.map((run) => ENDINGS[run.ending])),
   ].filter(Boolean);
@@ -53,7 +53,7 @@ function tiles() {
     const amount = total(stacks.map((stack) => stack[measure]));
     const estimated = stacks.some((stack) => stack.estimated) || (measure === 'peak' && page.peak.estimated);
     const about = estimated ? '~' : '';
-    const blocks = about + count(amount.blocks, 'block');
+    const blocks = about + blockCount(amount);
     const alarming = measure === 'leaked' && page.findings.some((finding) => finding.kind === 'leak');
     return el('div', { class: alarming ? 'card tile alarming' : 'card tile', title: exactly(amount, estimated) },
       el('dt', {}, title),
@@ -63,7 +63,7 @@ function tiles() {
   return [
     tile('Leaked', 'leaked'),
     tile('Live at the end', 'live'),
-    tile('Peak', 'peak', page.peak.amount.blocks > 0 ? `, ${time(page.peak.at)} in` : ''),
+    tile('Peak', 'peak', page.peak.blocks > 0 ? `, ${time(page.peak.atSeconds)} in` : ''),
     tile('Allocated in all', 'allocated'),
   ];
 }

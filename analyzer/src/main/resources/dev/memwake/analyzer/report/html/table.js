@@ -2,6 +2,9 @@
 
 const ROWS_PER_BATCH = 25;
 
+/** Line 9 comes before line 10. */
+const TEXT_ORDER = new Intl.Collator('en', { numeric: true });
+
 /**
  * @template Row
  * @param {Row[]} rows not empty, in the order to show first
@@ -18,7 +21,9 @@ function dataTable(rows, columns, { text, details } = {}) {
   const headers = columns.map((column, index) =>
     el('th', { scope: 'col', ...look(column) }, button(column.title, () => sortBy(index), 'sort')));
   let sorted = rows;
-  let words = [''];
+  let query = '';
+  /** @type {Set<Row>} */
+  const opened = new Set();
 
   /** @param {number} index */
   function sortBy(index) {
@@ -29,23 +34,23 @@ function dataTable(rows, columns, { text, details } = {}) {
     headers[index].setAttribute('aria-sort', descending ? 'descending' : 'ascending');
     const sign = descending ? -1 : 1;
     sorted = rows.map((row) => ({ row, key: key(row) }))
-      .sort((a, b) => (a.key < b.key ? -sign : a.key > b.key ? sign : 0))
+      .sort((a, b) => sign * compareKeys(a.key, b.key))
       .map(({ row }) => row);
     draw();
   }
 
   /** @param {Row} row */
   function rowView(row) {
-    const line = el('tr', {}, columns.map((column) => el('td', look(column), column.cell(row))));
-    if (details) makeExpandable(line, () => details(row));
+    const line = el('tr', {}, columns.map((column) =>
+      el('td', { ...look(column), 'data-title': column.title }, column.cell(row))));
+    if (details) makeExpandable(line, () => details(row), (open) => (open ? opened.add(row) : opened.delete(row)));
+    // It can open again once it is in the table.
+    if (opened.has(row)) queueMicrotask(() => line.querySelector('button')?.click());
     return line;
   }
 
   function draw() {
-    const matching = sorted.filter((row) => {
-      const haystack = text?.(row).toLowerCase() ?? '';
-      return words.every((word) => haystack.includes(word));
-    });
+    const matching = sorted.filter((row) => !query || hasEveryWord(query, text?.(row) ?? ''));
     const status = matching.length < rows.length && `${digits(matching.length)} of ${digits(rows.length)} match`;
     foot.replaceChildren(
       inBatches(body, matching, ROWS_PER_BATCH, rowView), el('span', { role: 'status' }, status));
@@ -55,19 +60,25 @@ function dataTable(rows, columns, { text, details } = {}) {
   const table = el('table', {}, el('thead', {}, el('tr', {}, headers)), body);
   return {
     view: el('div', { class: 'card' }, el('div', { class: 'scroller' }, table), foot),
-    filter: (/** @type {string} */ query) => {
-      words = query.split(/\s+/);
+    filter: (/** @type {string} */ words) => {
+      query = words;
       draw();
     },
   };
 }
 
-/** @type {(line: HTMLTableRowElement, content: () => HTMLElement) => void} */
-function makeExpandable(line, content) {
+/** @type {(a: number | string, b: number | string) => number} */
+function compareKeys(a, b) {
+  return typeof a === 'number' && typeof b === 'number' ? a - b : TEXT_ORDER.compare(String(a), String(b));
+}
+
+/** @type {(line: HTMLTableRowElement, content: () => HTMLElement, toggled: (open: boolean) => void) => void} */
+function makeExpandable(line, content, toggled) {
   const first = line.cells[0];
-  const toggle = button([...first.childNodes], () => {
+  const toggle = button(el('span', {}, [...first.childNodes]), () => {
     const open = toggle.getAttribute('aria-expanded') === 'true';
     toggle.setAttribute('aria-expanded', String(!open));
+    toggled(!open);
     if (open) {
       line.nextElementSibling?.remove();
     } else {
@@ -79,7 +90,15 @@ function makeExpandable(line, content) {
 }
 
 /**
- * A column that shows the size above the count, and sorts by the size and then by the count.
+ * Sorts by the size and then by the count.
+ * @param {Amount} amount
+ */
+function amountKey({ bytes, blocks }) {
+  return (bytes ?? 0) + 1 - 1 / (1 + blocks);
+}
+
+/**
+ * A column that shows the size above the count.
  * @template {object} Row
  * @param {string} title
  * @param {(row: Row) => Amount} amount
@@ -88,14 +107,14 @@ function makeExpandable(line, content) {
 function amountColumn(title, amount) {
   return {
     title,
-    key: (row) => (amount(row).bytes ?? 0) + 1 - 1 / (1 + amount(row).blocks),
+    key: (row) => amountKey(amount(row)),
     cell: (row) => {
       const { blocks, bytes } = amount(row);
       if (blocks === 0) return el('span', { class: 'muted' }, '–');
       const estimated = 'estimated' in row && row.estimated === true;
       const about = estimated ? '~' : '';
       return el('span', { title: exactly(amount(row), estimated) },
-        bytes === null ? 'no size' : about + size(bytes), el('small', {}, about + count(blocks, 'block')));
+        bytes === null ? 'no size' : about + size(bytes), el('small', {}, about + blockCount(amount(row))));
     },
   };
 }

@@ -1,23 +1,37 @@
-// Light and dark. The page follows the system until the button is pressed.
+// Light and dark. The page follows the system until the button is pressed, and remembers that.
 
 const SYSTEM_IS_DARK = matchMedia('(prefers-color-scheme: dark)');
 const SOURCE_COLOURS = 8;
+const THEME_KEY = 'memwake-theme';
 
-/** @param {boolean} dark */
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? 'dark' : 'light';
+/**
+ * Stores a choice if there is one, and returns the latest. A sandboxed page has no storage.
+ * @param {string} [choice]
+ */
+function chosenTheme(choice) {
+  try {
+    if (choice) localStorage.setItem(THEME_KEY, choice);
+    return localStorage.getItem(THEME_KEY);
+  } catch {
+    return choice;
+  }
+}
+
+/** @param {string | null} [chosen] */
+function setTheme(chosen) {
+  document.documentElement.dataset.theme = chosen ?? (SYSTEM_IS_DARK.matches ? 'dark' : 'light');
   document.dispatchEvent(new Event('themechange'));
 }
 
 function themeButton() {
   const isDark = () => document.documentElement.dataset.theme === 'dark';
-  const toggle = button(null, () => setTheme(!isDark()));
+  const toggle = button(null, () => setTheme(chosenTheme(isDark() ? 'light' : 'dark')));
   toggle.id = 'theme';
   document.addEventListener('themechange', () => {
     toggle.textContent = isDark() ? 'Light theme' : 'Dark theme';
   });
-  SYSTEM_IS_DARK.addEventListener('change', () => setTheme(SYSTEM_IS_DARK.matches));
-  setTheme(SYSTEM_IS_DARK.matches);
+  SYSTEM_IS_DARK.addEventListener('change', () => setTheme(chosenTheme()));
+  setTheme(chosenTheme());
   return toggle;
 }
 
@@ -31,7 +45,7 @@ function themeColour(variable) {
  * @param {string} source
  */
 function sourceColour(source) {
-  const index = Math.max(0, page.sources.findIndex((series) => series.source === source));
+  const index = Math.max(0, Object.keys(page.timeline.bytesBySource).indexOf(source));
   return `--source-${index % SOURCE_COLOURS}`;
 }
 

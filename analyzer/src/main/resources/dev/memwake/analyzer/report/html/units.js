@@ -15,7 +15,8 @@ function count(value, noun) {
 /** @param {number} bytes */
 function size(bytes) {
   if (Math.abs(bytes) < 1024) return `${Math.round(bytes)} B`;
-  const power = Math.min(6, Math.floor(Math.log2(Math.abs(bytes)) / 10));
+  // The factor keeps a size that would round up to 1024.0 from staying in the smaller unit.
+  const power = Math.min(6, Math.floor(Math.log2(Math.abs(bytes) * (1024 / 1023.95)) / 10));
   return `${(bytes / 1024 ** power).toFixed(1)} ${'KMGTPE'[power - 1]}iB`;
 }
 
@@ -44,12 +45,21 @@ function total(amounts) {
   return {
     blocks: some.reduce((sum, amount) => sum + amount.blocks, 0),
     bytes: sized ? some.reduce((sum, amount) => sum + (amount.bytes ?? 0), 0) : null,
+    unsized: some.reduce((sum, amount) => sum + (amount.bytes === null ? amount.blocks : amount.unsized ?? 0), 0),
   };
 }
 
+/**
+ * Such as "501 blocks, 500 of unknown size", to stand beside the bytes of the others.
+ * @param {Amount} amount
+ */
+function blockCount({ blocks, bytes, unsized }) {
+  return count(blocks, 'block') + (bytes !== null && unsized ? `, ${digits(unsized)} of unknown size` : '');
+}
+
 /** @type {(amount: Amount, estimated: boolean) => string} */
-function exactly({ blocks, bytes }, estimated) {
+function exactly(amount, estimated) {
   const about = estimated ? 'an estimated ' : '';
-  if (bytes === null) return `${about}${count(blocks, 'block')} of unknown size`;
-  return `${about}${estimated ? size(bytes) : count(bytes, 'byte')} in ${count(blocks, 'block')}`;
+  if (amount.bytes === null) return `${about}${blockCount(amount)} of unknown size`;
+  return `${about}${estimated ? size(amount.bytes) : count(amount.bytes, 'byte')} in ${blockCount(amount)}`;
 }

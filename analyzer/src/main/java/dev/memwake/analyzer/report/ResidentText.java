@@ -1,0 +1,83 @@
+package dev.memwake.analyzer.report;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Resident;
+import dev.memwake.analyzer.model.Resident.Part;
+import dev.memwake.analyzer.model.Resident.Sample;
+import dev.memwake.analyzer.report.Lines.Style;
+import dev.memwake.format.Units;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The parts of the resident size as a table, and what every format says of them. */
+final class ResidentText {
+  private ResidentText() {}
+
+  static void write(Lines lines, Resident resident) throws IOException {
+    Sample first = resident.first();
+    Sample last = resident.last();
+    lines.add(Style.BOLD, "Resident size:").line(" " + size(last.resident()) + " at the end");
+    if (!last.parts().isEmpty()) {
+      List<List<String>> rows = new ArrayList<>();
+      rows.add(List.of("at first", "at the end", "part"));
+      for (Part part : Part.values()) {
+        rows.add(List.of(size(first.of(part)), size(last.of(part)), part.title()));
+      }
+      lines.table("rrl", rows);
+    }
+    List<String> notes = notes(resident);
+    if (!notes.isEmpty()) {
+      lines.paragraph("  ", String.join(" ", notes));
+    }
+    lines.line("");
+  }
+
+  /** A sentence or two in each element. */
+  static List<String> notes(Resident resident) {
+    Sample first = resident.first();
+    Sample last = resident.last();
+    List<String> notes = new ArrayList<>();
+    if (resident.processes() > 1) {
+      notes.add(
+          "This is one of "
+              + resident.processes()
+              + " processes: one that grew unexplained, or else the largest.");
+    }
+    if (last.parts().isEmpty()) {
+      notes.add(
+          "It went from "
+              + size(first.resident())
+              + " to "
+              + size(last.resident())
+              + ", and tracked blocks from "
+              + size(first.tracked())
+              + " to "
+              + size(last.tracked())
+              + ". Its other parts are measured only by the agent, on Linux.");
+    }
+    if (!resident.rose().isEmpty()) {
+      notes.add(
+          resident.rose().stream()
+              .map(part -> part.title() + " by " + size(last.known(part) - first.known(part)))
+              .collect(Collectors.joining(", ", "What rose: ", ".")));
+    }
+    if (last.of(Part.MALLOC_FREE) == Amount.UNKNOWN && last.known(Part.UNTRACKED) > 0) {
+      notes.add("The untracked part includes malloc's free space.");
+    }
+    if (resident.fragmented()) {
+      notes.add(
+          "Fragmentation: malloc keeps "
+              + size(last.of(Part.MALLOC_FREE))
+              + " that was freed, which is no leak. Give it back with jcmd PID"
+              + " System.trim_native_heap or -XX:TrimNativeHeapInterval=5000, or run with"
+              + " MALLOC_ARENA_MAX=2 or with jemalloc.");
+    }
+    return notes;
+  }
+
+  private static String size(long bytes) {
+    return bytes == Amount.UNKNOWN ? "unknown" : Units.size((double) bytes);
+  }
+}

@@ -1,0 +1,206 @@
+package dev.memwake.analyzer.replay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Resident;
+import dev.memwake.analyzer.model.Resident.Part;
+import dev.memwake.analyzer.model.Verdict;
+import dev.memwake.analyzer.model.event.Event;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Twenty seconds of a process whose parts each test moves. Sizes are in MiB. */
+class ResidentTest {
+  private static final long MIB = 1 << 20;
+
+  private final FakeLedger ledger = new FakeLedger();
+  private final int origin = ledger.origin("a.B.load");
+  private long heap = 100;
+  private long metaspace = 30;
+  private long stacks = 2;
+  private long files = 40;
+  private long overhead = 10;
+  private long free = 5;
+  private long untouched = 20;
+
+  /** Tracked or not, beside the free space and the overhead. */
+  private long inUse = 300;
+
+  private boolean heapKnown = true;
+  private boolean freeKnown = true;
+  private boolean tracksMalloc;
+
+  @Test
+  void aSteadyUntrackedRiseIsInconclusiveAndNamesTheNextFlag() {
+    Analysis analysis = record(tick -> inUse += 3);
+
+    assertThat(analysis.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(analysis.gaps().get(0).message()).contains("6.0 MiB a second", "malloc=on,file=");
+    assertThat(resident(analysis).rose()).containsExactly(Part.UNTRACKED);
+  }
+
+  @Test
+  void thePartsAddUpToTheWhole() {
+    ledger.allocate(origin, 50 * MIB);
+    Resident.Sample last = resident(record(tick -> {})).last();
+
+    assertThat(last.parts().values().stream().mapToLong(bytes -> bytes).sum())
+        .isEqualTo(last.resident());
+    assertThat(Stream.of(Part.values()).map(part -> last.of(part) / MIB))
+        .containsExactly(99L, 30L, 2L, 40L, 11L, 50L, 5L, 250L);
+  }
+
+  @Test
+  void aLeakShowsBesideALargeTrackedBlockThatWasNeverTouched() {
+    ledger.allocate(origin, 2000 * MIB);
+    untouched += 2000;
+
+    assertThat(record(tick -> inUse += 3).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+  }
+
+  @Test
+  void withMallocTrackedTheAdviceMovesOn() {
+    tracksMalloc = true;
+
+    assertThat(record(tick -> inUse += 3).gaps().get(0).message())
+        .contains("NativeMemoryTracking")
+        .doesNotContain("run again");
+  }
+
+  @Test
+  void aHeapThatIsTouchedForTheFirstTimeTakesItsCollectorsTablesAlong() {
+    Analysis analysis =
+        record(
+            tick -> {
+              heap += 100;
+              inUse += 10;
+            });
+
+    assertThat(analysis.gaps()).isEmpty();
+    assertThat(resident(analysis).rose()).containsExactly(Part.HEAP);
+  }
+
+  @Test
+  void aWarmingJitIsNoAlarm() {
+    assertClean(
+        tick -> {
+          metaspace += 1;
+          inUse += 3;
+        });
+  }
+
+  @Test
+  void aFillingQuarantineAndMappedFilesAreNoAlarm() {
+    assertClean(
+        tick -> {
+          overhead += 5;
+          files += 50;
+        });
+  }
+
+  @Test
+  void aTrackedBlockThatIsWrittenPageByPageIsNoAlarm() {
+    ledger.allocate(origin, 200 * MIB);
+    untouched += 200;
+
+    assertClean(
+        tick -> {
+          inUse += 5;
+          untouched -= 5;
+        });
+  }
+
+  @Test
+  void trackedBlocksThatAreFreedButStayResidentAreNoAlarm() {
+    freeKnown = false;
+    List<FakeLedger.Block> blocks =
+        Stream.generate(() -> ledger.allocate(origin, 5 * MIB)).limit(40).toList();
+
+    assertClean(tick -> ledger.free(blocks.get(tick)));
+  }
+
+  @Test
+  void aRiseThatLevelsOffIsNoAlarm() {
+    assertClean(tick -> inUse += tick < 25 ? 20 : 0);
+  }
+
+  @Test
+  void aRiseThatIsGivenBackAtTheEndIsNoAlarm() {
+    assertClean(tick -> inUse = tick < 39 ? inUse + 20 : 300);
+  }
+
+  @Test
+  void aSmallRiseIsNoAlarm() {
+    assertClean(tick -> inUse += tick % 2);
+  }
+
+  @Test
+  void fragmentationIsNamedAndIsNoAlarmThoughItIsSeldomMeasured() {
+    Analysis analysis =
+        record(
+            tick -> {
+              free += 3;
+              freeKnown = tick % 8 == 7;
+            });
+
+    assertThat(analysis.gaps()).isEmpty();
+    assertThat(resident(analysis).fragmented()).isTrue();
+    assertThat(resident(analysis).first().of(Part.MALLOC_FREE)).isEqualTo(Amount.UNKNOWN);
+  }
+
+  @Test
+  void withoutTheHeapsSizeNothingIsCalledUntracked() {
+    heapKnown = false;
+    Analysis analysis = record(tick -> heap += 20);
+
+    assertThat(analysis.gaps()).isEmpty();
+    assertThat(resident(analysis).last().parts()).doesNotContainKeys(Part.HEAP, Part.UNTRACKED);
+  }
+
+  @Test
+  void theJdksOwnSamplesGiveOnlyTheWhole() {
+    for (int second = 0; second < 20; second++) {
+      ledger.at(second);
+      ledger.events.add(new Event.ResidentSize(ledger.now(), 100 * MIB * second));
+    }
+    Analysis analysis = ledger.dump();
+
+    assertThat(analysis.gaps()).isEmpty();
+    assertThat(resident(analysis).last().resident()).isEqualTo(1900 * MIB);
+    assertThat(resident(analysis).last().parts()).isEmpty();
+  }
+
+  private void assertClean(IntConsumer change) {
+    assertThat(record(change).verdict()).isEqualTo(Verdict.CLEAN);
+  }
+
+  private Analysis record(IntConsumer change) {
+    for (int tick = 0; tick < 40; tick++) {
+      ledger.at(0.5 * (tick + 1));
+      change.accept(tick);
+      ledger.events.add(
+          new Event.ResidentParts(
+              ledger.now(),
+              (heap + metaspace + stacks + files + overhead + free + inUse) * MIB,
+              heapKnown ? heap * MIB : Amount.UNKNOWN,
+              metaspace * MIB,
+              stacks * MIB,
+              files * MIB,
+              untouched * MIB,
+              freeKnown ? free * MIB : Amount.UNKNOWN,
+              overhead * MIB,
+              MIB,
+              tracksMalloc));
+    }
+    return ledger.dump();
+  }
+
+  private static Resident resident(Analysis analysis) {
+    return Objects.requireNonNull(analysis.resident());
+  }
+}

@@ -1,0 +1,39 @@
+package programs.reports;
+
+import static programs.memory.Raw.UNSAFE;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.GZIPOutputStream;
+
+/** Piles up blocks from two lines of one method, loses one, and closes none of 500 streams. */
+public final class Shelves {
+  private static final List<Long> SHELF = new ArrayList<>();
+
+  private Shelves() {}
+
+  public static void main(String[] arguments) throws IOException {
+    for (int i = 0; i < 20; i++) {
+      stock();
+    }
+    drop();
+    for (int i = 0; i < 500; i++) {
+      compress();
+    }
+  }
+
+  private static void stock() {
+    SHELF.add(UNSAFE.allocateMemory(300));
+    SHELF.add(UNSAFE.allocateMemory(100));
+  }
+
+  private static void drop() {
+    UNSAFE.allocateMemory(16);
+  }
+
+  private static void compress() throws IOException {
+    new GZIPOutputStream(OutputStream.nullOutputStream()).write(1);
+  }
+}

@@ -1,0 +1,56 @@
+package programs.reports;
+
+import static programs.memory.Raw.UNSAFE;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Makes its resident size rise for eight seconds, in the way that its argument names. */
+public final class Swelling {
+  /** The native methods, for a test to compile. */
+  public static final String C_SOURCE =
+      """
+      #include <stdlib.h>
+      #include <string.h>
+      void Java_programs_reports_Swelling_lose(void *env, void *type) {
+        memset(malloc(60000), 1, 60000);
+      }
+      /* Keeps a few bytes of each block, so that the holes between them never fit a later one. */
+      void Java_programs_reports_Swelling_fragment(void *env, void *type) {
+        static void *last;
+        void *block = memset(malloc(60000), 1, 60000);
+        last = realloc(last, 16) ? block : NULL;
+      }
+      """;
+
+  private static final int STEPS = 4000;
+  private static final long NANOS_PER_STEP = 2_000_000;
+  private static final List<byte[]> KEPT = new ArrayList<>();
+
+  private Swelling() {}
+
+  public static void main(String[] arguments) throws InterruptedException {
+    if (arguments.length > 1) {
+      System.load(arguments[1]);
+    }
+    long start = System.nanoTime();
+    for (int step = 0; step < STEPS; step++) {
+      TimeUnit.NANOSECONDS.sleep(start + step * NANOS_PER_STEP - System.nanoTime());
+      switch (arguments[0]) {
+        case "lose" -> lose();
+        case "fragment" -> fragment();
+        default -> fillHeapAndQuarantine();
+      }
+    }
+  }
+
+  private static void fillHeapAndQuarantine() {
+    KEPT.add(new byte[50_000]);
+    UNSAFE.freeMemory(UNSAFE.allocateMemory(30_000));
+  }
+
+  private static native void lose();
+
+  private static native void fragment();
+}
