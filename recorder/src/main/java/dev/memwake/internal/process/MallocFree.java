@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /**
  * Asks glibc how much freed memory it keeps. It locks each arena while it counts, which is slow
- * once that is fragmented, so questions are spaced by how long the last one took.
+ * once that is fragmented, so questions are spaced by how long the last ones took.
  */
 public final class MallocFree {
   private static final int PAUSE_PER_NANO_SPENT = 200;
@@ -26,6 +26,7 @@ public final class MallocFree {
   private boolean hasOwnCommand = true;
   private boolean answered;
   private long nextDue = System.nanoTime();
+  private long spentBefore;
   private long anonymousWhenAsked = -1;
 
   public MallocFree(Jvm jvm) {
@@ -51,7 +52,10 @@ public final class MallocFree {
     OptionalLong free = ask();
     answered |= free.isPresent();
     anonymousWhenAsked = anonymous;
-    nextDue = start + PAUSE_PER_NANO_SPENT * (System.nanoTime() - start);
+    // One slow answer may mean only that this thread was kept waiting.
+    long spent = System.nanoTime() - start;
+    nextDue = start + PAUSE_PER_NANO_SPENT * Math.min(spent, spentBefore);
+    spentBefore = spent;
     return free;
   }
 

@@ -60,6 +60,8 @@ public final class Mappings {
   private long writable;
   private long pageSize = 4096;
   private Sum use = other;
+  private long seenUpTo;
+  private double unseenShare;
   private Range inaccessible = Range.NONE;
 
   private Mappings(Range heapRange) {
@@ -94,7 +96,7 @@ public final class Mappings {
 
   private void endLine() {
     if (startsWith("Rss:")) {
-      use.bytes += figure();
+      use.bytes += Math.round(unseenShare * (double) figure());
     } else if (count == 1 && startsWith("KernelPageSize:")) {
       pageSize = figure();
     } else if (length > 0 && !Character.isUpperCase(line[0])) {
@@ -110,6 +112,10 @@ public final class Mappings {
         new Range(
             Long.parseUnsignedLong(header, 0, dash, 16),
             Long.parseUnsignedLong(header, dash + 1, space, 16));
+    // The kernel lists a mapping again if it grew between two reads.
+    long unseen = range.end() - Math.max(range.start(), Math.min(range.end(), seenUpTo));
+    unseenShare = unseen / (double) range.size();
+    seenUpTo = Math.max(seenUpTo, range.end());
     // ZGC maps its heap from a file in memory.
     if (range.overlaps(heapRange) || header.contains("/memfd:java_heap")) {
       use = heap;
@@ -120,7 +126,7 @@ public final class Mappings {
     }
     inaccessible = use != files && header.startsWith("---", space + 1) ? range : Range.NONE;
     if (use == other && header.startsWith("rw", space + 1)) {
-      writable += range.size();
+      writable += unseen;
     }
     count++;
   }

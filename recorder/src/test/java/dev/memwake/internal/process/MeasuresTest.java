@@ -36,6 +36,18 @@ class MeasuresTest {
             new Mappings.Sizes(1200 << 10, 88 << 10, 30 << 10, 61_000 << 10, 5556 << 10, 10));
   }
 
+  @Test
+  void aMappingThatGrewWhileItWasReadCountsOnce() throws IOException {
+    String smaps =
+        mapping("100000-200000 rw-p", "", 1024) + mapping("100000-300000 rw-p", "", 2048);
+
+    Mappings.Sizes sizes =
+        Mappings.read(new ByteArrayInputStream(smaps.getBytes(US_ASCII)), Mappings.Range.NONE);
+
+    assertThat(sizes.total()).isEqualTo(2 << 20);
+    assertThat(sizes.untouched()).isZero();
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
