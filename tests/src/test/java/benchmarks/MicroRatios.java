@@ -60,6 +60,20 @@ record MicroRatios(Flags flags) {
     }
   }
 
+  void segments() {
+    if (Runtime.version().feature() < 22) {
+      System.out.println("Segments need JDK 22 or later.");
+      return;
+    }
+    for (String kind : List.of("ordinary", "raw", "unbounded")) {
+      compare(
+          "A loop over a segment, " + kind + " / no agent",
+          of("SegmentLoop.update", flags.agent("")).param("kind", kind),
+          of("SegmentLoop.update", flags.plain()).param("kind", kind),
+          kind.equals("ordinary") ? "at most 1.02" : "at most 2");
+    }
+  }
+
   void threads() {
     scaling("Two threads / one", flags.agent(""), "at least 1.7, or as with no agent");
     scaling("Two threads / one, with no agent", flags.plain(), "none");

@@ -11,7 +11,9 @@ import java.util.stream.Stream;
 /** Measures Memwake beside its peers. {@code bin/benchmark} runs it. */
 public final class Ratios {
   private static final List<String> PARTS =
-      List.of("block netty sample http idle access threads live start junit analyzer".split(" "));
+      List.of(
+          "block netty sample http idle access segments threads live start junit analyzer"
+              .split(" "));
 
   private Ratios() {}
 
@@ -59,6 +61,7 @@ public final class Ratios {
       case "http" -> process.http();
       case "idle" -> micro.idle();
       case "access" -> micro.access();
+      case "segments" -> micro.segments();
       case "threads" -> micro.threads();
       case "live" -> {
         process.heapPerBlock();

@@ -1,9 +1,9 @@
 package dev.memwake;
 
 import dev.memwake.format.Cause;
+import dev.memwake.format.Fills;
 import dev.memwake.internal.Account;
 import dev.memwake.internal.Recorder;
-import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +46,7 @@ public final class TrackingAllocator implements AutoCloseable {
 
   /** Like {@link #malloc(long)}, at an address that is a multiple of a power of two. */
   public Block malloc(long size, long alignment) {
-    return allocate(size, alignment, GuardedBlock.FRESH);
+    return allocate(size, alignment, Fills.FRESH);
   }
 
   /**

@@ -115,6 +115,8 @@ public final class HttpServer {
     send(clients.get(0), "POST / HTTP/1.1\r\nContent-Len");
     send(clients.get(1), "POST / HTTP/1.1\r\nContent-Length: 100\r\n\r\nhalf a body");
     load(port, 1).close();
+    // A reply may come before its handler has returned.
+    loops.forEach(loop -> loop.submit(() -> {}).syncUninterruptibly());
     if (options.contains("running")) {
       System.exit(0);
     }

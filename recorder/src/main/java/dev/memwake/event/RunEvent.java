@@ -18,6 +18,14 @@ public final class RunEvent extends MemwakeEvent {
   @Description("Whether the agent was loaded, or only the library")
   public boolean agent;
 
+  @Label("Process Id")
+  @Description("It names the JVM's crash log")
+  public long pid;
+
+  @Label("Own Packages")
+  @Description("The program's own packages as far as they are known, with colons between them")
+  public String packages = "";
+
   @Label("Last Census")
   @Description("The number of censuses taken so far")
   public long census;

@@ -16,6 +16,8 @@ public enum Cause implements Labelled {
   DAMAGE("written", null),
   READ("read", "read"),
   WRITE("written", "written"),
+  PASSED("given to native code after it was freed", "given to native code"),
+  SIGNAL("in use at a crash", "hit"),
   RELEASE("freed twice", "freed again"),
   INTERIOR("freed", "freed"),
   NOT_OWNED("freed by a caller that does not own it", "freed"),

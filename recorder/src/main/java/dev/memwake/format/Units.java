@@ -3,6 +3,7 @@ package dev.memwake.format;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers as people read them, the same in every locale. */
 public final class Units {
@@ -44,5 +45,12 @@ public final class Units {
 
   public static String address(long address) {
     return "0x" + Long.toHexString(address);
+  }
+
+  /** Such as "an 8-byte block", "an 11-byte block" or "an 18432-byte demo.Page". */
+  public static String block(long bytes, @Nullable String type) {
+    String size = Long.toString(bytes);
+    boolean vowel = size.startsWith("8") || (size.length() % 3 == 2 && size.matches("1[18].*"));
+    return (vowel ? "an " : "a ") + size + "-byte " + (type == null ? "block" : type);
   }
 }

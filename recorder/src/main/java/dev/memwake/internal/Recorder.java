@@ -72,7 +72,11 @@ public final class Recorder {
   private static synchronized Recorder startForLibrary() {
     Recorder recorder = instance;
     if (recorder == null) {
-      recorder = new Recorder(Settings.parse(""), NativeMemory.forLibrary(), false);
+      Settings settings = Settings.parse("");
+      if (settings.guardPages()) {
+        throw new IllegalArgumentException("guard=page needs -javaagent:memwake.jar.");
+      }
+      recorder = new Recorder(settings, NativeMemory.forLibrary(), false);
       if (recorder.link != null) {
         recorder.link.connect();
       }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param malloc whether to track {@code malloc} inside native libraries
  * @param onError null if not given, since the library and the agent have different defaults
  * @param sample mean bytes between samples, or zero for every block
+ * @param guardPages whether blocks end at an inaccessible page
  * @param blocks the most live blocks that the agent tracks, or zero for as many as the heap allows
  */
 public record Settings(
@@ -31,6 +32,7 @@ public record Settings(
     long sample,
     long quarantine,
     int guard,
+    boolean guardPages,
     long blocks) {
 
   private static final List<String> NAMES =
@@ -50,7 +52,7 @@ public record Settings(
       "The options are file=PATH, packages=NAME[:NAME], contents=on|off,"
           + " handles=FILE, malloc=on|off,"
           + " zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
-          + " quarantine=SIZE, guard=SIZE and blocks=COUNT.";
+          + " quarantine=SIZE, guard=SIZE|page and blocks=COUNT.";
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,12})\\s*(?:([kmg])i?)?b?");
 
   /** About what the ledger keeps on the Java heap for one block. */
@@ -79,6 +81,7 @@ public record Settings(
     }
     String zombies = given.getOrDefault("zombies", "");
     String packages = given.get("packages");
+    boolean guardPages = takeGuardPages(given);
     return new Settings(
         path(given, "file"),
         packages == null ? Packages.NONE : Packages.parse(packages),
@@ -90,6 +93,7 @@ public record Settings(
         amount(given, "sample", 0, 0, 1L << 40),
         amount(given, "quarantine", 64 << 20, 0, 1L << 40),
         (int) amount(given, "guard", 16, 16, 1 << 20),
+        guardPages,
         amount(given, "blocks", 0, 1, 1L << 40));
   }
 
@@ -105,6 +109,19 @@ public record Settings(
 
   private static long blocksInHeapShare(int divisor) {
     return Math.max(1, Runtime.getRuntime().maxMemory() / divisor / HEAP_PER_BLOCK);
+  }
+
+  private static boolean takeGuardPages(Map<String, String> given) {
+    if (!"page".equalsIgnoreCase(given.get("guard"))) {
+      return false;
+    }
+    if (Runtime.version().feature() < 22 || !"Linux".equals(System.getProperty("os.name"))) {
+      throw new IllegalArgumentException(
+          "guard=page needs Linux and JDK 22 or later, since it calls mmap through the foreign API."
+              + " Here a wider guard, such as guard=4k, finds bad writes.");
+    }
+    given.remove("guard");
+    return true;
   }
 
   private static @Nullable String path(Map<String, String> given, String name) {

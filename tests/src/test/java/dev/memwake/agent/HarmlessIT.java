@@ -154,7 +154,7 @@ class HarmlessIT {
     assertThat(report.rows("gaps")).isEmpty();
   }
 
-  private static Path jarOf(Class<?> type) throws URISyntaxException {
+  static Path jarOf(Class<?> type) throws URISyntaxException {
     return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
   }
 }

@@ -67,7 +67,7 @@ class ProcessEndingsIT {
     }
 
     JsonReport report = Analyzer.json(emergency);
-    report.assertClean();
+    assertThat(report.findings()).containsExactly("crash jvm programs.recording.Service.main 0 0");
     assertThat(report.live()).contains(KEPT, KEPT_LATE);
     assertThat(report.table("runs", "ending")).containsExactly("crashed");
 

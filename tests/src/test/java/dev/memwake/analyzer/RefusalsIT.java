@@ -55,7 +55,7 @@ class RefusalsIT {
 
   @Test
   void newerFormats() throws IOException {
-    assertThat(Analyzer.refusal(record(2))).contains("Memwake's format 2");
+    assertThat(Analyzer.refusal(record(3))).contains("Memwake's format 3");
 
     Path recording = record(1);
     byte[] bytes = Files.readAllBytes(recording);

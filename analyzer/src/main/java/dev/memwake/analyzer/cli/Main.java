@@ -2,6 +2,7 @@ package dev.memwake.analyzer.cli;
 
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Refusal;
+import dev.memwake.analyzer.read.CrashFiles;
 import dev.memwake.analyzer.read.Recordings;
 import dev.memwake.analyzer.replay.Replay;
 import dev.memwake.analyzer.report.Printable;
@@ -70,7 +71,7 @@ public final class Main implements Callable<Integer> {
       arity = "1..*",
       paramLabel = "RECORDING",
       description =
-          "A .jfr file, plain or in gzip, zip or lz4, a folder of them, or - for standard input.")
+          "A .jfr file, plain or in gzip, zip or lz4, a folder of them, a JVM's hs_err log, or - for standard input.")
   private List<Path> recordings = new ArrayList<>();
 
   private final Terminal terminal;
@@ -160,9 +161,11 @@ public final class Main implements Callable<Integer> {
 
   private Analysis analyze(List<Path> paths) {
     var replay = new Replay(packages);
+    var files = new CrashFiles(paths);
     try (var progress = new Progress(terminal)) {
-      Recordings.read(paths, replay, progress);
+      Recordings.read(files.recordings(), replay, progress);
     }
+    replay.explainCrashes(files.named(), files::beside);
     return replay.finish(blocks);
   }
 

@@ -69,6 +69,11 @@ final class Fields {
       return Fields.this.has(name);
     }
 
+    /** As JMC gives it. Null if the type has no such field. */
+    @Nullable Object value(String name) {
+      return has(name) ? values[index(name)] : null;
+    }
+
     long number(String name) {
       return Fields.number(values[index(name)]);
     }

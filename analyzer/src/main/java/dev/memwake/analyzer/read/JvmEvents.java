@@ -6,6 +6,7 @@ import dev.memwake.analyzer.read.Fields.Row;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmc.common.IMCThread;
 import org.openjdk.jmc.flightrecorder.parser.IEventSink;
 
 /** Decodes the few JDK events that the replay needs. None holds the process's environment. */
@@ -84,7 +85,10 @@ final class JvmEvents {
 
   private static @Nullable Event crash(Row row) {
     return switch (row.text("reason")) {
-      case "Crash", "VM Error", "Out of Memory" -> new Event.Crash();
+      case "Crash", "VM Error", "Out of Memory" ->
+          new Event.Crash(
+              row.value("eventThread") instanceof IMCThread thread ? thread.getThreadName() : null,
+              JavaFrames.of(row.value("stackTrace")));
       default -> null;
     };
   }

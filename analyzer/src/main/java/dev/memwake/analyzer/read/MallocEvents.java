@@ -65,7 +65,7 @@ final class MallocEvents {
         IMCMethod method = frame.getMethod();
         String owner = method.getType() == null ? "" : method.getType().getFullName();
         if (!owner.isEmpty() && !NATIVE_TYPES.contains(frame.getType())) {
-          javaFrames.add(javaFrame(owner, method, frame.getFrameLineNumber()).intern());
+          javaFrames.add(JavaFrames.format(frame).intern());
         } else if (javaFrames.isEmpty() && !owner.startsWith("libasyncProfiler")) {
           nativeFrames.add((method.getMethodName() + "(" + owner + ")").intern());
         }
@@ -74,15 +74,5 @@ final class MallocEvents {
     return distinct.computeIfAbsent(
         List.of(nativeFrames, javaFrames),
         unused -> new NativeStack(distinct.size(), nativeFrames, javaFrames));
-  }
-
-  /** JFR has no file names, so the file is taken to be that of the outermost class. */
-  private static String javaFrame(String owner, IMCMethod method, @Nullable Integer line) {
-    String simpleName = owner.substring(owner.lastIndexOf('.') + 1);
-    int inner = simpleName.indexOf('$', 1);
-    String file = (inner < 0 ? simpleName : simpleName.substring(0, inner)) + ".java";
-    String place = line != null && line > 0 ? file + ":" + line : file;
-    boolean isNative = Boolean.TRUE.equals(method.isNative());
-    return owner + "." + method.getMethodName() + "(" + (isNative ? "Native Method" : place) + ")";
   }
 }

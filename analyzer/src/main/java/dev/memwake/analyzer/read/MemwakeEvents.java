@@ -27,6 +27,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.flightrecorder.parser.IEventSink;
 
@@ -53,7 +54,8 @@ final class MemwakeEvents {
       case "memwake.Allocate" -> steps(BlockStep.Type.ALLOCATE, fields);
       case "memwake.Free" -> steps(BlockStep.Type.FREE, fields);
       case "memwake.Reclassify" -> steps(BlockStep.Type.RECLASSIFY, fields);
-      case "memwake.Run" -> each(fields, MemwakeEvents::runMark);
+      case "memwake.Run" -> values -> run(fields.row(values));
+      case "memwake.Revoke" -> values -> sink.accept(revoke(fields.row(values.clone())));
       case "memwake.Frame" -> values -> frame(fields.row(values));
       case "memwake.Origin" -> atChunkEnd(fields, this::origin);
       case "memwake.LiveSite" -> atChunkEnd(fields, this::liveRow);
@@ -151,6 +153,25 @@ final class MemwakeEvents {
       }
       sink.step(step);
     };
+  }
+
+  private void run(Row row) {
+    sink.accept(runMark(row));
+    if (row.has("pid")) {
+      List<String> packages =
+          Stream.of(row.text("packages").split(":", 0)).filter(name -> !name.isEmpty()).toList();
+      sink.accept(new Event.Program(row.number("run"), row.number("pid"), packages));
+    }
+  }
+
+  private Event revoke(Row row) {
+    return new Event.Revoke(
+        row.number("run"),
+        row.time("startTime"),
+        row.integer("origin"),
+        row.number("address"),
+        size(row.number("size")),
+        () -> trace(row, "freed"));
   }
 
   private static Event runMark(Row row) {

@@ -56,6 +56,11 @@ final class Coverage {
     }
   }
 
+  /** For a crash that only its log shows. */
+  void noteCrash() {
+    crashed = true;
+  }
+
   boolean agent() {
     return first != null && first.agent();
   }

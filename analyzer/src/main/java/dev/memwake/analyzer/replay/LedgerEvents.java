@@ -27,6 +27,7 @@ final class LedgerEvents {
   final CensusBook censuses = new CensusBook();
   final FaultBook faults = new FaultBook();
   final Coverage coverage = new Coverage();
+  final CrashBook crashes = new CrashBook();
 
   private final IntIntHashMap indexes = new IntIntHashMap();
   private final long[] row = new long[TYPE + 1];
@@ -91,11 +92,19 @@ final class LedgerEvents {
       censuses.end(end);
     } else if (event instanceof Event.RunMark mark) {
       coverage.add(mark);
+    } else if (event instanceof Event.Program program) {
+      crashes.program = program;
+    } else if (event instanceof Event.Revoke revoke) {
+      crashes.add(revoke);
     }
   }
 
+  Origin origin(int id) {
+    return origins.get(indexOf(id));
+  }
+
   private Origin origin(Event.OriginInfo info) {
-    return origins.get(indexOf(info.origin()));
+    return origin(info.origin());
   }
 
   private int indexOf(int id) {

@@ -1,6 +1,7 @@
 package dev.memwake.analyzer.replay;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
+import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
@@ -8,6 +9,7 @@ import dev.memwake.analyzer.model.event.BlockStep;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.BlockIds;
+import dev.memwake.format.Packages;
 import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Replays one of the recorder's ledgers, and holds it to each whole census. */
@@ -41,6 +44,8 @@ final class LedgerReplay extends RunReplay {
   private boolean levelKnown;
 
   private boolean firstChunk = true;
+  private List<Finding> ofCrash = List.of();
+  private boolean crashWasCaught;
 
   LedgerReplay(long run, LedgerEvents events, ProcessLog process, long start) {
     super(HexFormat.of().toHexDigits(run), process, events.origins, start);
@@ -54,6 +59,8 @@ final class LedgerReplay extends RunReplay {
         collections.add(collection);
       } else if (event instanceof Event.Tenuring tenuring) {
         collections.add(tenuring);
+      } else if (event instanceof Event.Crash crash) {
+        events.crashes.add(crash);
       }
     }
     collections.settle();
@@ -85,6 +92,39 @@ final class LedgerReplay extends RunReplay {
       judgedAt = Math.max(footprint.start, Math.min(end, census.end().judgedAt()));
     }
     census.rows().forEach(this::applyVerdicts);
+  }
+
+  @Override
+  long pid() {
+    return Math.max(super.pid(), events.crashes.program.pid());
+  }
+
+  /** Call it once, if its JVM crashed. */
+  void explainCrash(@Nullable CrashLog log, Packages named) {
+    events.coverage.noteCrash();
+    CrashBook book = events.crashes;
+    Stream<CrashJudge.Block> live =
+        table.all().stream()
+            .filter(block -> block.address() != 0 && block.size() >= 0)
+            .map(
+                block ->
+                    new CrashJudge.Block(
+                        block.origin(), block.address(), block.size(), block.birth(), null));
+    Stream<CrashJudge.Block> released =
+        book.revoked.stream()
+            .map(
+                block ->
+                    new CrashJudge.Block(
+                        events.origin(block.origin()),
+                        block.address(),
+                        block.size(),
+                        block.time(),
+                        block.freed()));
+    List<String> own = named.isEmpty() ? book.program.packages() : named.names();
+    ofCrash =
+        new CrashJudge(log, book.crash, pid(), own)
+            .judge(Stream.concat(live, released), recordedFindings()).stream().toList();
+    crashWasCaught = ofCrash.isEmpty();
   }
 
   private void applyVerdicts(Origin origin, List<Event.LiveRow> rows) {
@@ -224,6 +264,9 @@ final class LedgerReplay extends RunReplay {
           (ending() == Run.Ending.CRASHED ? "The JVM crashed" : "The recording stops short")
               + ", so its live blocks were not judged as leaks, nor their guards checked.");
     }
+    if (crashWasCaught) {
+      notes.add("It crashed at the very access that is reported above.");
+    }
     boolean late =
         process.jvm.start() > 0 && footprint.start - process.jvm.start() > START_UP_NANOS;
     if (late && events.coverage.agent() && events.coverage.fromTheStart()) {
@@ -234,7 +277,9 @@ final class LedgerReplay extends RunReplay {
 
   @Override
   List<Finding> recordedFindings() {
-    return events.faults.findings(events.censuses.latest());
+    return Stream.concat(
+            events.faults.findings(events.censuses.latest()).stream(), ofCrash.stream())
+        .toList();
   }
 
   @Override

@@ -1,9 +1,11 @@
 package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Refusal;
+import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.event.BlockStep;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
@@ -12,11 +14,14 @@ import dev.memwake.analyzer.model.event.NativeStack;
 import dev.memwake.format.Packages;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the events of any number of recordings, and keeps each run's apart. */
@@ -95,6 +100,35 @@ public final class Replay implements EventSink {
   @Override
   public void gap(Gap gap) {
     damage.add(gap);
+  }
+
+  /**
+   * Gives each JVM that crashed its finding. Call it once, before {@link #finish}.
+   *
+   * @param named the logs that the user gave
+   * @param beside finds the log of a process
+   * @throws Refusal if a log is of no process in the recordings
+   */
+  public void explainCrashes(List<CrashLog> named, LongFunction<Optional<CrashLog>> beside) {
+    List<CrashLog> unused = new ArrayList<>(named);
+    Set<Long> explained = new HashSet<>();
+    for (LedgerReplay ledger : ledgers.values()) {
+      long pid = ledger.pid();
+      Optional<CrashLog> given =
+          unused.stream().filter(log -> pid == 0 || log.pid() == pid).findFirst();
+      given.ifPresent(unused::remove);
+      boolean crashed = given.isPresent() || ledger.ending() == Run.Ending.CRASHED;
+      // Several ledgers may share a JVM.
+      if (crashed && (pid == 0 || explained.add(pid))) {
+        ledger.explainCrash(given.or(() -> beside.apply(pid)).orElse(null), code.own());
+      }
+    }
+    if (!unused.isEmpty()) {
+      throw new Refusal(
+          "A crash log is of process "
+              + unused.get(0).pid()
+              + ", and no recording of Memwake's is. Name the hs_err_pid*.jfr that has its number.");
+    }
   }
 
   /**

@@ -44,6 +44,11 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
   /** How far a site may move for reasons that are no bug of the program's. */
   abstract double noise(Trend trend);
 
+  /** Zero if the recording does not say. */
+  long pid() {
+    return process.jvm.pid();
+  }
+
   final long duration() {
     return end - footprint.start;
   }

@@ -81,7 +81,7 @@ final class Summary {
     return new Run(
         run.id,
         run.tracker(),
-        run.process.jvm.pid(),
+        run.pid(),
         Instant.EPOCH.plusNanos(run.footprint.start),
         Duration.ofNanos(run.duration()),
         run.ending(),

@@ -89,7 +89,9 @@ final class FindingText {
           check || step.trace().thread() == null ? "" : " by \"" + step.trace().thread() + "\"";
       stack("  " + step.verb() + by + " at", step.trace().stack());
     }
-    if (!variant.allocated().known() && variant.cause() != Cause.UNKNOWN) {
+    if (!variant.allocated().known()
+        && variant.cause() != Cause.UNKNOWN
+        && finding.kind() != Kind.CRASH) {
       lines.line("  allocated in " + finding.site());
     }
     history(variant.example().history());

@@ -128,6 +128,10 @@ final class Wording {
                   "Close their arena on every path, where it was opened. Other sites that used the"
                       + " same arena have findings too, which the one fix ends.")
               : finding.variants().stream().flatMap(Wording::leak).distinct().toList();
+      case CRASH ->
+          List.of(
+              "Check the addresses that this call uses. With guard=page, a bad access to a tracked"
+                  + " block crashes at once, and the report names the block.");
       case OUT_OF_MEMORY ->
           List.of(
               "These blocks were live when it failed. Bound or release the largest holder, or raise"
@@ -192,7 +196,11 @@ final class Wording {
               ? "the first valid offset is 0."
               : "the last valid offset is " + (example.size() - 1) + ".";
       advice.add(
-          (variant.cause() == Cause.READ ? "The read" : "The write")
+          switch (variant.cause()) {
+                case READ -> "The read";
+                case SIGNAL -> "The access";
+                default -> "The write";
+              }
               + " is at offset "
               + example.offset()
               + "; "

@@ -35,7 +35,7 @@ class LiveBlocksTest {
         ledger.takeCensus();
         work(20);
       } else {
-        ledger.events.add(new Event.Crash());
+        ledger.events.add(new Event.Crash(null, List.of()));
       }
       Collections.shuffle(ledger.steps, random);
       ledger.endChunk();
@@ -122,7 +122,7 @@ class LiveBlocksTest {
   @Test
   void dropAfterTheLastCensusCouldHideAFinding() {
     start(0);
-    ledger.events.addAll(List.of(new Event.DataLoss(), new Event.Crash()));
+    ledger.events.addAll(List.of(new Event.DataLoss(), new Event.Crash(null, List.of())));
     ledger.endChunk();
 
     assertThat(ledger.analysis().verdict()).isEqualTo(Verdict.INCONCLUSIVE);

@@ -5,6 +5,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a field of a library's objects by name, in whichever loaders the library turns up. */
 public final class FieldReader extends ClassValue<MethodHandle> {
@@ -18,7 +19,11 @@ public final class FieldReader extends ClassValue<MethodHandle> {
 
   /** The field must not be null. A primitive is boxed. */
   public Object of(Object object) throws Throwable {
-    return Objects.requireNonNull((Object) get(object.getClass()).invokeExact(object), name);
+    return Objects.requireNonNull(orNull(object), name);
+  }
+
+  public @Nullable Object orNull(Object object) throws Throwable {
+    return (Object) get(object.getClass()).invokeExact(object);
   }
 
   /** The topmost field of that name, since a user's subclass may hide the library's. */

@@ -1,8 +1,6 @@
 package dev.memwake.agent.runtime;
 
 import dev.memwake.agent.weave.Call;
-import dev.memwake.format.Cause;
-import dev.memwake.format.HeldBy;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.heap.BlockIndex;
 import dev.memwake.internal.ledger.Birth;
@@ -185,9 +183,7 @@ public final class ForeignHeap {
       context.report(Fault.invalidFree(block, address, at));
       return true;
     }
-    if (block.isOwnerCollected() && block.origin().ownership() == Ownership.PROGRAM) {
-      ledger.reportLeak(block, Cause.CLEANER, null, HeldBy.NOTHING);
-    }
+    ledger.reportIfOrphan(block);
     if (!ledger.release(block, at)) {
       context.report(Fault.doubleFree(block, at));
       return true;

@@ -1,6 +1,7 @@
 package dev.memwake.agent.runtime;
 
 import dev.memwake.agent.weave.Bridge;
+import dev.memwake.format.Fills;
 import dev.memwake.internal.OnError;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.heap.Allocator;
@@ -107,6 +108,15 @@ public final class GuardedAllocations {
     }
   }
 
+  /**
+   * A guarded block in place of one from a library's own allocator, whose {@code free} must be
+   * intercepted. Call it from inside an advice. Null if it must do without.
+   */
+  public @Nullable GuardedBlock serve(SourceContext context, Birth birth) {
+    long address = context.isSampling() && !heap.hasPageToSpare() ? 0 : serveProgram(birth);
+    return address == 0 ? null : heap.find(address);
+  }
+
   /** Returns false if the address is in no guarded block, so that the JDK must free it. */
   public boolean free(SourceContext context, long address) {
     return free(context, address, null);
@@ -177,8 +187,7 @@ public final class GuardedAllocations {
   private long reallocateUnguarded(SourceContext context, long address, long bytes) {
     boolean refused = foreignHeap.find(address) != null && free(context, address);
     long old = refused ? 0 : address;
-    if (!context.isTracking()
-        || (old != 0 && !context.isSampling() && bytes > GuardedBlock.LARGE)) {
+    if (!context.isTracking() || (old != 0 && !context.isSampling() && bytes > Entry.LARGE)) {
       return refused
           ? orOutOfMemory(context, UnsafeMemory.allocate(bytes), bytes)
           : Bridge.NOT_HANDLED;
@@ -276,7 +285,7 @@ public final class GuardedAllocations {
       if (birth == null) {
         return 0;
       }
-      if (context.isSampling()) {
+      if (context.isSampling() && !heap.hasPageToSpare()) {
         return serveUnguarded(birth, request, bytes);
       }
       return request == null ? serveProgram(birth) : serveJdk(birth, request, bytes);
@@ -300,8 +309,8 @@ public final class GuardedAllocations {
     if (block == null) {
       return 0;
     }
-    if (block.size() <= GuardedBlock.LARGE) {
-      block.fill(block.size(), GuardedBlock.FRESH);
+    if (block.size() <= Entry.LARGE) {
+      block.fill(block.size(), Fills.FRESH);
     }
     block.seal();
     ledger.admit(block);
@@ -327,6 +336,9 @@ public final class GuardedAllocations {
       try {
         Trace at = Trace.onThisThread(ledger.stacks().capture());
         Allocator caller = isJdkFreeing(at, block) ? JDK : PROGRAM;
+        if (block.hasCleaner()) {
+          ledger.reportIfOrphan(block);
+        }
         List<Fault> faults =
             block.address() == address && block.allocator() == caller
                 ? heap.free(block, at)

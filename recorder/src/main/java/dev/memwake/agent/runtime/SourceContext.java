@@ -19,6 +19,8 @@ import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.verdict.Shortages;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,7 @@ public final class SourceContext implements Weaver.Client {
 
   private final String source;
   private final Tracking tracking;
+  private final Set<String> optional = ConcurrentHashMap.newKeySet();
   private volatile boolean switchedOff;
 
   SourceContext(String source, Tracking tracking) {
@@ -44,6 +47,12 @@ public final class SourceContext implements Weaver.Client {
   /** Asks for hooks in the class with this name. */
   public void hook(String className, Consumer<Target> hooks) {
     hookEach(className::equals, hooks);
+  }
+
+  /** The same, for a source that finds out by itself whether they are there when it needs them. */
+  public void hookIfPossible(String className, Consumer<Target> hooks) {
+    optional.add(className);
+    hook(className, hooks);
   }
 
   /** Asks for hooks in each class whose name is wanted. Neither function may load a class. */
@@ -91,6 +100,10 @@ public final class SourceContext implements Weaver.Client {
 
   public ForeignHeap foreignHeap() {
     return tracking.foreignHeap;
+  }
+
+  public UnmappedRanges unmapped() {
+    return tracking.unmapped;
   }
 
   public EndingThreads endingThreads() {
@@ -240,6 +253,9 @@ public final class SourceContext implements Weaver.Client {
 
   @Override
   public void hookFailed(String className, Throwable cause) {
+    if (optional.contains(className)) {
+      return;
+    }
     switchOff(
         cause instanceof Target.Mismatch
             ? "this version is not one that Memwake knows (" + cause.getMessage() + ")"

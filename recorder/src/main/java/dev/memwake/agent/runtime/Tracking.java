@@ -29,6 +29,7 @@ public final class Tracking {
   final ForeignHeap foreignHeap;
   final GuardedAllocations allocations;
   final EndingThreads endingThreads;
+  final UnmappedRanges unmapped = new UnmappedRanges();
   final Shortages shortages;
   final SelfTest selfTest;
   private final HeapBudget budget;
@@ -176,7 +177,9 @@ public final class Tracking {
   }
 
   private boolean isHeld(long address) {
-    return foreignHeap.find(address) != null || recorder.heap().find(address) != null;
+    return foreignHeap.find(address) != null
+        || recorder.heap().find(address) != null
+        || unmapped.had(address);
   }
 
   private boolean hasRoom() {

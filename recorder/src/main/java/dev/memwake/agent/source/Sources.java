@@ -5,7 +5,9 @@ import dev.memwake.agent.source.handles.HandleSources;
 import dev.memwake.agent.source.jdk.ArenaSource;
 import dev.memwake.agent.source.jdk.DirectBufferSource;
 import dev.memwake.agent.source.jdk.DowncallSource;
+import dev.memwake.agent.source.jdk.GuardPageSource;
 import dev.memwake.agent.source.jdk.MappingSource;
+import dev.memwake.agent.source.jdk.RawSegmentSource;
 import dev.memwake.agent.source.jdk.ThreadEndSource;
 import dev.memwake.agent.source.jdk.UnsafeAccessSource;
 import dev.memwake.agent.source.jdk.UnsafeSource;
@@ -30,6 +32,8 @@ public final class Sources {
         new ArenaSource(),
         new MappingSource(),
         new DowncallSource(),
+        new RawSegmentSource(),
+        new GuardPageSource(),
         new ZlibSource(),
         new ThreadEndSource(),
         new NettySource());

@@ -92,6 +92,24 @@ public final class Bridge {
     }
   }
 
+  /** Whether a segment at this address could reach a tracked block. One at zero reaches all. */
+  public static boolean mayReachBlock(long address, long bytes) {
+    return bytes > 0 && (address == 0 || isHeld(address));
+  }
+
+  /** A segment's tag is its checks for a write and for a read. They are null while it is sound. */
+  public static void access(@Nullable Object tag, long address, long bytes, boolean reads) {
+    if (tag != null) {
+      check(((@Nullable LongBinaryOperator[]) tag)[reads ? 1 : 0], address, bytes);
+    }
+  }
+
+  private static void check(@Nullable LongBinaryOperator check, long address, long bytes) {
+    if (check != null) {
+      long unused = check.applyAsLong(address, bytes);
+    }
+  }
+
   /** Returns zero to let JFR walk the stack. */
   public static long recallStack() {
     LongSupplier hook = recallStack;

@@ -36,6 +36,10 @@ public final class Gate {
   /** Open if the first argument, a {@code long}, is the address of a tracked block. */
   public static final Gate HELD = asking("isHeld", "(J)Z", method -> method.code.loadArg(0));
 
+  /** Open if the first two arguments, an address and a size, could reach a tracked block. */
+  public static final Gate REACHES_BLOCK =
+      asking("mayReachBlock", "(JJ)Z", method -> method.code.loadArgs(0, 2));
+
   /** Open while the JUnit extension has a run. */
   public static final Gate TESTING = asking("isTesting", "()Z", method -> {});
 

@@ -3,6 +3,7 @@ package dev.memwake.agent.weave;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Label;
@@ -79,6 +80,11 @@ class MethodCode extends MethodVisitor {
 
   final void callBridge(String name, String descriptor) {
     mv.visitMethodInsn(Opcodes.INVOKESTATIC, BridgeFields.BRIDGE, name, descriptor, false);
+  }
+
+  /** The first variable that is not in use at this instruction, in a class that has frames. */
+  final int firstSpareVariable() {
+    return Objects.requireNonNull(Objects.requireNonNull(types).locals).size();
   }
 
   final boolean isStatic() {

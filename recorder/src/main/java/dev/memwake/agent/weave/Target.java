@@ -25,7 +25,7 @@ public final class Target {
   private final List<Method> methods = new ArrayList<>();
   private final List<Method> wrappers = new ArrayList<>();
   private final List<Patch> patches = new ArrayList<>();
-  private boolean tagged;
+  private int tagAccess;
 
   /** A method of the class. The access flags are those of {@link java.lang.reflect.Modifier}. */
   public record Method(int access, String name, String descriptor) {
@@ -138,7 +138,12 @@ public final class Target {
    * look up in a table. It works only while the class is first loaded.
    */
   public void addTag() {
-    tagged = true;
+    tagAccess = Opcodes.ACC_PRIVATE;
+  }
+
+  /** The same, for a class of the JDK's that no program can reach and others of the JDK's read. */
+  void addSharedTag() {
+    tagAccess = Opcodes.ACC_PUBLIC;
   }
 
   /** The fields that such methods set to null or to a small constant, each with that value. */
@@ -198,8 +203,8 @@ public final class Target {
           }
         },
         ClassReader.EXPAND_FRAMES);
-    if (tagged) {
-      int access = Opcodes.ACC_PRIVATE | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
+    if (tagAccess != 0) {
+      int access = tagAccess | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
       writer.visitField(access, Gate.TAG, Gate.TAG_TYPE, null, null).visitEnd();
     }
     return writer.toByteArray();

@@ -1,5 +1,8 @@
 package dev.memwake.internal.heap;
 
+import static dev.memwake.format.Fills.GUARD;
+import static dev.memwake.format.Fills.POISON;
+
 import dev.memwake.format.Cause;
 import dev.memwake.format.Kind;
 import dev.memwake.internal.ledger.Birth;
@@ -22,12 +25,6 @@ import org.jspecify.annotations.Nullable;
  * memory that another is poisoning or has given back.
  */
 public final class GuardedBlock extends Entry implements Quarantine.Inmate {
-  public static final byte GUARD = (byte) 0xEF;
-  public static final byte FRESH = (byte) 0xBA;
-  public static final byte POISON = (byte) 0xCD;
-
-  /** A larger block may come straight from the kernel, and a program may never touch most of it. */
-  public static final long LARGE = 128 * 1024;
 
   /** An allocator or a test's scope takes about a kilobyte. */
   private static final int SHARE_WITH_OWNER = 8;
@@ -45,6 +42,7 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
 
   private @Nullable SparsePoison sparsePoison;
   private boolean watched;
+  private boolean knownDamaged;
 
   /** The bytes that were copied in all the reallocations that led to this block. */
   long copiedBefore;
@@ -54,6 +52,8 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     UNSEALED,
     SEALED,
     POISONED,
+    /** Released, and inaccessible in place of poison. */
+    REVOKED,
     GONE
   }
 
@@ -72,8 +72,14 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   public synchronized void seal() {
     if (phase == Phase.UNSEALED) {
       span.fill(low(), heap.guard(), GUARD);
-      span.fill(address() + size(), heap.guard(), GUARD);
+      span.fill(address() + size(), guardEnd() - address() - size(), GUARD);
       phase = Phase.SEALED;
+      heap.watched().notePatterns(low(), address());
+      heap.watched().notePatterns(address() + size(), guardEnd());
+      if (span instanceof GuardPages.Pages pages) {
+        pages.revokeFrom(pages.fence);
+        watch();
+      }
     }
   }
 
@@ -110,6 +116,17 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   }
 
   @Override
+  public boolean mayBecomeInaccessible() {
+    return isPaged() || size() > LARGE;
+  }
+
+  /** Only a library's own wrapper of memory gives a block a type, and it has one. */
+  @Override
+  public boolean hasCleaner() {
+    return !origin().blockType().isRawMemory();
+  }
+
+  @Override
   public int heapShare() {
     return allocator.isShortLived() || origin().test() != null ? SHARE_WITH_OWNER : 1;
   }
@@ -123,8 +140,14 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     }
   }
 
-  /** Has every access to it looked up, since its bytes no longer tell a bad one. */
-  public synchronized void watch() {
+  /** Notes that a bad write has been reported, and has spoilt its patterns. */
+  public synchronized void noteBadWrite() {
+    knownDamaged = true;
+    watch();
+  }
+
+  /** Has every access to it looked up, since its bytes cannot tell a bad one. */
+  private void watch() {
     if (!watched && phase != Phase.GONE) {
       watched = true;
       heap.watched().count(low(), high(), 1);
@@ -137,10 +160,11 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     return address() - heap.guard();
   }
 
-  /** The address after the rear guard, or after what is left of a block that was shrunk. */
+  /** The address after the rear guard or page, or after what is left of a block that was shrunk. */
   @Override
   public long high() {
-    return Math.min(address() + size() + heap.guard(), span.start() + span.length());
+    long end = span.start() + span.length();
+    return isPaged() ? end : Math.min(address() + size() + heap.guard(), end);
   }
 
   long bytesHeld() {
@@ -152,7 +176,7 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     List<Fault> faults = List.of();
     long end = address() + size();
     if (phase == Phase.SEALED) {
-      faults = with(faults, Kind.OVERFLOW, end, high(), GUARD, at);
+      faults = with(faults, Kind.OVERFLOW, end, guardEnd(), GUARD, at);
       faults = with(faults, Kind.UNDERFLOW, low(), address(), GUARD, at);
     } else if (phase == Phase.POISONED && sparsePoison != null) {
       List<Fault> found = new ArrayList<>(0);
@@ -171,11 +195,27 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     return faults;
   }
 
+  synchronized List<Fault> inspectIfSound() {
+    return phase == Phase.SEALED && !knownDamaged ? inspect(null) : List.of();
+  }
+
+  /** Makes a block with pages inaccessible, and returns where it is to wait. Null for any other. */
+  @Nullable Quarantine revoke() {
+    if (!(span instanceof GuardPages.Pages pages)) {
+      return null;
+    }
+    synchronized (this) {
+      phase = Phase.REVOKED;
+      pages.revokeFrom(span.start());
+    }
+    return pages.quarantine();
+  }
+
   /** Covers the block and its guards with poison: a large one's middle only if {@code thorough}. */
   synchronized void poison(boolean thorough) {
     overrun = isOverrun();
     if (size() <= LARGE) {
-      span.fill(low(), high() - low(), POISON);
+      fillWithPoison();
     } else {
       sparsePoison = new SparsePoison(span, low(), address() + size(), high(), thorough);
       watch();
@@ -199,7 +239,7 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   }
 
   synchronized boolean isOverrun() {
-    return overrun || (phase == Phase.SEALED && span.get(high() - 1) != GUARD);
+    return !isPaged() && (overrun || (phase == Phase.SEALED && span.get(high() - 1) != GUARD));
   }
 
   /** Given that the block below is overrun, notes whether that reached this one. */
@@ -216,7 +256,7 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     if (isLive() && from >= address() && to <= end) {
       return null;
     }
-    if (to >= high()) {
+    if (to >= high() && !isPaged()) {
       synchronized (this) {
         overrun = true;
       }
@@ -242,19 +282,19 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     boolean damaged = isOverrun() || spilledInto;
     end();
     if (!damaged && span.shrinkOrFree(address() - span.start() + keep)) {
-      span.fill(low(), high() - low(), POISON);
+      fillWithPoison();
       phase = Phase.POISONED;
     }
     return phase == Phase.POISONED;
   }
 
-  synchronized boolean isPoisoned() {
-    return phase == Phase.POISONED;
+  synchronized boolean isQuarantined() {
+    return phase == Phase.POISONED || phase == Phase.REVOKED;
   }
 
-  /** Claims a poisoned block for eviction. Returns false if another thread has. */
+  /** Claims a quarantined block for eviction. Returns false if another thread has. */
   synchronized boolean retire() {
-    boolean mine = phase == Phase.POISONED;
+    boolean mine = isQuarantined();
     if (mine) {
       end();
     }
@@ -266,6 +306,20 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     if (!overrun && !spilledInto) {
       span.free();
     }
+  }
+
+  private boolean isPaged() {
+    return span instanceof GuardPages.Pages;
+  }
+
+  /** Before a page, the rear guard is the slack that alignment leaves. */
+  private long guardEnd() {
+    return span instanceof GuardPages.Pages pages ? pages.fence : high();
+  }
+
+  private void fillWithPoison() {
+    span.fill(low(), high() - low(), POISON);
+    heap.watched().notePatterns(low(), high());
   }
 
   private void end() {
@@ -286,8 +340,9 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
             .of(
                 offset -> span.get(address() + offset),
                 new DamageSurvey.Range(from - address(), to - address()),
-                new DamageSurvey.Range(low() - address(), high() - address()),
+                new DamageSurvey.Range(low() - address(), guardEnd() - address()),
                 pattern);
+    knownDamaged = true;
     List<Fault> more = new ArrayList<>(faults);
     more.add(new Fault(kind, Cause.DAMAGE, this, at, damage));
     return more;

@@ -2,7 +2,9 @@ package dev.memwake.internal.heap;
 
 import dev.memwake.format.Cause;
 import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.ledger.Trace;
@@ -38,6 +40,7 @@ public final class GuardedHeap {
   private final Map<Stack, Long> largeBytesFreed = new ConcurrentHashMap<>();
   private final BlockIndex<GuardedBlock> index = new BlockIndex<>();
   private final Spills spills = new Spills(index);
+  private volatile @Nullable GuardPages pages;
 
   public GuardedHeap(
       Ledger ledger, Quarantine quarantine, NativeMemory memory, int guard, DamageSurvey survey) {
@@ -46,6 +49,26 @@ public final class GuardedHeap {
     this.quarantine = quarantine;
     this.memory = memory;
     this.guard = guard;
+  }
+
+  /** From now on, blocks end at these pages while there are enough. */
+  public void guardWith(GuardPages pages) {
+    this.pages = pages;
+  }
+
+  /** Whether the next block would get a guard page. If it ought to and cannot, that is a gap. */
+  public boolean hasPageToSpare() {
+    GuardPages known = pages;
+    if (known != null && !known.hasRoom()) {
+      ledger.openGap(
+          new Gap(
+              "guard-pages",
+              known.most()
+                  + " blocks had guard pages at once, which is an eighth of vm.max_map_count. The"
+                  + " rest went without. Raise that limit, or use sample= to pick fewer.",
+              false));
+    }
+    return known != null && known.hasRoom();
   }
 
   /**
@@ -61,6 +84,14 @@ public final class GuardedHeap {
       return null;
     }
     long step = Math.max(alignment, Span.ALIGNMENT);
+    GuardPages known = pages;
+    if (known != null && known.canAlign(step) && hasPageToSpare()) {
+      long toFence = roundUp(birth.size(), step);
+      GuardPages.Pages span = known.allocate(guard + toFence, capacity - toFence);
+      if (span != null) {
+        return add(new GuardedBlock(birth, span.fence - toFence, this, span, allocator));
+      }
+    }
     long front = roundUp(guard, Span.ALIGNMENT) + step - Span.ALIGNMENT;
     long length = roundUp(front + Math.max(capacity, birth.size() + guard), Long.BYTES);
     Span span = memory.allocate(length);
@@ -72,9 +103,7 @@ public final class GuardedHeap {
       return null;
     }
     long address = roundUp(span.start() + guard, step);
-    GuardedBlock block = new GuardedBlock(birth, address, this, span, allocator);
-    index.add(block);
-    return block;
+    return add(new GuardedBlock(birth, address, this, span, allocator));
   }
 
   /**
@@ -82,7 +111,7 @@ public final class GuardedHeap {
    * would touch every page of a large block, and make growth in small steps quadratic.
    */
   public boolean isWorthMoving(GuardedBlock block, long newSize) {
-    return block.size() <= GuardedBlock.LARGE
+    return block.size() <= Entry.LARGE
         && block.copiedBefore <= MOST_COPIES * Math.max(newSize, STUB_BYTES);
   }
 
@@ -131,8 +160,13 @@ public final class GuardedHeap {
       return List.of(fault);
     }
     List<Fault> faults = check(block, at);
+    Quarantine ofPages = block.revoke();
+    if (ofPages != null) {
+      ofPages.admit(block, block.bytesHeld());
+      return faults;
+    }
     if (block.bytesHeld() <= quarantine.budget() || block.size() <= STUB_BYTES) {
-      block.poison(block.size() > GuardedBlock.LARGE && isCold(block));
+      block.poison(block.size() > Entry.LARGE && isCold(block));
     } else if (!shrink(block)) {
       return faults;
     }
@@ -154,10 +188,16 @@ public final class GuardedHeap {
   public List<Fault> check(GuardedBlock block, @Nullable Trace at) {
     List<Fault> faults = block.inspect(at);
     if (!faults.isEmpty()) {
-      faults = faults.stream().filter(f -> !spills.explains(block, f.kind(), false)).toList();
+      faults = withoutSpills(block, faults);
       faults.forEach(ledger::report);
     }
     return faults;
+  }
+
+  /** The damage that a live block's guards show for the first time. It is not in the ledger. */
+  public List<Fault> newDamage(GuardedBlock block) {
+    List<Fault> faults = block.inspectIfSound();
+    return faults.isEmpty() ? faults : withoutSpills(block, faults);
   }
 
   /**
@@ -183,7 +223,7 @@ public final class GuardedHeap {
 
   /** Checks a quarantined block's poison and gives its memory back. Does nothing to any other. */
   public void evict(GuardedBlock block, @Nullable Trace at) {
-    if (!block.isPoisoned()) {
+    if (!block.isQuarantined()) {
       return;
     }
     List<Fault> faults = check(block, at);
@@ -196,6 +236,15 @@ public final class GuardedHeap {
 
   int guard() {
     return guard;
+  }
+
+  private GuardedBlock add(GuardedBlock block) {
+    index.add(block);
+    return block;
+  }
+
+  private List<Fault> withoutSpills(GuardedBlock block, List<Fault> faults) {
+    return faults.stream().filter(fault -> !spills.explains(block, fault.kind(), false)).toList();
   }
 
   private boolean isCold(GuardedBlock block) {
@@ -213,7 +262,7 @@ public final class GuardedHeap {
     return true;
   }
 
-  private static long roundUp(long value, long powerOfTwo) {
+  static long roundUp(long value, long powerOfTwo) {
     return (value + powerOfTwo - 1) & -powerOfTwo;
   }
 }

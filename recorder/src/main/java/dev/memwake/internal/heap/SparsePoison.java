@@ -1,5 +1,6 @@
 package dev.memwake.internal.heap;
 
+import dev.memwake.format.Fills;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +28,12 @@ final class SparsePoison {
   SparsePoison(Span span, long low, long end, long high, boolean thorough) {
     headEnd = (low + 2 * PAGE) & -PAGE;
     tailStart = Math.max(headEnd, end & -PAGE);
-    span.fill(low, headEnd - low, GuardedBlock.POISON);
-    span.fill(tailStart, high - tailStart, GuardedBlock.POISON);
+    span.fill(low, headEnd - low, Fills.POISON);
+    span.fill(tailStart, high - tailStart, Fills.POISON);
     BitSet pages = thorough ? new BitSet() : null;
     for (int page = 0; pages != null && startOf(page) < tailStart; page++) {
       if (!span.isFilled(startOf(page), PAGE, (byte) 0)) {
-        span.fill(startOf(page), PAGE, GuardedBlock.POISON);
+        span.fill(startOf(page), PAGE, Fills.POISON);
         pages.set(page);
       }
     }
@@ -40,11 +41,11 @@ final class SparsePoison {
   }
 
   void check(long low, long high, Check check) {
-    check.expect(low, headEnd, GuardedBlock.POISON);
+    check.expect(low, headEnd, Fills.POISON);
     for (int page = 0; poisoned != null && startOf(page) < tailStart; page++) {
-      check.expect(startOf(page), startOf(page + 1), poisoned.get(page) ? GuardedBlock.POISON : 0);
+      check.expect(startOf(page), startOf(page + 1), poisoned.get(page) ? Fills.POISON : 0);
     }
-    check.expect(tailStart, high, GuardedBlock.POISON);
+    check.expect(tailStart, high, Fills.POISON);
   }
 
   private long startOf(int page) {

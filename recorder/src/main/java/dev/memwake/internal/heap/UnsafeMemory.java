@@ -72,6 +72,14 @@ public final class UnsafeMemory {
     }
   }
 
+  public static int pageSize() {
+    try {
+      return (int) method("pageSize", int.class).invokeExact();
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
   public static byte get(long address) {
     try {
       return (byte) GET_BYTE.invokeExact(address);

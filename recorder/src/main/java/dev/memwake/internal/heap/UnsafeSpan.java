@@ -4,11 +4,11 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A span from {@code Unsafe}. */
-final class UnsafeSpan implements Span {
+class UnsafeSpan implements Span {
   private final long start;
   private long length;
 
-  private UnsafeSpan(long start, long length) {
+  UnsafeSpan(long start, long length) {
     this.start = start;
     this.length = length;
   }

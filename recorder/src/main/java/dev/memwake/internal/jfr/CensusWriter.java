@@ -52,6 +52,8 @@ final class CensusWriter {
     event.run = journal.run();
     event.format = MemwakeEvent.FORMAT;
     event.agent = agent;
+    event.pid = ProcessHandle.current().pid();
+    event.packages = String.join(":", ledger.stacks().rules().ownCode().roots());
     event.census = ledger.origins().lastCensus();
     event.blockEvents = journal.blockEvents();
     event.blocksBefore = ledger.lastId();

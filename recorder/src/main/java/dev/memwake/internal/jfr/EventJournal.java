@@ -11,6 +11,7 @@ import dev.memwake.event.LeakEvent;
 import dev.memwake.event.OriginEvent;
 import dev.memwake.event.OutOfMemoryEvent;
 import dev.memwake.event.ReclassifyEvent;
+import dev.memwake.event.RevokeEvent;
 import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
 import dev.memwake.internal.ledger.Entry;
@@ -19,6 +20,8 @@ import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Journal;
 import dev.memwake.internal.ledger.Origin;
+import dev.memwake.internal.ledger.Trace;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -86,6 +89,9 @@ final class EventJournal implements Journal {
       describe(event, entry, origin, census);
       event.commit();
       blockEvents.increment();
+      if (entry.mayBecomeInaccessible()) {
+        revoked(entry, origin);
+      }
     }
   }
 
@@ -105,7 +111,7 @@ final class EventJournal implements Journal {
   public void faulted(Fault fault, Finding finding, Finding.Totals totals) {
     FaultFields event =
         switch (fault.kind()) {
-          case LEAK, GROWTH -> new LeakEvent();
+          case LEAK, GROWTH, CRASH -> new LeakEvent();
           case OUT_OF_MEMORY -> new OutOfMemoryEvent();
           case OVERFLOW, UNDERFLOW, USE_AFTER_FREE -> new GuardViolationEvent();
           case DOUBLE_FREE, INVALID_FREE -> new BadFreeEvent();
@@ -148,6 +154,19 @@ final class EventJournal implements Journal {
     event.code = gap.code();
     event.message = gap.message();
     event.harmless = !gap.couldHideFinding();
+    event.commit();
+  }
+
+  private void revoked(Entry entry, Origin origin) {
+    Trace released = Objects.requireNonNull(entry.released());
+    RevokeEvent event = new RevokeEvent();
+    event.run = run;
+    event.origin = origin.id();
+    event.address = entry.address();
+    event.size = entry.size();
+    event.freedSite = released.stack().site();
+    event.freedBy = released.thread();
+    event.freedAt = stacks.of(released);
     event.commit();
   }
 

@@ -13,6 +13,7 @@ import dev.memwake.event.OutOfMemoryEvent;
 import dev.memwake.event.PulseEvent;
 import dev.memwake.event.ReclassifyEvent;
 import dev.memwake.event.ResidentEvent;
+import dev.memwake.event.RevokeEvent;
 import dev.memwake.event.RunEvent;
 import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
@@ -153,6 +154,7 @@ public final class FlightRecorderLink {
             AllocateEvent.class,
             FreeEvent.class,
             ReclassifyEvent.class,
+            RevokeEvent.class,
             OriginEvent.class,
             GuardViolationEvent.class,
             BadFreeEvent.class,

@@ -4,6 +4,7 @@ import dev.memwake.format.Kind;
 import dev.memwake.internal.stack.Stack;
 import java.lang.ref.Reference;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public class Entry {
   /** The size of a handle or an object whose native memory cannot be measured. */
   public static final long UNKNOWN_SIZE = Long.MIN_VALUE;
+
+  /** A larger block may come straight from the kernel, and a program may never touch most of it. */
+  public static final long LARGE = 128 * 1024;
 
   private final long id;
   private final long size;
@@ -39,6 +43,9 @@ public class Entry {
   // The origin's list of live entries, guarded by the origin.
   @Nullable Entry older;
   @Nullable Entry newer;
+
+  /** Runs when it is released. */
+  @Nullable Runnable alarm;
 
   /** The address is zero for a block that has none. */
   public Entry(Birth birth, long address) {
@@ -145,6 +152,19 @@ public class Entry {
   /** The last of the program's own code that handled it, if none was there at its allocation. */
   public @Nullable Trace handled() {
     return null;
+  }
+
+  /** Its one action for the moment of its release, made on first use. Null once it is released. */
+  public final synchronized @Nullable Runnable alarm(Supplier<Runnable> maker) {
+    if (alarm == null && isLive()) {
+      alarm = maker.get();
+    }
+    return alarm;
+  }
+
+  /** Whether a use after its release may crash the JVM, since its pages go back to the system. */
+  public boolean mayBecomeInaccessible() {
+    return size > LARGE && address != 0 && origin.blockType().isRawMemory();
   }
 
   /** Whether it has guards or poison now, or soon will. It must take no lock, and may be stale. */

@@ -100,13 +100,7 @@ public final class FaultText {
   }
 
   private static String badBytes(Fault fault, Entry entry, long offset, long length) {
-    String place =
-        switch (fault.kind()) {
-          case OVERFLOW ->
-              Units.count(offset - entry.size(), "byte") + " past the end of " + name(entry);
-          case UNDERFLOW -> Units.count(-offset, "byte") + " before the start of " + name(entry);
-          default -> "at offset " + offset + " of " + name(entry) + " after it was freed";
-        };
+    String place = fault.kind().place(offset, entry.size(), name(entry));
     return Units.count(length, "byte") + " " + fault.cause().phrase() + " " + place;
   }
 
@@ -115,10 +109,7 @@ public final class FaultText {
     if (entry.size() == Entry.UNKNOWN_SIZE) {
       return type == null ? "a block" : "an instance of " + type;
     }
-    String size = Long.toString(entry.size());
-    // "An 8-byte block", "an 11-byte block", "an 18432-byte block".
-    boolean vowel = size.startsWith("8") || (size.length() % 3 == 2 && size.matches("1[18].*"));
-    return (vowel ? "an " : "a ") + size + "-byte " + (type == null ? "block" : type);
+    return Units.block(entry.size(), type);
   }
 
   private static String amount(List<? extends Entry> entries) {

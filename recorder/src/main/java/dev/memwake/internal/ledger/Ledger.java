@@ -169,6 +169,10 @@ public final class Ledger {
       }
       entry.released = at;
       entry.watch = null;
+      if (entry.alarm != null) {
+        entry.alarm.run();
+        entry.alarm = null;
+      }
       origin = entry.origin;
       if (!entry.counted || (frozen && !origin.isSilent())) {
         return true;
@@ -220,6 +224,13 @@ public final class Ledger {
     } else if (entry.isLive() && (!origin.isSettled() || origin.state() == State.LEAKED)) {
       report(Fault.leak(entry, cause, at, holder));
       settle(entry, State.LEAKED);
+    }
+  }
+
+  /** Call it before a release. If the owner is gone by then, it is a cleaner's and comes late. */
+  public void reportIfOrphan(Entry entry) {
+    if (entry.isOwnerCollected() && entry.origin.ownership() == Ownership.PROGRAM) {
+      reportLeak(entry, Cause.CLEANER, null, HeldBy.NOTHING);
     }
   }
 

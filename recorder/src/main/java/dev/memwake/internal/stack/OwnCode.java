@@ -1,6 +1,7 @@
 package dev.memwake.internal.stack;
 
 import dev.memwake.format.Packages;
+import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -66,6 +67,11 @@ public final class OwnCode {
       return named.contain(className);
     }
     return packages.contains(packageOf(className)) || roots.contains(rootOf(className));
+  }
+
+  /** The packages that were named, or else the starts of those that have been found so far. */
+  public Collection<String> roots() {
+    return named.isEmpty() ? roots : named.names();
   }
 
   /** The part of a class's package that names its project, such as {@code com.acme}. */

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import programs.handles.JnaBugs;
+import programs.handles.JnaCallBugs;
 import programs.handles.JnaClean;
 
 @EnabledOnOs({OS.LINUX, OS.MAC})
@@ -45,6 +46,18 @@ class JnaIT {
 
     report.assertClean();
     assertThat(report.table("live", "source")).contains("jna");
+  }
+
+  @Test
+  void checksWhatCIsGivenAndGuardsMemory() {
+    JsonReport report = program(Jdk.oldest(), "5.19.1", JnaCallBugs.class).report();
+
+    assertThat(findings(report))
+        .containsExactlyInAnyOrder(
+            "overflow jna fillSamples fillSamples 1 8",
+            "use-after-free jna closedText measure 1 32",
+            "overflow jna overflowInJava overflowInJava 1 12");
+    assertThat(report.table("live", "state")).doesNotContain("possibly-leaked");
   }
 
   private Program program(Jdk jdk, String version, Class<?> main) {

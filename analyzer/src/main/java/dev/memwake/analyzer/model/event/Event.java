@@ -7,6 +7,8 @@ import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.format.State;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The events that are few. Those of Memwake's are as docs/events.md describes them. */
@@ -18,6 +20,17 @@ public sealed interface Event {
 
   /** {@code memwake.Run}. */
   record RunMark(long run, boolean agent, long census, long blockEvents, long blocksBefore)
+      implements OfRun {}
+
+  /**
+   * What {@code memwake.Run} says of the program.
+   *
+   * @param pid zero in format 1
+   */
+  record Program(long run, long pid, List<String> packages) implements OfRun {}
+
+  /** {@code memwake.Revoke}. There may be many, so the stack is read only if it is wanted. */
+  record Revoke(long run, long time, int origin, long address, long size, Supplier<Trace> freed)
       implements OfRun {}
 
   /** {@code memwake.Origin}. */
@@ -115,8 +128,8 @@ public sealed interface Event {
   /** JFR says that it dropped events. */
   record DataLoss() implements Event {}
 
-  /** The JVM wrote this chunk as it died. */
-  record Crash() implements Event {}
+  /** The JVM wrote this chunk as it died, with the Java frames of the thread if it could. */
+  record Crash(@Nullable String thread, List<String> frames) implements Event {}
 
   /** async-profiler kept one malloc in so many bytes. */
   record MallocInterval(long bytes) implements Event {}

@@ -1,12 +1,12 @@
 package dev.memwake.agent.source.handles;
 
-import dev.memwake.agent.runtime.FieldReader;
 import dev.memwake.agent.runtime.ForeignHeap;
 import dev.memwake.agent.runtime.Handles;
 import dev.memwake.agent.runtime.Source;
 import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
+import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
@@ -15,15 +15,18 @@ import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.stack.Stack;
 import java.lang.ref.WeakReference;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * JNA's {@code Native.malloc}, and its {@code Memory}, which is one such block with an owner. Both
- * end in {@code Native.free}, whoever calls it.
+ * end in {@code Native.free}, whoever calls it. Only JNA frees a {@code Memory}, so that has
+ * guards.
  */
 final class JnaSource implements Source {
   private static final String PACKAGE = "com.sun.jna.";
   private static final String NATIVE = PACKAGE + "Native";
   private static final String MEMORY = PACKAGE + "Memory";
+  static final String STRUCTURE = PACKAGE + "Structure";
   private static final BlockType MALLOC = BlockType.memory("jna", Ownership.PROGRAM_OR_C);
 
   @Override
@@ -35,31 +38,52 @@ final class JnaSource implements Source {
   public void install(SourceContext context) {
     context.frameRules().addAllocator(name -> name.startsWith(PACKAGE));
 
-    context.hookEach(name -> name.equals(NATIVE) || name.equals(MEMORY), new Blocks(context)::hook);
+    context.hookEach(
+        name -> name.equals(NATIVE) || name.equals(MEMORY) || name.equals(STRUCTURE),
+        new Blocks(context)::hook);
+    if (context.recorder().settings().sample() == 0) {
+      context.hook(PACKAGE + "Function", new JnaCalls(context)::hook);
+    }
   }
 
   private static final class Blocks {
     private final SourceContext context;
     private final ForeignHeap heap;
     private final Handles<Entry> memories;
-    private final FieldReader peer;
 
-    /** Set while a Memory takes its block, which is then born as that Memory. */
-    private final ThreadLocal<Boolean> forMemory = new ThreadLocal<>();
+    /** Set while a Memory is being made, whose block is then born as that Memory. */
+    private static final ThreadLocal<Making> MAKING = new ThreadLocal<>();
+
+    /** The class of the structure that the next Memory is for. */
+    private static final ThreadLocal<Class<?>> WHOLE = new ThreadLocal<>();
+
+    private static final class Making {
+      final Object memory;
+      @Nullable Birth birth;
+
+      Making(Object memory) {
+        this.memory = memory;
+      }
+    }
 
     Blocks(SourceContext context) {
       this.context = context;
       this.heap = context.foreignHeap();
       this.memories = new Handles<>(context);
-      this.peer = new FieldReader(context, "peer");
     }
 
     void hook(Target type) {
-      if (type.name().equals(MEMORY)) {
+      if (type.name().equals(STRUCTURE)) {
+        type.before("autoAllocate(I)", Gate.ARMED, call -> WHOLE.set(call.self().getClass()));
+        type.after("autoAllocate(I)", Gate.EVER_ARMED, call -> WHOLE.remove());
+      } else if (type.name().equals(MEMORY)) {
         boolean closeable = type.declares("close()");
-        type.before("malloc(J)", Gate.EVER_ARMED, call -> forMemory.set(true));
-        type.after(
-            "<init>(J)", Gate.ARMED, call -> born(call.self(), call.longArgument(0), closeable));
+        type.at(
+            new Point.BeforeCall("malloc"),
+            "<init>(J)",
+            Gate.ARMED,
+            call -> MAKING.set(new Making(call.self())));
+        type.before("malloc(J)", Gate.EVER_ARMED, call -> allocateMemory(call, closeable));
         type.before(
             "boundsCheck(JJ)",
             Gate.when(memories::isZombie),
@@ -76,36 +100,59 @@ final class JnaSource implements Source {
     }
 
     private void fail(Call call) {
-      forMemory.set(false);
+      MAKING.remove();
       call.returnInstead(0L);
     }
 
     private void allocated(Call call) {
-      if (Boolean.TRUE.equals(forMemory.get())) {
-        forMemory.set(false);
-      } else {
-        long address = (long) Objects.requireNonNull(call.result());
+      long address = (long) Objects.requireNonNull(call.result());
+      Making made = MAKING.get();
+      if (made == null) {
         heap.allocated(context, MALLOC, address, call.longArgument(0));
+      } else {
+        adopt(made, address == 0 ? null : heap.allocated(made.birth, address));
       }
     }
 
-    private void born(Object memory, long size, boolean closeable) throws Throwable {
-      Class<?> type = memory.getClass();
+    /** Stands in for the {@code malloc} of a Memory, unless it is to have no guards. */
+    private void allocateMemory(Call call, boolean closeable) {
+      Making made = MAKING.get();
+      if (made == null) {
+        return;
+      }
+      if (context.refuses(MALLOC)) {
+        fail(call);
+        return;
+      }
+      Class<?> type = made.memory.getClass();
+      Class<?> whole = Objects.requireNonNullElse(WHOLE.get(), type);
       Birth birth =
           memories.birth(
-              memory,
-              size,
+              made.memory,
+              call.longArgument(0),
+              frame -> Handles.constructs(frame, type) || Handles.constructs(frame, whole),
               stack -> closeable && isUsers(type, stack) ? Ownership.PROGRAM : Ownership.GC);
-      Entry entry = heap.allocated(birth, (long) peer.of(memory));
+      made.birth = birth;
+      Entry guarded = birth == null ? null : context.allocations().serve(context, birth);
+      if (guarded != null) {
+        call.returnInstead(guarded.address());
+        adopt(made, guarded);
+      }
+    }
+
+    private void adopt(Making made, @Nullable Entry entry) {
+      MAKING.remove();
       if (entry != null) {
-        memories.attach(memory, entry);
-        context.ledger().watch(entry, memory);
+        memories.attach(made.memory, entry);
+        context.ledger().watch(entry, made.memory);
       }
     }
 
     /** The program has no way to close what JNA makes for structures, strings and references. */
     private static boolean isUsers(Class<?> type, Stack stack) {
-      StackTraceElement maker = Handles.makerOf(type, stack);
+      StackTraceElement maker =
+          stack.newest(
+              frame -> !frame.getClassName().equals(MEMORY) && !Handles.constructs(frame, type));
       return maker != null
           && !maker.getClassName().startsWith(PACKAGE)
           && !type.getName().equals(PACKAGE + "StringArray");

@@ -27,6 +27,17 @@ public final class MappingSource implements Source {
 
   private final Map<Long, Entry> mappings = new ConcurrentHashMap<>();
 
+  private static final class Mapping extends Entry {
+    Mapping(Birth birth, long address) {
+      super(birth, address);
+    }
+
+    @Override
+    public boolean mayBecomeInaccessible() {
+      return true;
+    }
+  }
+
   @Override
   public String name() {
     return "mapping";
@@ -52,7 +63,7 @@ public final class MappingSource implements Source {
                   mapped(context, call, address, buffer, Ownership.GC);
                 }
               });
-          if (Runtime.version().feature() >= 22) {
+          if (Runtime.version().feature() >= 21) {
             type.after(
                 MAP + "Ljava/lang/foreign/Arena;)",
                 Gate.ARMED,
@@ -69,6 +80,7 @@ public final class MappingSource implements Source {
                   Entry entry = mappings.remove((long) unmapperAddress.invoke(call.self()));
                   if (entry != null) {
                     context.ledger().release(entry, context.ledger().here());
+                    context.unmapped().add(entry);
                   }
                 }));
     context.proveBy(new Proof(Proof.ALWAYS, MappingSource::mapOneByte));
@@ -111,7 +123,7 @@ public final class MappingSource implements Source {
             ? null
             : context.birth(BlockType.memory(name(), ownership), call.longArgument(2));
     if (birth != null) {
-      Entry entry = new Entry(birth, address);
+      Entry entry = new Mapping(birth, address);
       context.ledger().admit(entry);
       context.ledger().watch(entry, owner);
       mappings.put(address, entry);

@@ -1,5 +1,6 @@
 package dev.memwake.agent.source.jdk;
 
+import dev.memwake.agent.runtime.AccessChecks;
 import dev.memwake.agent.runtime.Source;
 import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.weave.UnsafeCode;

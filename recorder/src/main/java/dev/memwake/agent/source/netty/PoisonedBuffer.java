@@ -2,9 +2,9 @@ package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.format.Cause;
+import dev.memwake.format.Fills;
 import dev.memwake.format.Kind;
 import dev.memwake.internal.heap.DamageSurvey;
-import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Quarantine;
@@ -18,7 +18,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   private static final byte[] ZEROS = new byte[PAGE];
 
   static {
-    Arrays.fill(POISON, GuardedBlock.POISON);
+    Arrays.fill(POISON, Fills.POISON);
   }
 
   private final SourceContext context;
@@ -50,11 +50,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
     if (!evicted && !isIntact()) {
       DamageSurvey.Range all = new DamageSurvey.Range(0, size());
       Evidence damage =
-          context
-              .recorder()
-              .heap()
-              .survey()
-              .of(at -> memory.get((int) at), all, all, GuardedBlock.POISON);
+          context.recorder().heap().survey().of(at -> memory.get((int) at), all, all, Fills.POISON);
       context.ledger().report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
     }
   }
@@ -84,7 +80,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   /** If the first byte is poison and each equals the next, all are. */
   private boolean isIntact() {
     int rest = size() - 1;
-    return memory.get(0) == GuardedBlock.POISON
+    return memory.get(0) == Fills.POISON
         && memory.slice(0, rest).mismatch(memory.slice(1, rest)) < 0;
   }
 }

@@ -2,6 +2,7 @@ package dev.memwake.agent.source.jdk;
 
 import static java.lang.invoke.MethodType.methodType;
 
+import dev.memwake.agent.runtime.AccessChecks;
 import dev.memwake.agent.runtime.SourceContext;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -10,7 +11,10 @@ import java.lang.invoke.MethodType;
 import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
-/** Notes which C function each block is given to, since that function may be the one to free it. */
+/**
+ * Checks each address that a C function is given, before the call and after it. It also notes which
+ * function had each block, since that function may be the one to free it.
+ */
 @NullMarked
 final class DowncallArguments {
   /** Each one that is watched adds a layer to the handle, and the JIT inlines only so many. */
@@ -21,8 +25,12 @@ final class DowncallArguments {
 
   private final SourceContext context;
 
+  /** Null with {@code sample=}. */
+  private final @Nullable AccessChecks checks;
+
   DowncallArguments(SourceContext context) {
     this.context = context;
+    this.checks = context.recorder().settings().sample() > 0 ? null : new AccessChecks(context);
   }
 
   /** With no symbol, the handle is given its function's address first at each call. */
@@ -32,42 +40,77 @@ final class DowncallArguments {
     if (type.parameterCount() > MOST_PARAMETERS) {
       return linked;
     }
-    MethodHandle handle = linked;
+    MethodType all = type.changeReturnType(void.class);
+    MethodHandle before = MethodHandles.empty(all);
+    MethodHandle after = before;
     int watched = 0;
     for (int index = symbol == null ? 1 : 0;
         index < type.parameterCount() && watched < MOST_WATCHED;
         index++) {
       Class<?> parameter = type.parameterType(index);
       if (parameter == MemorySegment.class || parameter == long.class) {
-        MethodHandle note =
-            MethodHandles.lookup()
-                .bind(this, "note", methodType(void.class, MemorySegment.class, parameter));
-        MethodType all = type.changeReturnType(void.class);
-        handle =
+        MethodHandle giving = hook("giving", MemorySegment.class, parameter);
+        before =
             symbol == null
                 ? MethodHandles.foldArguments(
-                    handle, MethodHandles.permuteArguments(note, all, 0, index))
-                : MethodHandles.foldArguments(handle, index, note.bindTo(symbol));
+                    before, MethodHandles.permuteArguments(giving, all, 0, index))
+                : MethodHandles.foldArguments(before, index, giving.bindTo(symbol));
+        after = MethodHandles.foldArguments(after, index, hook("given", parameter));
         watched++;
       }
     }
-    return handle;
-  }
-
-  /** A null is left for the real handle to refuse. */
-  void note(@Nullable MemorySegment function, @Nullable MemorySegment argument) {
-    if (argument != null && argument.isNative()) {
-      note(function, argument.address());
+    if (watched == 0) {
+      return linked;
     }
+    return MethodHandles.foldArguments(checks == null ? linked : followedBy(linked, after), before);
   }
 
-  void note(@Nullable MemorySegment function, long argument) {
+  void giving(@Nullable MemorySegment function, @Nullable MemorySegment argument) {
+    giving(function, addressOf(argument));
+  }
+
+  void giving(@Nullable MemorySegment function, long argument) {
     try {
       if (function != null) {
         context.foreignHeap().givenTo(function.address(), argument);
       }
+      if (checks != null && context.isTracking()) {
+        checks.beforeCall(argument);
+      }
     } catch (VirtualMachineError exhausted) {
       context.contain(exhausted);
     }
+  }
+
+  void given(@Nullable MemorySegment argument) {
+    given(addressOf(argument));
+  }
+
+  void given(long argument) {
+    if (checks != null && context.isTracking()) {
+      checks.afterCall(argument);
+    }
+  }
+
+  /** A null or a closed segment is left for the real handle to refuse. */
+  private static long addressOf(@Nullable MemorySegment segment) {
+    return segment != null && segment.isNative() && segment.scope().isAlive()
+        ? segment.address()
+        : 0;
+  }
+
+  private static MethodHandle followedBy(MethodHandle call, MethodHandle after) {
+    Class<?> result = call.type().returnType();
+    if (result == void.class) {
+      return MethodHandles.foldArguments(after, call);
+    }
+    MethodHandle passOn =
+        MethodHandles.dropArguments(MethodHandles.identity(result), 1, call.type().parameterList());
+    return MethodHandles.foldArguments(MethodHandles.foldArguments(passOn, 1, after), call);
+  }
+
+  private MethodHandle hook(String name, Class<?>... parameters)
+      throws ReflectiveOperationException {
+    return MethodHandles.lookup().bind(this, name, methodType(void.class, parameters));
   }
 }

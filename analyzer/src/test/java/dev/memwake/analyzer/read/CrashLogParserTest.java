@@ -1,0 +1,68 @@
+package dev.memwake.analyzer.read;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.analyzer.model.CrashLog;
+import dev.memwake.format.Fills;
+import org.junit.jupiter.api.Test;
+
+class CrashLogParserTest {
+  private static final String IN_C =
+      """
+      #
+      #  SIGSEGV (0xb) at pc=0x00007f0be68d430c, pid=93, tid=94
+      #
+      Current thread (0x00007f0be0019c10):  JavaThread "io-1"   [_thread_in_native, id=94]
+
+      Native frames: (J=compiled Java code, j=interpreted, Vv=VM code, C=native code)
+      C  [libc.so.6+0x156219]
+      C  [libtiles.so+0x1109]  tiles::scale(char*)+0x10
+      j  app.Tiles.scale(J)I+0
+      C  [libjli.so+0x4592]  JavaMain+0xd82
+      Java frames: (J=compiled Java code, j=interpreted, Vv=VM code)
+      j  app.Tiles.scale(J)I+0
+      J 17% c2 app.Tiles$Job.run()V (86 bytes) @ 0x00007fee84656d8c [0x00007fee84656000+0xd8c]
+      v  ~StubRoutines::call_stub
+
+      siginfo: si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: 0x00007f0000000018
+
+      Registers:
+      RAX=0xcdcdcdcdcdcdcdd5, R8 =0x0000000000000007
+      """;
+
+  @Test
+  void takesTheCrashingThreadWhateverTheLineEnding() {
+    CrashLog log = CrashLogParser.parse(IN_C).orElseThrow();
+
+    assertThat(log.pid()).isEqualTo(93);
+    assertThat(log.error()).isEqualTo("SIGSEGV");
+    assertThat(log.address()).isEqualTo(0x7f0000000018L);
+    assertThat(log.thread()).isEqualTo("io-1");
+    assertThat(log.nativeFrames())
+        .containsExactly("0x156219(libc.so.6)", "tiles::scale(libtiles.so)");
+    assertThat(log.javaFrames())
+        .containsExactly("app.Tiles.scale(Native Method)", "app.Tiles$Job.run(Tiles.java)");
+    assertThat(CrashLogParser.parse(IN_C.replace("\n", "\r\n"))).contains(log);
+  }
+
+  @Test
+  void looksAtRegistersOnlyIfTheKernelGaveNoAddress() {
+    assertThat(CrashLogParser.parse(IN_C).orElseThrow().fill()).isNull();
+
+    CrashLog log = CrashLogParser.parse(IN_C.replace("SEGV_MAPERR", "SI_KERNEL")).orElseThrow();
+
+    assertThat(log.address()).isNull();
+    assertThat(log.fill()).isEqualTo(Fills.POISON);
+  }
+
+  @Test
+  void aLogThatIsCutShortOrHasNoSignalStillCounts() {
+    CrashLog log =
+        CrashLogParser.parse("#  Out of Memory Error (arena.cpp:191), pid=7, tid=9\n")
+            .orElseThrow();
+
+    assertThat(log.error()).isEqualTo("Out of Memory Error");
+    assertThat(log.javaFrames()).isEmpty();
+    assertThat(CrashLogParser.parse("# notes\npid=7, tid=9")).isEmpty();
+  }
+}

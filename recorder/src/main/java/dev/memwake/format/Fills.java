@@ -1,0 +1,10 @@
+package dev.memwake.format;
+
+/** The bytes that the recorder writes into and round a block. */
+public final class Fills {
+  public static final byte GUARD = (byte) 0xEF;
+  public static final byte FRESH = (byte) 0xBA;
+  public static final byte POISON = (byte) 0xCD;
+
+  private Fills() {}
+}
