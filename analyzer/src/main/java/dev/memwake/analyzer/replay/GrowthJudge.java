@@ -11,6 +11,7 @@ import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Cause;
 import dev.memwake.format.Frames;
 import dev.memwake.format.Kind;
+import dev.memwake.format.SourceNames;
 import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,7 +77,9 @@ final class GrowthJudge {
   }
 
   private Optional<Finding> judge(Trend trend) {
-    if (trend.floor.level() <= 0) {
+    // Threads count as a pool's only while they are within its bound.
+    boolean bounded = trend.key.pool() && trend.key.source().equals(SourceNames.THREAD);
+    if (trend.floor.level() <= 0 || bounded) {
       return Optional.empty();
     }
     if (run.duration() < SHORTEST_NANOS) {

@@ -1,5 +1,6 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.internal.stack.Stack;
 import java.lang.ref.Reference;
@@ -193,6 +194,11 @@ public class Entry {
   /** Whether C may have freed it. */
   public boolean mayBeReleasedUnseen() {
     return false;
+  }
+
+  /** Who holds it, given what a search of the Java heap found. Its source may know better. */
+  public @Nullable HeldBy heldBy(@Nullable HeldBy found) {
+    return found;
   }
 
   final void abandon() {

@@ -33,6 +33,8 @@ public final class Ledger {
   private static final ThreadLocal<Reference<Thread>> THREADS =
       ThreadLocal.withInitial(() -> new WeakReference<>(Thread.currentThread()));
 
+  private static final Reference<Thread> NO_THREAD = new WeakReference<>(null);
+
   private final Stacks stacks;
   private final Origins origins = new Origins();
   private final Findings findings = new Findings();
@@ -108,6 +110,15 @@ public final class Ledger {
     Origin origin = origins.get(new Origin.Key(stack, type, sized, estimated, test, null));
     long id = lastId.incrementAndGet();
     return new Birth(id, origin, THREADS.get(), Trace.currentThread(), size, weight, false);
+  }
+
+  /** Notes a birth that no test answers for, on a thread that need not be the calling one. */
+  public Birth birthOutsideTests(
+      BlockType type, long size, float weight, boolean estimated, Trace at) {
+    boolean sized = size != Entry.UNKNOWN_SIZE;
+    Origin origin = origins.get(new Origin.Key(at.stack(), type, sized, estimated, null, null));
+    return new Birth(
+        lastId.incrementAndGet(), origin, NO_THREAD, at.thread(), size, weight, false);
   }
 
   /** Notes the birth of what an entry becomes when it is resized. They share an origin. */

@@ -11,6 +11,9 @@ public enum Ownership {
 
   GC(State.LIVE),
 
+  /** It is a thread, which the JVM releases when it ends. */
+  JVM(State.LIVE),
+
   /** It is capacity that a pool or the JDK holds for itself. */
   LIBRARY(State.POOL),
 

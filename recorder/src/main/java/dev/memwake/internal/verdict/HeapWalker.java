@@ -1,5 +1,6 @@
 package dev.memwake.internal.verdict;
 
+import dev.memwake.format.HeldBy;
 import dev.memwake.internal.ledger.Entry;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ final class HeapWalker {
   private static final int OBJECTS_PER_CLOCK_CHECK = 1 << 12;
   private static final long ODD = 0x9E3779B97F4A7C15L;
 
-  final Route threads = new Route(Route.Root.THREAD, "a running thread");
+  final Route threads = new Route(Route.Root.THREAD, HeldBy.THREAD);
 
   /** Phantom references and the JDK's notes of finalizers, which are not followed at once. */
   final List<Object> cleaners = new ArrayList<>();
@@ -119,6 +120,9 @@ final class HeapWalker {
           behindConnections.add(object, route);
           return;
         }
+        if (layout.shape() == Layout.Shape.THREAD && route.root != Route.Root.THREAD) {
+          noteOwner(object, layout, route);
+        }
         int slot = System.identityHashCode(object) & (RECENT_SLOTS - 1);
         if (recent[slot] != object) {
           recent[slot] = object;
@@ -198,6 +202,11 @@ final class HeapWalker {
   private void noteOwner(Object object, Layout layout, Route route) {
     if (layout.mayBeOwner()) {
       quarry.forEachOwnedBy(object, index -> quarry.found(index, route, false));
+      // An object keeps its class, and a class its loader.
+      Object loader = (object instanceof Class<?> type ? type : object.getClass()).getClassLoader();
+      if (loader != null) {
+        quarry.forEachOwnedBy(loader, index -> quarry.found(index, route, false));
+      }
     }
   }
 

@@ -292,7 +292,7 @@ final class Inquiry {
     for (int index = 0; index < holders.length; index++) {
       Entry entry = entries.get(index);
       State state = states[index];
-      HeldBy path = pathOf(entry, holders[index], state);
+      HeldBy path = entry.heldBy(pathOf(entry, holders[index], state));
       Trace handled = entry.handled();
       Stack site = handled == null ? null : handled.stack();
       rulings

@@ -29,7 +29,7 @@ final class Judge {
 
   static State judge(Facts facts) {
     return switch (facts.ownership()) {
-      case LIBRARY, NOBODY -> facts.ownership().unjudged();
+      case JVM, LIBRARY, NOBODY -> facts.ownership().unjudged();
       case GC -> leftToTheGc(facts);
       case PROGRAM, PROGRAM_OR_C -> {
         State state = leftToTheProgram(facts);

@@ -5,6 +5,7 @@ import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.stack.FrameRules;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,33 @@ final class Search {
     }
   }
 
+  /**
+   * Searches the whole heap for class loaders. The JVM lists a loader's classes until it unloads
+   * them, so their static fields are roots only once the loader has been found.
+   */
+  void forLoaders(Class<?>[] classes) {
+    List<Class<?>> waiting = new ArrayList<>(List.of(classes));
+    quarry.ownerClasses.add(Class.class);
+    waiting.stream().filter(this::hasMissingLoader).forEach(quarry.ownerClasses::add);
+    try (Visited visited = new Visited(Long.MAX_VALUE - 1)) {
+      HeapWalker walker =
+          new HeapWalker(layouts, quarry, visited, System.nanoTime() + LIMIT.toNanos());
+      Class<?>[] roots = takeRoots(waiting);
+      walkStatics(roots, true, walker, false);
+      Threads.all().forEach(thread -> walker.reach(thread, walker.threads));
+      do {
+        walkStatics(roots, false, walker, false);
+        walker.resume(walker.behindConnections);
+        walker.walk(false);
+        roots = takeRoots(waiting);
+        walkStatics(roots, true, walker, false);
+      } while (roots.length > 0);
+      complete = layouts.isComplete();
+    } catch (Visited.Full | OutOfMemoryError cutShort) {
+      // What was found stands, and the rest is unknown.
+    }
+  }
+
   /** Searches only what one object leads to, and no further than so many objects. */
   void from(Object root, int mostObjects) {
     try (Visited visited = new Visited(mostObjects)) {
@@ -99,6 +127,22 @@ final class Search {
     }
     // The program holds it too, which is the path that matters.
     return claim.place() == Holder.Place.STUCK_CLEANER ? found : found.in(Holder.Place.CLEANER);
+  }
+
+  private Class<?>[] takeRoots(List<Class<?>> waiting) {
+    Class<?>[] roots =
+        waiting.stream().filter(type -> !hasMissingLoader(type)).toArray(Class<?>[]::new);
+    waiting.removeIf(type -> !hasMissingLoader(type));
+    return roots;
+  }
+
+  private boolean hasMissingLoader(Class<?> type) {
+    boolean[] missing = {false};
+    ClassLoader loader = type.getClassLoader();
+    if (loader != null) {
+      quarry.forEachOwnedBy(loader, index -> missing[0] = quarry.routeTo(index) == null);
+    }
+    return missing[0];
   }
 
   private void walkFrom(List<Start> starts, HeapWalker walker, boolean toTheEnd) {

@@ -1,11 +1,13 @@
 package dev.memwake.internal.verdict;
 
 import dev.memwake.format.Cause;
+import dev.memwake.format.SourceNames;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.stack.FrameRules;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -68,8 +70,11 @@ public final class Verdicts {
 
   /** Judges every live block. At exit, the ledger must be frozen first. */
   public Survey survey(Moment moment) {
+    // Loaders go first, since the search for blocks takes every class for a root.
     List<Ruling> rulings =
-        judge(ledger.origins().liveEntries(origin -> !origin.isSilent()), moment);
+        new ArrayList<>(judge(ledger.origins().liveEntries(Verdicts::isOfLoaders), moment));
+    rulings.addAll(
+        judge(ledger.origins().liveEntries(each -> !each.isSilent() && !isOfLoaders(each)), moment));
     List<Finding> leaks = new ArrayList<>();
     for (Ruling ruling : rulings.stream().filter(Ruling::isNewLeak).toList()) {
       Map<Integer, List<Entry>> byHistory =
@@ -142,11 +147,19 @@ public final class Verdicts {
         entries,
         wanted -> {
           Search search = new Search(wanted, new Fields(known), rules);
+          if (wanted.stream().allMatch(entry -> isOfLoaders(entry.origin()))) {
+            search.forLoaders(known.loadedClasses());
+            return search;
+          }
           List<Search.Start> variables = withOwnVariables ? locals.startsHere() : new ArrayList<>();
           variables.addAll(locals.starts());
           search.everywhere(firstRoots(moment), known.loadedClasses(), variables);
           return search;
         });
+  }
+
+  private static boolean isOfLoaders(Origin origin) {
+    return origin.blockType().source().equals(SourceNames.CLASS_LOADER);
   }
 
   private static List<Search.Start> firstRoots(Moment moment) {
