@@ -3,12 +3,14 @@ package dev.memwake.agent.source;
 import dev.memwake.agent.runtime.Source;
 import dev.memwake.agent.source.handles.HandleSources;
 import dev.memwake.agent.source.jdk.ArenaSource;
+import dev.memwake.agent.source.jdk.ClassLoaderSource;
 import dev.memwake.agent.source.jdk.DirectBufferSource;
 import dev.memwake.agent.source.jdk.DowncallSource;
 import dev.memwake.agent.source.jdk.GuardPageSource;
 import dev.memwake.agent.source.jdk.MappingSource;
 import dev.memwake.agent.source.jdk.RawSegmentSource;
 import dev.memwake.agent.source.jdk.ThreadEndSource;
+import dev.memwake.agent.source.jdk.ThreadSource;
 import dev.memwake.agent.source.jdk.UnsafeAccessSource;
 import dev.memwake.agent.source.jdk.UnsafeSource;
 import dev.memwake.agent.source.jdk.ZlibSource;
@@ -36,6 +38,8 @@ public final class Sources {
         new GuardPageSource(),
         new ZlibSource(),
         new ThreadEndSource(),
+        new ThreadSource(),
+        new ClassLoaderSource(),
         new NettySource());
   }
 }
