@@ -3,6 +3,7 @@ package dev.memwake.event;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
 import jdk.jfr.Label;
+import jdk.jfr.Timespan;
 
 /** A step in the life of one block. */
 public abstract class BlockEvent extends MemwakeEvent {
@@ -26,4 +27,9 @@ public abstract class BlockEvent extends MemwakeEvent {
   @Label("Weight")
   @Description("The number of blocks that this one stands for: 1 unless sampled")
   public float weight;
+
+  @Label("Delay")
+  @Description("How long before this event the step took place: zero, except for malloc")
+  @Timespan
+  public long delay;
 }

@@ -136,10 +136,11 @@ final class MemwakeEvents {
     int weight = fields.index("weight");
     int address = type == BlockStep.Type.ALLOCATE ? fields.index("address") : -1;
     int previous = type == BlockStep.Type.RECLASSIFY ? fields.index("previousOrigin") : -1;
+    int delay = fields.has("delay") ? fields.index("delay") : -1;
     var step = new BlockStep();
     step.type = type;
     return values -> {
-      step.time = Fields.number(values[time]);
+      step.time = Fields.number(values[time]) - (delay < 0 ? 0 : Fields.number(values[delay]));
       step.run = Fields.number(values[run]);
       step.block = Fields.number(values[block]);
       step.origin = (int) Fields.number(values[origin]);

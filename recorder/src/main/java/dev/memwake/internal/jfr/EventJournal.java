@@ -190,6 +190,7 @@ final class EventJournal implements Journal {
     event.census = census;
     event.size = entry.size();
     event.weight = entry.weight();
+    event.delay = entry.delay();
   }
 
   private void announce(Origin origin, Entry entry) {

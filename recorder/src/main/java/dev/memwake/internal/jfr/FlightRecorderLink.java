@@ -49,6 +49,7 @@ public final class FlightRecorderLink {
   private final StackTraceIds stackTraceIds = new StackTraceIds();
   private final Set<Long> running = new HashSet<>();
   private final List<Runnable> eachSecond = new CopyOnWriteArrayList<>();
+  private final List<Runnable> beforeRotation = new CopyOnWriteArrayList<>();
   private final List<Runnable> beforeVerdicts = new CopyOnWriteArrayList<>();
   private final List<Runnable> atRecordingEnd = new CopyOnWriteArrayList<>();
   private final List<Consumer<Boolean>> recordingWatchers = new CopyOnWriteArrayList<>();
@@ -78,6 +79,11 @@ public final class FlightRecorderLink {
     synchronized (running) {
       return !running.isEmpty();
     }
+  }
+
+  /** Runs a step before the census of a chunk that is merely full. It must not throw. */
+  public void beforeRotation(Runnable step) {
+    beforeRotation.add(step);
   }
 
   /** Runs a step before the live blocks are judged, at the end of each recording or dump. */
@@ -226,6 +232,7 @@ public final class FlightRecorderLink {
     // The search and the checks read every block, which a chunk that is merely full should not
     // cost.
     if (Thread.currentThread() == periodicThread) {
+      beforeRotation.forEach(Runnable::run);
       census.rotateChunk();
       return;
     }

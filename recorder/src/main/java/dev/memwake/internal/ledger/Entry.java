@@ -196,6 +196,21 @@ public class Entry {
     return false;
   }
 
+  /** Whether C may hold it, where no search of the Java heap would find it. */
+  public boolean mayBeHeldByC() {
+    return false;
+  }
+
+  /** Whether its source takes it for part of a one-time set-up. */
+  public boolean isSetUp() {
+    return false;
+  }
+
+  /** How many nanoseconds ago its latest step really was, if its source hears of steps late. */
+  public long delay() {
+    return 0;
+  }
+
   /** Who holds it, given what a search of the Java heap found. Its source may know better. */
   public @Nullable HeldBy heldBy(@Nullable HeldBy found) {
     return found;

@@ -33,7 +33,7 @@ public final class Finding {
 
   public synchronized Totals totals() {
     Entry example = first.entry();
-    long size = example == null ? Entry.UNKNOWN_SIZE : example.origin().roundBytes(bytes);
+    long size = example == null ? Entry.UNKNOWN_SIZE : example.origin().bytesOf(blocks, bytes);
     return new Totals(entries, Math.round(blocks), size, occurrences);
   }
 

@@ -5,6 +5,7 @@ import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 /**
  * The live blocks that were born alike. It keeps their totals as they come and go, so that a census
@@ -23,6 +24,7 @@ public final class Origin {
   private long nextCensus;
   private volatile @Nullable Stack handedOverTo;
   private volatile long announcedIn = -1;
+  private volatile double measuredBytes;
 
   /** Blocks that were settled before any search, as by a collection, name their state. */
   record Key(
@@ -151,6 +153,21 @@ public final class Origin {
 
   public long roundBytes(double total) {
     return key.sized() ? Math.round(total) : Entry.UNKNOWN_SIZE;
+  }
+
+  public boolean isSized() {
+    return key.sized();
+  }
+
+  /** Notes the native memory that was seen under each of its handles, on average. */
+  public void measure(double bytesEach) {
+    measuredBytes = bytesEach;
+  }
+
+  /** Like {@link #roundBytes}, but handles of unknown size count as they were measured. */
+  long bytesOf(double someBlocks, double total) {
+    double each = measuredBytes;
+    return each > 0 && !key.sized() ? Math.round(someBlocks * each) : roundBytes(total);
   }
 
   Key key() {

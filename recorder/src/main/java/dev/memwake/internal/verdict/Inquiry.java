@@ -149,6 +149,8 @@ final class Inquiry {
       Holder holder = holders[index];
       if (holder.queueOf() != null && moment.test() == null && threads.run(holder.queueOf())) {
         holders[index] = holder.in(Holder.Place.IN_USE);
+      } else if (holder.place() == Holder.Place.NOWHERE && entry.mayBeHeldByC()) {
+        holders[index] = Holder.UNKNOWN.in(moment.ended() ? Holder.Place.FIELD : Holder.Place.IN_USE);
       } else if (holder.place() == Holder.Place.NOWHERE && !entry.isOwnerCollected()) {
         if (entry.owner() != null && searcher != null && (collected || !moment.ended())) {
           holders[index] = ownerNotFound(entry);
@@ -204,7 +206,7 @@ final class Inquiry {
             moment.ended(),
             several,
             traits.direct() || entry.handled() != null,
-            traits.initializer(),
+            traits.initializer() || entry.isSetUp(),
             entry.isSpare(),
             entry.mayBeReleasedUnseen() || ledger.isInDoubt(entry)));
   }

@@ -22,12 +22,17 @@ public final class Threads {
 
   /** The platform threads. */
   public static List<Thread> all() {
+    ThreadGroup root = rootGroup();
+    Thread[] threads = new Thread[root.activeCount() * 2 + 16];
+    return Arrays.asList(threads).subList(0, root.enumerate(threads));
+  }
+
+  public static ThreadGroup rootGroup() {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
       root = root.getParent();
     }
-    Thread[] threads = new Thread[root.activeCount() * 2 + 16];
-    return Arrays.asList(threads).subList(0, root.enumerate(threads));
+    return root;
   }
 
   /** Whether any other thread runs code that is not the JDK's, and so may release a block. */
