@@ -11,6 +11,27 @@ public final class Frames {
 
   private Frames() {}
 
+  /**
+   * Java's usual form, without the loader and module that {@code toString} puts first. A C frame has
+   * no class, and reads {@code function(library)}.
+   */
+  public static String format(StackTraceElement frame) {
+    String place;
+    if (frame.isNativeMethod() && !frame.getClassName().isEmpty()) {
+      place = "Native Method";
+    } else if (frame.getFileName() == null) {
+      place = "Unknown Source";
+    } else {
+      place = frame.getFileName() + (frame.getLineNumber() < 0 ? "" : ":" + frame.getLineNumber());
+    }
+    return method(frame) + "(" + place + ")";
+  }
+
+  public static String method(StackTraceElement frame) {
+    String owner = frame.getClassName();
+    return owner.isEmpty() ? frame.getMethodName() : owner + "." + frame.getMethodName();
+  }
+
   /** The frame without its file and line. */
   public static String method(String frame) {
     int bracket = frame.lastIndexOf('(');

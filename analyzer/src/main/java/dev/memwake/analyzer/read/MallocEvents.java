@@ -2,11 +2,13 @@ package dev.memwake.analyzer.read;
 
 import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.model.event.NativeStack;
-import java.util.ArrayList;
+import dev.memwake.format.Frames;
+import dev.memwake.format.MallocFrames;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -58,21 +60,27 @@ final class MallocEvents {
   }
 
   private NativeStack stack(@Nullable Object value) {
-    List<String> nativeFrames = new ArrayList<>();
-    List<String> javaFrames = new ArrayList<>();
+    var frames = new MallocFrames();
     if (value instanceof IMCStackTrace trace) {
       for (IMCFrame frame : trace.getFrames()) {
         IMCMethod method = frame.getMethod();
         String owner = method.getType() == null ? "" : method.getType().getFullName();
-        if (!owner.isEmpty() && !NATIVE_TYPES.contains(frame.getType())) {
-          javaFrames.add(JavaFrames.format(frame).intern());
-        } else if (javaFrames.isEmpty() && !owner.startsWith("libasyncProfiler")) {
-          nativeFrames.add((method.getMethodName() + "(" + owner + ")").intern());
+        if (owner.isEmpty() || NATIVE_TYPES.contains(frame.getType())) {
+          frames.addC(method.getMethodName(), owner);
+        } else {
+          int line = Objects.requireNonNullElse(frame.getFrameLineNumber(), 0);
+          frames.addJava(owner, method.getMethodName(), Boolean.TRUE.equals(method.isNative()), line);
         }
       }
     }
+    List<String> nativeFrames = texts(frames.c());
+    List<String> javaFrames = texts(frames.java());
     return distinct.computeIfAbsent(
         List.of(nativeFrames, javaFrames),
         unused -> new NativeStack(distinct.size(), nativeFrames, javaFrames));
+  }
+
+  private static List<String> texts(List<StackTraceElement> frames) {
+    return frames.stream().map(frame -> Frames.format(frame).intern()).toList();
   }
 }

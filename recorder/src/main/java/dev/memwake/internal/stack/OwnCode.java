@@ -75,7 +75,7 @@ public final class OwnCode {
   }
 
   /** The part of a class's package that names its project, such as {@code com.acme}. */
-  static String rootOf(String className) {
+  public static String rootOf(String className) {
     String name = packageOf(className);
     int end = name.indexOf('.', name.indexOf('.') + 1);
     if (end > 0 && SHARED_ROOTS.contains(name.substring(0, end))) {

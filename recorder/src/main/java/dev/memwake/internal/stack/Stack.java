@@ -1,5 +1,6 @@
 package dev.memwake.internal.stack;
 
+import dev.memwake.format.Frames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
@@ -57,7 +58,7 @@ public final class Stack {
 
   /** The method that a report blames, as {@code package.Class.method}. */
   public String site() {
-    return frames.length == 0 ? "unknown" : method(frames[site]);
+    return frames.length == 0 ? "unknown" : Frames.method(frames[site]);
   }
 
   /** The site with its file and line. */
@@ -144,20 +145,8 @@ public final class Stack {
     return hash;
   }
 
-  private static String method(StackTraceElement frame) {
-    return frame.getClassName() + "." + frame.getMethodName();
-  }
-
   /** Java's usual form, without the loader and module that {@code toString} puts first. */
   public static String format(StackTraceElement frame) {
-    String place;
-    if (frame.isNativeMethod()) {
-      place = "Native Method";
-    } else if (frame.getFileName() == null) {
-      place = "Unknown Source";
-    } else {
-      place = frame.getFileName() + (frame.getLineNumber() < 0 ? "" : ":" + frame.getLineNumber());
-    }
-    return method(frame) + "(" + place + ")";
+    return Frames.format(frame);
   }
 }

@@ -1,6 +1,7 @@
 package dev.memwake.internal.stack;
 
 import dev.memwake.format.Packages;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
@@ -58,9 +59,25 @@ public final class Stacks {
     return known.stack();
   }
 
+  /** The stack of a malloc in C. What a Java library pools says nothing of its C code's blocks. */
+  public Stack ofMalloc(List<StackTraceElement> trace) {
+    Stack read = rules.read(trace.toArray(StackTraceElement[]::new));
+    Stack.Traits traits = read.traits();
+    return intern(
+        new Stack(
+            read.frames().toArray(StackTraceElement[]::new),
+            read.siteDepth(),
+            new Stack.Traits(
+                traits.own(), traits.direct(), traits.initializer(), false, traits.wrapped())));
+  }
+
   private Stack decode(Throwable probe) {
     StackTraceElement[] trace = probe.getStackTrace();
-    Stack stack = rules.read(trace.length > 0 ? trace : walk());
+    return intern(rules.read(trace.length > 0 ? trace : walk()));
+  }
+
+  private Stack intern(Stack read) {
+    Stack stack = read;
     Stack known = stacks.get(stack);
     if (known != null) {
       return known;

@@ -1,0 +1,73 @@
+package dev.memwake.format;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Tidies the stack of a malloc as async-profiler gives it, newest frame first. What is left is the
+ * C frames above the first Java frame, and the Java frames that a stack trace would show.
+ */
+public final class MallocFrames {
+  private static final String UNNAMED = "?";
+
+  /** The line by which {@link StackTraceElement} knows a native method. */
+  private static final int NATIVE = -2;
+
+  private static final Pattern HIDDEN =
+      Pattern.compile(
+          "\\$\\$Lambda|^java\\.lang\\.invoke\\.(LambdaForm\\$|\\w+\\$Holder$)"
+              + "|^jdk\\.internal\\.foreign\\.abi\\.\\w+Stub");
+
+  /** The JVM makes these copies for a JNI library, which is to give them back. */
+  private static final Pattern JNI_COPY =
+      Pattern.compile("^jni_Get(String(UTF)?Chars|\\w+ArrayElements)\\(");
+
+  private final List<StackTraceElement> c = new ArrayList<>();
+  private final List<StackTraceElement> java = new ArrayList<>();
+
+  /** Whether these C frames, as text, show the JVM taking the memory for itself or for Unsafe. */
+  public static boolean isJvmAtWork(List<String> frames) {
+    return frames.stream().anyMatch(frame -> frame.contains("(libjvm."))
+        && frames.stream().noneMatch(frame -> JNI_COPY.matcher(frame).find());
+  }
+
+  /** A function with no symbol comes with its library's path for a name. */
+  public void addC(String function, String library) {
+    boolean unnamed = function.startsWith("/") || function.equals("unknown");
+    String file = fileName(function.startsWith("/") ? function : library);
+    // Code that the JVM generates, such as a downcall's stub, is in no library.
+    if (!java.isEmpty() || file.isEmpty() || file.startsWith("libasyncProfiler")) {
+      return;
+    }
+    var frame = new StackTraceElement("", unnamed ? UNNAMED : function, file, NATIVE);
+    if (!unnamed || c.isEmpty() || !c.get(c.size() - 1).equals(frame)) {
+      c.add(frame);
+    }
+  }
+
+  /** JFR has no file names, so the file is taken to be that of the outermost class. */
+  public void addJava(String className, String method, boolean isNative, int line) {
+    if (HIDDEN.matcher(className).find()) {
+      return;
+    }
+    String simpleName = className.substring(className.lastIndexOf('.') + 1);
+    int inner = simpleName.indexOf('$', 1);
+    String file = (inner < 0 ? simpleName : simpleName.substring(0, inner)) + ".java";
+    int knownLine = line > 0 ? line : -1;
+    java.add(new StackTraceElement(className, method, file, isNative ? NATIVE : knownLine));
+  }
+
+  public List<StackTraceElement> c() {
+    return c;
+  }
+
+  public List<StackTraceElement> java() {
+    return java;
+  }
+
+  /** Many a library is unpacked to a temporary file, which is deleted once it is loaded. */
+  public static String fileName(String path) {
+    return path.substring(path.lastIndexOf('/') + 1).replace(" (deleted)", "");
+  }
+}
