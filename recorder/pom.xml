@@ -63,6 +63,30 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- For malloc=on. It goes in whole, as a resource, so users never see its classes. -->
+          <execution>
+            <id>profiler</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>tools.profiler</groupId>
+                  <artifactId>async-profiler</artifactId>
+                  <version>4.6</version>
+                  <destFileName>async-profiler.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.outputDirectory}/dev/memwake/agent/source/malloc</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- Shading replaces the jar, so it must start from a fresh one. -->

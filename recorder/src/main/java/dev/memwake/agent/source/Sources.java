@@ -14,6 +14,7 @@ import dev.memwake.agent.source.jdk.ThreadSource;
 import dev.memwake.agent.source.jdk.UnsafeAccessSource;
 import dev.memwake.agent.source.jdk.UnsafeSource;
 import dev.memwake.agent.source.jdk.ZlibSource;
+import dev.memwake.agent.source.malloc.MallocSource;
 import dev.memwake.agent.source.netty.NettySource;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ public final class Sources {
         new ThreadEndSource(),
         new ThreadSource(),
         new ClassLoaderSource(),
-        new NettySource());
+        new NettySource(),
+        new MallocSource());
   }
 }

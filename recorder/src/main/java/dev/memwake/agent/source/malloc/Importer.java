@@ -1,0 +1,125 @@
+package dev.memwake.agent.source.malloc;
+
+import dev.memwake.internal.Recorder;
+import dev.memwake.internal.ledger.Gap;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs the profiler, and now and then swaps its scratch file for a new one and imports the old. A
+ * swap is a {@link Pause}, so there are as few as the size of the file allows.
+ */
+final class Importer {
+  /** Reading a file takes about three times its size in heap. */
+  private static final long FULL_BYTES = Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 64);
+
+  /** The new file may grow to this while the old is being read. */
+  private static final long MOST_BYTES = 3 * FULL_BYTES;
+
+  /** A crash loses what has not been imported. */
+  private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  private static final Gap BEHIND =
+      new Gap(
+          "malloc-behind",
+          "The program called malloc and free faster than Memwake could read of them, so it"
+              + " forgot the malloc blocks that were live. Give the JVM a larger heap, or use"
+              + " sample=512k.");
+
+  private final Recorder recorder;
+  private final Profiler profiler;
+  private final long interval;
+  private final MallocStacks stacks;
+  private final LiveBlocks blocks;
+  private Path current;
+  private Path previous;
+  private boolean running;
+  private long startedAt;
+
+  Importer(Recorder recorder, Profiler profiler, Path folder) {
+    this.recorder = recorder;
+    this.profiler = profiler;
+    this.interval = recorder.settings().sample();
+    this.stacks = new MallocStacks(recorder.ledger().stacks());
+    this.blocks = new LiveBlocks(recorder.ledger(), interval);
+    this.current = folder.resolve("a.jfr");
+    this.previous = folder.resolve("b.jfr");
+    current.toFile().deleteOnExit();
+    previous.toFile().deleteOnExit();
+  }
+
+  void start() throws Throwable {
+    if (!running) {
+      profiler.start(current, interval);
+      running = true;
+      startedAt = System.nanoTime();
+    }
+  }
+
+  /** Ends the tracking of every block, since no free will be seen. */
+  void stop() throws Throwable {
+    try {
+      pause();
+    } finally {
+      blocks.clear();
+      Files.deleteIfExists(current);
+      Files.deleteIfExists(previous);
+    }
+  }
+
+  void importIfDue() throws Throwable {
+    if (current.toFile().length() >= FULL_BYTES) {
+      importNow(false);
+    } else {
+      importIfOlderThan(LONGEST_NANOS);
+    }
+  }
+
+  void importIfOlderThan(long nanos) throws Throwable {
+    if (System.nanoTime() - startedAt >= nanos) {
+      importNow(false);
+    }
+  }
+
+  void importForVerdicts(boolean exiting) throws Throwable {
+    importNow(exiting);
+    // Threads that still run may have freed, during the search, what it then did not find.
+    if (exiting && Leftovers.examine(blocks.entries(), recorder)) {
+      importNow(true);
+    }
+  }
+
+  private void importNow(boolean exiting) throws Throwable {
+    if (!running) {
+      return;
+    }
+    profiler.requireNoOther();
+    Path full = current;
+    pause();
+    Pause pause = new Pause(System.nanoTime(), exiting);
+    current = previous;
+    previous = full;
+    start();
+    blocks.replay(Steps.read(full, stacks, this::pauseIfOverfull), pause);
+    Files.delete(full);
+    if (!running) {
+      recorder.ledger().openGap(BEHIND);
+      stop();
+      start();
+    }
+  }
+
+  private void pauseIfOverfull() throws Throwable {
+    if (current.toFile().length() >= MOST_BYTES) {
+      pause();
+    }
+  }
+
+  private void pause() throws Throwable {
+    if (running) {
+      running = false;
+      profiler.stop();
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.memwake.agent.source.malloc;
+
+import dev.memwake.agent.runtime.Source;
+import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.runtime.Task;
+import dev.memwake.format.SourceNames;
+import dev.memwake.internal.jfr.Exit;
+import dev.memwake.internal.jfr.FlightRecorderLink;
+import dev.memwake.internal.verdict.Threads;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** {@code malloc} in any native library, for as long as a recording runs. */
+public final class MallocSource implements Source {
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  /** A step is dated no earlier than its chunk began, so a chunk should have its own. */
+  private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  @Override
+  public String name() {
+    return SourceNames.MALLOC;
+  }
+
+  @Override
+  public void install(SourceContext context) {
+    FlightRecorderLink link = context.recorder().link().orElse(null);
+    if (!context.recorder().settings().malloc() || link == null) {
+      return;
+    }
+    try {
+      Path folder = scratchFolder();
+      Profiler profiler = Profiler.load(context.lookup(), folder);
+      new Schedule(context, new Importer(context.recorder(), profiler, folder)).follow(link);
+    } catch (Throwable failure) {
+      context.switchOff(reasonFor(failure));
+    }
+  }
+
+  private static Path scratchFolder() throws Profiler.Unavailable {
+    String parent = System.getProperty("java.io.tmpdir");
+    try {
+      Path real = Path.of(parent).toRealPath();
+      // The profiler's commands give both a meaning.
+      if (real.toString().contains(",") || real.toString().contains("%")) {
+        throw new IOException("its name has a comma or a percent sign");
+      }
+      Path folder = Files.createTempDirectory(real, "memwake-");
+      folder.toFile().deleteOnExit();
+      return folder;
+    } catch (IOException unusable) {
+      throw new Profiler.Unavailable(
+          "it cannot use the folder " + parent + " (" + unusable + "). Set -Djava.io.tmpdir.");
+    }
+  }
+
+  private static String reasonFor(Throwable failure) {
+    return failure instanceof Profiler.Unavailable
+        ? String.valueOf(failure.getMessage())
+        : "it failed with " + failure;
+  }
+
+  /** Calls the importer from one thread at a time, and keeps its failures from the program. */
+  private static final class Schedule {
+    private final SourceContext context;
+    private final Importer importer;
+    private final Lock lock = new ReentrantLock(true);
+    private volatile boolean failed;
+
+    Schedule(SourceContext context, Importer importer) {
+      this.context = context;
+      this.importer = importer;
+    }
+
+    void follow(FlightRecorderLink link) {
+      link.watchRecordings(recording -> run(recording ? importer::start : importer::stop));
+      link.beforeRotation(() -> run(() -> importer.importIfOlderThan(STALE_NANOS)));
+      link.beforeVerdicts(() -> run(() -> importer.importForVerdicts(Exit.hasBegun())));
+      // In the JVM's own group, where the program's count of its threads does not include it.
+      Thread poller = new Thread(Threads.rootGroup(), this::poll, "Memwake malloc", 0, false);
+      poller.setDaemon(true);
+      poller.setContextClassLoader(null);
+      poller.start();
+    }
+
+    private void poll() {
+      // What the JDK allocates for this thread is not the program's.
+      context.thread().enter();
+      while (!failed) {
+        LockSupport.parkNanos(POLL_NANOS);
+        Thread.interrupted();
+        run(importer::importIfDue);
+      }
+    }
+
+    private void run(Task task) {
+      if (failed) {
+        return;
+      }
+      boolean interrupted = Thread.interrupted();
+      try {
+        if (!lock.tryLock(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+          throw new Profiler.Unavailable("an import of its blocks did not end.");
+        }
+        runLocked(task);
+      } catch (Throwable failure) {
+        failed = true;
+        context.switchOff(reasonFor(failure));
+      } finally {
+        if (interrupted) {
+          Thread.currentThread().interrupt();
+        }
+      }
+    }
+
+    private void runLocked(Task task) throws Throwable {
+      try {
+        task.run();
+      } catch (Throwable failure) {
+        importer.stop();
+        throw failure;
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+}

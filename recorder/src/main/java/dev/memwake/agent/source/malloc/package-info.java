@@ -1,0 +1,8 @@
+/**
+ * Tracks {@code malloc} inside native libraries, for {@code malloc=on}. An embedded async-profiler
+ * writes each call to a scratch file, and the blocks that last are copied from there to the ledger.
+ */
+@NullMarked
+package dev.memwake.agent.source.malloc;
+
+import org.jspecify.annotations.NullMarked;
