@@ -31,8 +31,11 @@ final class ThreadEntry extends Entry {
     return known == null ? null : new HeldBy(List.of(known));
   }
 
-  private static boolean isTheJdks(HeldBy path) {
-    return path.steps().get(0).equals(HeldBy.THREAD)
+  private boolean isTheJdks(HeldBy path) {
+    // So does whatever the thread waits on.
+    String last = path.steps().get(path.steps().size() - 1);
+    return (!pooled && last.startsWith("java.util.concurrent.") && !last.contains(".atomic."))
+        || path.steps().get(0).equals(HeldBy.THREAD)
         || path.text().contains("java.lang.ThreadGroup.")
         || path.text().contains("jdk.internal.vm.");
   }
