@@ -36,6 +36,12 @@ void *NATIVE(open)(void *env, void *type) {
   return parent;
 }
 
+void NATIVE(append)(void *env, void *type, void **last) {
+  void **row = malloc(64);
+  *row = *last;
+  *last = row;
+}
+
 void NATIVE(churn)(void *env, void *type, int count) {
   for (int i = 0; i < count; i++) batch[i] = malloc(32 + i % 200);
   for (int i = 0; i < count; i++) {

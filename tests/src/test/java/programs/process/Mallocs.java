@@ -52,6 +52,7 @@ public final class Mallocs {
   private static void useCaches(int id) {
     lookUp(id);
     lookUpInThread(id);
+    append(engine);
   }
 
   private static void openEngine() {
@@ -123,6 +124,8 @@ public final class Mallocs {
   private static native void replace(int slot);
 
   private static native long open();
+
+  private static native void append(long parent);
 
   private static native void churn(int count);
 }

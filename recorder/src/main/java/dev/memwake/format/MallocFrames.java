@@ -32,6 +32,10 @@ public final class MallocFrames {
         && frames.stream().noneMatch(frame -> JNI_COPY.matcher(frame).find());
   }
 
+  public static boolean isUnnamed(StackTraceElement frame) {
+    return frame.getMethodName().equals(UNNAMED);
+  }
+
   /** A function with no symbol comes with its library's path for a name. */
   public void addC(String function, String library) {
     boolean unnamed = function.startsWith("/") || function.equals("unknown");

@@ -49,7 +49,7 @@ class MallocIT {
     assertThat(report.table("findings", "kind", "source", "site", "blocks"))
         .containsExactlyInAnyOrder(
             "leak malloc " + PROGRAM + "convert 20",
-            "leak malloc " + PROGRAM + "keepSession 40",
+            "leak malloc " + PROGRAM + "keepSession 20",
             "leak zlib " + PROGRAM + "keepCodec 20",
             "leak unsafe " + PROGRAM + "loseUnsafeBlock 20");
     JsonObject lost = finding(report, "convert");
@@ -58,6 +58,7 @@ class MallocIT {
     assertThat(lost.get("allocatedThrough").toString())
         .contains("Java_programs_process_Mallocs_encode(libtest.so)");
     assertThat(JsonReport.heldBy(finding(report, "keepSession"))).contains("SESSIONS");
+    assertThat(lost.get("allocatedBy").getAsString()).isEqualTo("main");
     // A deflater takes a quarter of a megabyte.
     assertThat(finding(report, "keepCodec").get("bytes").getAsLong() / 20)
         .isBetween(250_000L, 400_000L);

@@ -1,5 +1,6 @@
 package dev.memwake.internal.verdict;
 
+import dev.memwake.format.SourceNames;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Origin;
@@ -54,9 +55,11 @@ final class BlockContents {
     }
   }
 
+  /** What one block of a C library leads to is that library's business, and no pile of Java's. */
   private static boolean mayHoldPointers(Entry entry) {
     Origin origin = entry.origin();
     return origin.ownership() != Ownership.LIBRARY
+        && !origin.blockType().source().equals(SourceNames.MALLOC)
         && !origin.blockType().source().equals("mapping");
   }
 

@@ -39,9 +39,7 @@ final class MallocStacks {
       return Optional.empty();
     }
     List<StackTraceElement> java = frames.java().stream().map(this::withModule).toList();
-    // With no Java frame the site is a C function, and that should be the library's.
-    List<StackTraceElement> all =
-        new ArrayList<>(java.isEmpty() ? c.stream().dropWhile(MallocStacks::isSystem).toList() : c);
+    List<StackTraceElement> all = new ArrayList<>(java.isEmpty() ? fromSite(c) : c);
     if (all.isEmpty() || java.stream().limit(WRAPPER_FRAMES).anyMatch(this::isTrackedAllocator)) {
       return Optional.empty();
     }
@@ -54,6 +52,14 @@ final class MallocStacks {
   private boolean isTrackedAllocator(StackTraceElement frame) {
     return ALLOCATING.matcher(frame.getMethodName()).find()
         && stacks.rules().codeOf(frame.getClassName()) == Code.ALLOCATOR;
+  }
+
+  /** With no Java frame the site is a C function, which should be a library's and have a name. */
+  private static List<StackTraceElement> fromSite(List<StackTraceElement> c) {
+    List<StackTraceElement> frames = c.stream().dropWhile(MallocStacks::isSystem).toList();
+    List<StackTraceElement> named =
+        frames.stream().dropWhile(frame -> isSystem(frame) || MallocFrames.isUnnamed(frame)).toList();
+    return named.isEmpty() ? frames : named;
   }
 
   private static boolean isSystem(StackTraceElement frame) {

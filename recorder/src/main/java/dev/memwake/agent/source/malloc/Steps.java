@@ -81,6 +81,10 @@ final class Steps {
     if (name == null && thread != null) {
       name = thread.getOSName();
     }
+    // The main thread takes this name when its method returns, and the file has only the last.
+    if ("DestroyJavaVM".equals(name)) {
+      name = "main";
+    }
     return new Caller(name == null || name.isEmpty() ? "unnamed thread" : name);
   }
 
