@@ -12,8 +12,8 @@ public final class Frames {
   private Frames() {}
 
   /**
-   * Java's usual form, without the loader and module that {@code toString} puts first. A C frame has
-   * no class, and reads {@code function(library)}.
+   * Java's usual form, without the loader and module that {@code toString} puts first. A C frame
+   * has no class, and reads {@code function(library)}.
    */
   public static String format(StackTraceElement frame) {
     String place;

@@ -20,6 +20,7 @@ public record HeldBy(List<String> steps) {
 
   /** It follows a field that refers to an array. */
   public static final String THREAD = "a running thread";
+
   public static final String ELEMENTS = "[]";
 
   /** Holders that keep memory in a way that surprises people, and what to do about each. */

@@ -38,6 +38,14 @@ class MallocReplayTest {
   }
 
   @Test
+  void oneObjectThatMallocsInTwoOfItsLibrarysMethodsIsOneGrowth() {
+    replay.free(0, 1);
+    chunk(1, 0, underStream(0, "<init>", 4), underStream(1, "write", 5));
+
+    assertThat(replay.finish(false).findings()).extracting(Finding::site).containsExactly("a.A.pack");
+  }
+
+  @Test
   void recordingWithoutFreesIsInconclusive() {
     chunk(1, 0, LIBRARY);
 
@@ -62,6 +70,16 @@ class MallocReplayTest {
     chunk(2, 0);
 
     assertThat(replay.finish(false).live().get(0).amount().blocks()).isEqualTo(100);
+  }
+
+  private static NativeStack underStream(int id, String method, int line) {
+    return new NativeStack(
+        id,
+        List.of("?(libzip.so)"),
+        List.of(
+            "zip.Zip.call(Native Method)",
+            "zip.Stream." + method + "(Stream.java:9)",
+            "a.A.pack(A.java:" + line + ")"));
   }
 
   /** Ten seconds in which each stack keeps a hundred blocks. */

@@ -117,8 +117,7 @@ public final class Ledger {
       BlockType type, long size, float weight, boolean estimated, Trace at) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
     Origin origin = origins.get(new Origin.Key(at.stack(), type, sized, estimated, null, null));
-    return new Birth(
-        lastId.incrementAndGet(), origin, NO_THREAD, at.thread(), size, weight, false);
+    return new Birth(lastId.incrementAndGet(), origin, NO_THREAD, at.thread(), size, weight, false);
   }
 
   /** Notes the birth of what an entry becomes when it is resized. They share an origin. */

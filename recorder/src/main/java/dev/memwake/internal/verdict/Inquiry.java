@@ -150,7 +150,8 @@ final class Inquiry {
       if (holder.queueOf() != null && moment.test() == null && threads.run(holder.queueOf())) {
         holders[index] = holder.in(Holder.Place.IN_USE);
       } else if (holder.place() == Holder.Place.NOWHERE && entry.mayBeHeldByC()) {
-        holders[index] = Holder.UNKNOWN.in(moment.ended() ? Holder.Place.FIELD : Holder.Place.IN_USE);
+        holders[index] =
+            Holder.UNKNOWN.in(moment.ended() ? Holder.Place.FIELD : Holder.Place.IN_USE);
       } else if (holder.place() == Holder.Place.NOWHERE && !entry.isOwnerCollected()) {
         if (entry.owner() != null && searcher != null && (collected || !moment.ended())) {
           holders[index] = ownerNotFound(entry);
@@ -206,9 +207,13 @@ final class Inquiry {
             moment.ended(),
             several,
             traits.direct() || entry.handled() != null,
-            traits.initializer() || entry.isSetUp(),
+            isSetUp(entry),
             entry.isSpare(),
             entry.mayBeReleasedUnseen() || ledger.isInDoubt(entry)));
+  }
+
+  private boolean isSetUp(Entry entry) {
+    return entry.origin().stack().traits().initializer() || (moment.ended() && entry.isSetUp());
   }
 
   /** A cleaner that is due may turn out not to free its block. */

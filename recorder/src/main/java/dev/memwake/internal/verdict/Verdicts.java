@@ -74,7 +74,8 @@ public final class Verdicts {
     List<Ruling> rulings =
         new ArrayList<>(judge(ledger.origins().liveEntries(Verdicts::isOfLoaders), moment));
     rulings.addAll(
-        judge(ledger.origins().liveEntries(each -> !each.isSilent() && !isOfLoaders(each)), moment));
+        judge(
+            ledger.origins().liveEntries(each -> !each.isSilent() && !isOfLoaders(each)), moment));
     List<Finding> leaks = new ArrayList<>();
     for (Ruling ruling : rulings.stream().filter(Ruling::isNewLeak).toList()) {
       Map<Integer, List<Entry>> byHistory =

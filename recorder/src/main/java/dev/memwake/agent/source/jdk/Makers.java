@@ -8,7 +8,9 @@ import dev.memwake.internal.stack.Stack;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the threads and class loaders that a program asks for from those of the JDK and Memwake. */
+/**
+ * Tells the threads and class loaders that a program asks for from those of the JDK and Memwake.
+ */
 final class Makers {
   private Makers() {}
 

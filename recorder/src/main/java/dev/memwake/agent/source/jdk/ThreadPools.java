@@ -12,8 +12,9 @@ final class ThreadPools {
   /** A limit above this is a way of writing that there is none. */
   private static final int LARGEST_BOUND = 10_000;
 
+  private static final ThreadLocal<Pool> STARTING = new ThreadLocal<>();
+
   private final SourceContext context;
-  private final ThreadLocal<Pool> starting = new ThreadLocal<>();
   private final ObjectTable<Entry> firstThreads = new ObjectTable<>();
 
   /** A pool that is starting a thread. */
@@ -44,7 +45,7 @@ final class ThreadPools {
 
   /** The pool for which the calling thread is starting another. */
   @Nullable Pool current() {
-    return starting.get();
+    return STARTING.get();
   }
 
   /** Whether the pool is only filling up to its bound: an earlier thread stands for it already. */
@@ -63,17 +64,17 @@ final class ThreadPools {
         type -> {
           if (type.declares(method)) {
             type.before(method, Gate.ARMED, call -> note(reader, call.self()));
-            type.after(method, Gate.EVER_ARMED, call -> starting.remove());
-            type.onThrow(method, call -> starting.remove());
+            type.after(method, Gate.EVER_ARMED, call -> STARTING.remove());
+            type.onThrow(method, call -> STARTING.remove());
           }
         });
   }
 
   private void note(Reader reader, Object self) throws Throwable {
     try {
-      starting.set(reader.read(self));
+      STARTING.set(reader.read(self));
     } catch (LinkageError unfamiliar) {
-      starting.set(new Pool(self, true));
+      STARTING.set(new Pool(self, true));
     }
   }
 

@@ -47,7 +47,10 @@ public final class ThreadSource implements Source {
         if (method.name().equals("start")) {
           String start = method.signature();
           type.at(
-              new Point.BeforeCall("start0"), start, Gate.ARMED, call -> born((Thread) call.self()));
+              new Point.BeforeCall("start0"),
+              start,
+              Gate.ARMED,
+              call -> born((Thread) call.self()));
           type.onThrow(start, call -> endIfUnstarted((Thread) call.self()));
         }
       }
@@ -113,7 +116,11 @@ public final class ThreadSource implements Source {
       }
       if (entry != null && task != null) {
         entry.reason =
-            "its own task, " + task.getClassName() + "." + task.getMethodName() + ", which has not returned";
+            "its own task, "
+                + task.getClassName()
+                + "."
+                + task.getMethodName()
+                + ", which has not returned";
       }
     }
 

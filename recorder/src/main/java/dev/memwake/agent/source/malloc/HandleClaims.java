@@ -36,9 +36,7 @@ final class HandleClaims {
 
   /** Also gives the handles the sizes that it finds. */
   HandleClaims(
-      Ledger ledger,
-      Map<MallocStack, List<Allocation>> live,
-      ToDoubleFunction<Allocation> weight) {
+      Ledger ledger, Map<MallocStack, List<Allocation>> live, ToDoubleFunction<Allocation> weight) {
     for (Origin origin : ledger.origins().all()) {
       if (isOfHandles(origin) && origin.hasLiveEntries()) {
         double count = origin.liveEntries().stream().mapToDouble(Entry::weight).sum();
@@ -56,7 +54,8 @@ final class HandleClaims {
   private Claim claim(
       MallocStack stack, List<Allocation> blocks, ToDoubleFunction<Allocation> weight) {
     String line = stack.stack.siteFrame();
-    List<Origin> related = handles.keySet().stream().filter(origin -> isSameLibrary(origin, stack)).toList();
+    List<Origin> related =
+        handles.keySet().stream().filter(origin -> isSameLibrary(origin, stack)).toList();
     List<Origin> owners =
         related.stream().filter(origin -> origin.stack().siteFrame().equals(line)).toList();
     boolean sameLine = !owners.isEmpty();
@@ -71,7 +70,8 @@ final class HandleClaims {
         || (!leaking && Allocation.callsOf(blocks) > CALLS_PER_HANDLE * count)) {
       return Claim.NONE;
     }
-    double bytes = blocks.stream().mapToDouble(each -> weight.applyAsDouble(each) * each.size).sum();
+    double bytes =
+        blocks.stream().mapToDouble(each -> weight.applyAsDouble(each) * each.size).sum();
     owners.forEach(origin -> bytesEach.merge(origin, bytes / count, Double::sum));
     return owners.stream().allMatch(Origin::isSized) ? Claim.COUNTED : Claim.UNDER_HANDLES;
   }

@@ -32,7 +32,6 @@ final class Leftovers {
   /** Returns whether it took any block for lost. */
   static boolean examine(List<MallocEntry> live, Recorder recorder) {
     List<MallocEntry> entries = live.stream().filter(each -> each.origin().needsRelease()).toList();
-    entries.forEach(entry -> entry.setUp = true);
     if (byOrigin(entries).stream().noneMatch(Leftovers::areFromManyCalls)) {
       return false;
     }

@@ -6,13 +6,13 @@ import dev.memwake.internal.ledger.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A block from {@code malloc}. C is taken to hold it until {@link Leftovers} shows otherwise. */
+/** A block from {@code malloc}. It is taken to be harmless until {@link Leftovers} shows otherwise. */
 final class MallocEntry extends Entry {
   final Allocation allocation;
   private final Pause firstPause;
 
   volatile boolean lost;
-  volatile boolean setUp;
+  volatile boolean setUp = true;
 
   /** The library whose static data leads to it. */
   volatile @Nullable String library;

@@ -48,8 +48,8 @@ final class MallocStack {
   }
 
   /**
-   * Whether Java may be freeing all its blocks by a downcall or through JNA. Those call {@code free}
-   * by its address, which the profiler does not see.
+   * Whether Java may be freeing all its blocks by a downcall or through JNA. Those call {@code
+   * free} by its address, which the profiler does not see.
    */
   boolean mayBeFreedByJava() {
     StackTraceElement caller = entrance;

@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Turns the profiler's stacks into the ledger's, and leaves out those that are not to be tracked. */
+/**
+ * Turns the profiler's stacks into the ledger's, and leaves out those that are not to be tracked.
+ */
 final class MallocStacks {
   /** A library's {@code malloc} for Java is no further than this from the native method. */
   private static final int WRAPPER_FRAMES = 4;
@@ -58,7 +60,9 @@ final class MallocStacks {
   private static List<StackTraceElement> fromSite(List<StackTraceElement> c) {
     List<StackTraceElement> frames = c.stream().dropWhile(MallocStacks::isSystem).toList();
     List<StackTraceElement> named =
-        frames.stream().dropWhile(frame -> isSystem(frame) || MallocFrames.isUnnamed(frame)).toList();
+        frames.stream()
+            .dropWhile(frame -> isSystem(frame) || MallocFrames.isUnnamed(frame))
+            .toList();
     return named.isEmpty() ? frames : named;
   }
 
@@ -71,6 +75,12 @@ final class MallocStacks {
     String name = frame.getClassName();
     String module = modules.get(name.substring(0, Math.max(0, name.lastIndexOf('.'))));
     return new StackTraceElement(
-        null, module, null, name, frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
+        null,
+        module,
+        null,
+        name,
+        frame.getMethodName(),
+        frame.getFileName(),
+        frame.getLineNumber());
   }
 }

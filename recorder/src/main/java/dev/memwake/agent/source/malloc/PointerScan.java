@@ -38,7 +38,8 @@ final class PointerScan {
   private final long[] starts;
   private final Map<MallocEntry, String> holders = new HashMap<>();
   private final Deque<MallocEntry> unread = new ArrayDeque<>();
-  private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.nativeOrder());
+  private final ByteBuffer buffer =
+      ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.nativeOrder());
   private final long deadline = System.nanoTime() + LIMIT.toNanos();
   private final RandomAccessFile memory;
 

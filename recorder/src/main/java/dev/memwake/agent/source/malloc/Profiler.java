@@ -124,7 +124,8 @@ final class Profiler {
     return switch (system) {
       case "Linux on amd64" -> "linux-x64";
       case "Linux on aarch64" -> "linux-arm64";
-      default -> throw new Unavailable("it needs Linux on x64 or arm64, and this is " + system + ".");
+      default ->
+          throw new Unavailable("it needs Linux on x64 or arm64, and this is " + system + ".");
     };
   }
 
@@ -162,7 +163,8 @@ final class Profiler {
       ModuleDescriptor descriptor = ModuleDescriptor.newModule(PACKAGE).exports(PACKAGE).build();
       Module module = (Module) define.invoke(loader, descriptor, null);
       lookup
-          .findVirtual(Module.class, "implAddReads", MethodType.methodType(void.class, Module.class))
+          .findVirtual(
+              Module.class, "implAddReads", MethodType.methodType(void.class, Module.class))
           .invoke(module, Object.class.getModule());
       allow.invoke(module);
     } catch (ReflectiveOperationException laterJdk) {

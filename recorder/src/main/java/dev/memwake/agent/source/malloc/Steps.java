@@ -65,7 +65,9 @@ final class Steps {
                   callers.computeIfAbsent(event.getThread(), Steps::callerOf),
                   trace == null
                       ? null
-                      : known.computeIfAbsent(trace, raw -> stacks.of(framesOf(raw))).orElse(null)));
+                      : known
+                          .computeIfAbsent(trace, raw -> stacks.of(framesOf(raw)))
+                          .orElse(null)));
           if (steps.size() % STEPS_PER_CHECK == 0) {
             meanwhile.run();
           }
