@@ -1,5 +1,6 @@
 package programs.process;
 
+import java.lang.ref.SoftReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ public final class ThreadsAndLoaders {
   private static final ExecutorService WARMING = Executors.newFixedThreadPool(500);
   private static final List<Thread> KEPT = new ArrayList<>();
   private static final List<Object> LISTENERS = new ArrayList<>();
+  private static final List<SoftReference<Object>> CACHE = new ArrayList<>();
   private static final CountDownLatch NEVER = new CountDownLatch(1);
 
   private ThreadsAndLoaders() {}
@@ -27,6 +29,7 @@ public final class ThreadsAndLoaders {
           warmPool();
           joinThread();
           dropPlugin();
+          cachePlugin();
           // JDK 17 makes a loader for this.
           Plugin.class.getMethod("toString").invoke(Plugin.INSTANCE);
         });
@@ -65,6 +68,12 @@ public final class ThreadsAndLoaders {
   private static void dropPlugin() throws Exception {
     try (var loader = new URLClassLoader(classPath(), null)) {
       pluginOf(loader);
+    }
+  }
+
+  private static void cachePlugin() throws Exception {
+    try (var loader = new URLClassLoader(classPath(), null)) {
+      CACHE.add(new SoftReference<>(pluginOf(loader)));
     }
   }
 

@@ -3,8 +3,8 @@ package dev.memwake.analyzer.replay;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.SourceNames;
-import dev.memwake.format.State;
 import java.util.List;
 
 /** The blocks of one ledger, or of one JVM under async-profiler. Runs never share a block. */
@@ -67,10 +67,11 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
   /** Records that a block which the GC frees was reachable from its birth until then. */
   final void coverSeenAlive(BlockTable.Entry block, long until) {
     Trend trend = block.origin().trend;
-    // A class loader outlives young collections even as garbage, so only a search speaks for it.
+    // A class loader outlives collections as garbage or in a soft cache, so only a path proves it.
+    HeldBy holder = block.origin().heldBy;
     boolean unproven =
         block.origin().description.source().equals(SourceNames.CLASS_LOADER)
-            && block.origin().state != State.REACHABLE;
+            && (holder == null || !holder.isProven());
     if (trend != null && until != CollectionLog.NEVER && !unproven) {
       trend.seenAlive().cover(block.birth(), until, trend.measure(block.weight(), block.bytes()));
     }

@@ -98,6 +98,7 @@ final class Inquiry {
     for (int index = 0; index < holders.length; index++) {
       holders[index] = search == null ? unsearched(entries.get(index)) : search.holderOf(index);
     }
+    explainByC();
     explainByThreads();
     IdentityHashMap<Holder, Group> groupOfLast = new IdentityHashMap<>();
     Map<List<@Nullable Object>, Group> groups = new HashMap<>();
@@ -140,6 +141,16 @@ final class Inquiry {
     return Holder.UNKNOWN.in(table ? Holder.Place.FIELD : Holder.Place.NOWHERE);
   }
 
+  /** What C holds is in use while the program runs, and a table or a cache of its own after. */
+  private void explainByC() {
+    Holder inC = Holder.UNKNOWN.in(moment.ended() ? Holder.Place.FIELD : Holder.Place.IN_USE);
+    for (int index = 0; index < holders.length; index++) {
+      if (holders[index].place() == Holder.Place.NOWHERE && entries.get(index).mayBeHeldByC()) {
+        holders[index] = inC;
+      }
+    }
+  }
+
   /** A block that no search found is on a thread's stack, unless something rules that out. */
   private void explainByThreads() {
     Threads threads = threads();
@@ -149,9 +160,6 @@ final class Inquiry {
       Holder holder = holders[index];
       if (holder.queueOf() != null && moment.test() == null && threads.run(holder.queueOf())) {
         holders[index] = holder.in(Holder.Place.IN_USE);
-      } else if (holder.place() == Holder.Place.NOWHERE && entry.mayBeHeldByC()) {
-        holders[index] =
-            Holder.UNKNOWN.in(moment.ended() ? Holder.Place.FIELD : Holder.Place.IN_USE);
       } else if (holder.place() == Holder.Place.NOWHERE && !entry.isOwnerCollected()) {
         if (entry.owner() != null && searcher != null && (collected || !moment.ended())) {
           holders[index] = ownerNotFound(entry);
