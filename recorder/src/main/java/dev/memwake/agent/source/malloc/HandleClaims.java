@@ -30,7 +30,7 @@ final class HandleClaims {
     COUNTED
   }
 
-  private final Map<Origin, Integer> handles = new HashMap<>();
+  private final Map<Origin, Double> handles = new HashMap<>();
   private final Map<MallocStack, Claim> claims = new HashMap<>();
   private final Map<Origin, Double> bytesEach = new HashMap<>();
 
@@ -40,7 +40,7 @@ final class HandleClaims {
     for (Origin origin : ledger.origins().all()) {
       if (isOfHandles(origin) && origin.hasLiveEntries()) {
         double count = origin.liveEntries().stream().mapToDouble(Entry::weight).sum();
-        handles.put(origin, (int) Math.ceil(count));
+        handles.put(origin, Math.max(1, count));
       }
     }
     live.forEach((stack, blocks) -> claims.put(stack, claim(stack, blocks, weight)));
@@ -54,26 +54,33 @@ final class HandleClaims {
   private Claim claim(
       MallocStack stack, List<Allocation> blocks, ToDoubleFunction<Allocation> weight) {
     String line = stack.stack.siteFrame();
+    long calls = Allocation.callsOf(blocks);
     List<Origin> related =
         handles.keySet().stream().filter(origin -> isSameLibrary(origin, stack)).toList();
     List<Origin> owners =
         related.stream().filter(origin -> origin.stack().siteFrame().equals(line)).toList();
-    boolean sameLine = !owners.isEmpty();
-    if (!sameLine) {
+    if (!explain(owners, calls)) {
       // Sized ones are mostly buffers, which are many and explain nothing.
       owners = related.stream().filter(origin -> !origin.isSized()).toList();
-    }
-    long count = owners.stream().mapToLong(origin -> handles.getOrDefault(origin, 0)).sum();
-    boolean leaking = owners.stream().anyMatch(origin -> origin.state() == State.LEAKED);
-    if (count == 0
-        || (stack.stack.traits().initializer() && !sameLine)
-        || (!leaking && Allocation.callsOf(blocks) > CALLS_PER_HANDLE * count)) {
-      return Claim.NONE;
+      if (stack.stack.traits().initializer() || !explain(owners, calls)) {
+        return Claim.NONE;
+      }
     }
     double bytes =
         blocks.stream().mapToDouble(each -> weight.applyAsDouble(each) * each.size).sum();
-    owners.forEach(origin -> bytesEach.merge(origin, bytes / count, Double::sum));
+    double share = bytes / countOf(owners);
+    owners.forEach(origin -> bytesEach.merge(origin, share, Double::sum));
     return owners.stream().allMatch(Origin::isSized) ? Claim.COUNTED : Claim.UNDER_HANDLES;
+  }
+
+  /** A handle that is known to leak has its finding, however much lies under it. */
+  private boolean explain(List<Origin> owners, long calls) {
+    return calls <= CALLS_PER_HANDLE * countOf(owners)
+        || owners.stream().anyMatch(origin -> origin.state() == State.LEAKED);
+  }
+
+  private double countOf(List<Origin> owners) {
+    return owners.stream().mapToDouble(origin -> handles.getOrDefault(origin, 0.0)).sum();
   }
 
   /** The class of a handle may be the program's, so the frames that made it count too. */

@@ -1,6 +1,7 @@
 package dev.memwake.agent.source.malloc;
 
 import dev.memwake.internal.Recorder;
+import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.ledger.Gap;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,8 +70,9 @@ final class Importer {
   }
 
   void importIfDue() throws Throwable {
-    if (current.toFile().length() >= FULL_BYTES) {
-      importNow(false);
+    // During the exit, the import for the verdict is about to come.
+    if (current.toFile().length() >= (Exit.hasBegun() ? MOST_BYTES : FULL_BYTES)) {
+      importNow(Pause.Reason.FULL);
     } else {
       importIfOlderThan(LONGEST_NANOS);
     }
@@ -78,26 +80,26 @@ final class Importer {
 
   void importIfOlderThan(long nanos) throws Throwable {
     if (System.nanoTime() - startedAt >= nanos) {
-      importNow(false);
+      importNow(Pause.Reason.ROUTINE);
     }
   }
 
   void importForVerdicts(boolean exiting) throws Throwable {
-    importNow(exiting);
+    importNow(exiting ? Pause.Reason.EXIT : Pause.Reason.ROUTINE);
     // Threads that still run may have freed, during the search, what it then did not find.
     if (exiting && Leftovers.examine(blocks.entries(), recorder)) {
-      importNow(true);
+      importNow(Pause.Reason.EXIT);
     }
   }
 
-  private void importNow(boolean exiting) throws Throwable {
+  private void importNow(Pause.Reason reason) throws Throwable {
     if (!running) {
       return;
     }
     profiler.requireNoOther();
     Path full = current;
     pause();
-    Pause pause = new Pause(System.nanoTime(), exiting);
+    Pause pause = new Pause(System.nanoTime(), reason);
     current = previous;
     previous = full;
     start();

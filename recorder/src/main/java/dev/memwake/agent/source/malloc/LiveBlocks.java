@@ -57,6 +57,9 @@ final class LiveBlocks {
     steps.forEach(this::apply);
     Map<MallocStack, List<Allocation>> live =
         byAddress.values().stream().collect(Collectors.groupingBy(block -> block.stack));
+    if (pause.reason() == Pause.Reason.FULL) {
+      live.keySet().forEach(MallocStack::noteBusyPause);
+    }
     HandleClaims claims = new HandleClaims(ledger, live, this::weightOf);
     for (Allocation block : passed) {
       admit(block, claims, pause);

@@ -40,7 +40,7 @@ final class MallocEntry extends Entry {
 
   @Override
   public boolean mayBeReleasedUnseen() {
-    return allocation.stack.mayBeFreedByJava() || firstPause.mayHideFreeOf(allocation);
+    return allocation.stack.mayBeFreedByJava() || allocation.stack.mayHaveEndedInAPause() || firstPause.mayHideFreeOf(allocation);
   }
 
   @Override

@@ -23,7 +23,7 @@ public final class MallocSource implements Source {
   /** A step is dated no earlier than its chunk began, so a chunk should have its own. */
   private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   @Override
   public String name() {
@@ -97,7 +97,14 @@ public final class MallocSource implements Source {
       while (!failed) {
         LockSupport.parkNanos(POLL_NANOS);
         Thread.interrupted();
-        run(importer::importIfDue);
+        // The verdict at exit may take long, and this thread has no need to wait for it.
+        if (lock.tryLock()) {
+          try {
+            run(importer::importIfDue);
+          } finally {
+            lock.unlock();
+          }
+        }
       }
     }
 

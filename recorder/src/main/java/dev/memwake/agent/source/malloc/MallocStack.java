@@ -17,6 +17,7 @@ final class MallocStack {
   private final int javaHash;
   private volatile long longestLife = -1;
   private volatile long lastStep = Long.MIN_VALUE;
+  private volatile boolean quietSinceBusyPause;
 
   MallocStack(Stack stack, List<StackTraceElement> java, boolean inJdk) {
     this.stack = stack;
@@ -30,12 +31,25 @@ final class MallocStack {
   }
 
   void noteMalloc(long time) {
+    quietSinceBusyPause = false;
     lastStep = time;
   }
 
   void noteFree(long birth, long time) {
     longestLife = Math.max(longestLife, time - birth);
     lastStep = time;
+  }
+
+  void noteBusyPause() {
+    quietSinceBusyPause = true;
+  }
+
+  /**
+   * Whether one call may have freed all its blocks unseen, as the close of a database does. A leak
+   * would most likely have gone on after the pause.
+   */
+  boolean mayHaveEndedInAPause() {
+    return quietSinceBusyPause;
   }
 
   /** Whether a block of this age might well be freed, to judge by the others. */

@@ -22,10 +22,10 @@ import java.util.concurrent.TimeoutException;
  * the kernel, which fails where a plain read of unmapped memory would crash.
  */
 final class PointerScan {
-  private static final Duration LIMIT = Duration.ofSeconds(3);
+  private static final Duration LIMIT = Duration.ofSeconds(10);
 
   /** The JDK reads this much with no malloc, which would leave copies of addresses about. */
-  private static final int BUFFER_BYTES = 8192;
+  private static final int PAGE_BYTES = 4096;
 
   // The Java heap has the ledger's own copy of each address. It lies low, or else is large.
   private static final long ABOVE_A_LOW_HEAP = 1L << 36;
@@ -39,9 +39,12 @@ final class PointerScan {
   private final Map<MallocEntry, String> holders = new HashMap<>();
   private final Deque<MallocEntry> unread = new ArrayDeque<>();
   private final ByteBuffer buffer =
-      ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.nativeOrder());
+      ByteBuffer.allocate(PAGE_BYTES).order(ByteOrder.nativeOrder());
   private final long deadline = System.nanoTime() + LIMIT.toNanos();
   private final RandomAccessFile memory;
+
+  /** The address of the page that is in the buffer. */
+  private long page;
 
   private PointerScan(List<MallocEntry> wanted, RandomAccessFile memory) {
     this.blocks = wanted.stream().sorted(Comparator.comparingLong(Entry::address)).toList();
@@ -92,30 +95,35 @@ final class PointerScan {
         index < starts.length && starts[index] < mapping.end();
         index++) {
       read(from, starts[index], holder);
-      from = Math.max(from, (blocks.get(index).high() + Long.BYTES - 1) & -Long.BYTES);
+      from = Math.max(from, wordAtOrAbove(blocks.get(index).high()));
     }
     read(from, mapping.end(), holder);
     for (MallocEntry block = unread.poll(); block != null; block = unread.poll()) {
-      read(block.address(), block.high(), holder);
+      read(wordAtOrAbove(block.address()), block.high(), holder);
     }
   }
 
   private void read(long from, long to, String holder) throws TimeoutException {
     try {
-      for (long at = from; to - at >= Long.BYTES; at += BUFFER_BYTES) {
-        if (System.nanoTime() - deadline > 0) {
-          throw new TimeoutException("it took too long");
+      for (long at = from; to - at >= Long.BYTES; at += Long.BYTES) {
+        if ((at & -PAGE_BYTES) != page) {
+          load(at & -PAGE_BYTES);
         }
-        int length = (int) Math.min(to - at, BUFFER_BYTES);
-        memory.seek(at);
-        memory.readFully(buffer.array(), 0, length);
-        for (int offset = 0; offset + Long.BYTES <= length; offset += Long.BYTES) {
-          note(buffer.getLong(offset), holder);
-        }
+        note(buffer.getLong((int) (at - page)), holder);
       }
     } catch (IOException unmapped) {
       // It is gone, and so holds nothing.
     }
+  }
+
+  private void load(long start) throws IOException, TimeoutException {
+    if (System.nanoTime() - deadline > 0) {
+      throw new TimeoutException("it took too long");
+    }
+    page = 0;
+    memory.seek(start);
+    memory.readFully(buffer.array());
+    page = start;
   }
 
   /** glibc's pointer to a free chunk can be to the last word of the block before it. */
@@ -128,6 +136,10 @@ final class PointerScan {
         unread.add(block);
       }
     }
+  }
+
+  private static long wordAtOrAbove(long address) {
+    return (address + Long.BYTES - 1) & -Long.BYTES;
   }
 
   private int indexAtOrBelow(long address) {
