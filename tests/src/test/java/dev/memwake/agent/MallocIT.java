@@ -102,7 +102,8 @@ class MallocIT {
   @Test
   void itNeedsNoNativeAccessOfTheProgramsAndAddsNothingToAnEmptyReport() {
     List<String> command =
-        new ArrayList<>(new Program(Jdk.newest(), folder, Trivial.class).agent("malloc=on").command());
+        new ArrayList<>(
+            new Program(Jdk.newest(), folder, Trivial.class).agent("malloc=on").command());
     command.remove("--enable-native-access=ALL-UNNAMED");
 
     assertThat(Outcome.of(folder, Map.of(), command).err()).isEmpty();

@@ -69,7 +69,8 @@ final class MallocEvents {
           frames.addC(method.getMethodName(), owner);
         } else {
           int line = Objects.requireNonNullElse(frame.getFrameLineNumber(), 0);
-          frames.addJava(owner, method.getMethodName(), Boolean.TRUE.equals(method.isNative()), line);
+          frames.addJava(
+              owner, method.getMethodName(), Boolean.TRUE.equals(method.isNative()), line);
         }
       }
     }

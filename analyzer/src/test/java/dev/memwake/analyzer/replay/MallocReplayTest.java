@@ -42,7 +42,9 @@ class MallocReplayTest {
     replay.free(0, 1);
     chunk(1, 0, underStream(0, "<init>", 4), underStream(1, "write", 5));
 
-    assertThat(replay.finish(false).findings()).extracting(Finding::site).containsExactly("a.A.pack");
+    assertThat(replay.finish(false).findings())
+        .extracting(Finding::site)
+        .containsExactly("a.A.pack");
   }
 
   @Test

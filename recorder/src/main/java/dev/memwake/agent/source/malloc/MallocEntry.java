@@ -6,7 +6,9 @@ import dev.memwake.internal.ledger.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A block from {@code malloc}. It is taken to be harmless until {@link Leftovers} shows otherwise. */
+/**
+ * A block from {@code malloc}. It is taken to be harmless until {@link Leftovers} shows otherwise.
+ */
 final class MallocEntry extends Entry {
   final Allocation allocation;
   private final Pause firstPause;
@@ -40,7 +42,9 @@ final class MallocEntry extends Entry {
 
   @Override
   public boolean mayBeReleasedUnseen() {
-    return allocation.stack.mayBeFreedByJava() || allocation.stack.mayHaveEndedInAPause() || firstPause.mayHideFreeOf(allocation);
+    return allocation.stack.mayBeFreedByJava()
+        || allocation.stack.mayHaveEndedInAPause()
+        || firstPause.mayHideFreeOf(allocation);
   }
 
   @Override

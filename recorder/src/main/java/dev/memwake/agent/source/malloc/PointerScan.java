@@ -38,8 +38,7 @@ final class PointerScan {
   private final long[] starts;
   private final Map<MallocEntry, String> holders = new HashMap<>();
   private final Deque<MallocEntry> unread = new ArrayDeque<>();
-  private final ByteBuffer buffer =
-      ByteBuffer.allocate(PAGE_BYTES).order(ByteOrder.nativeOrder());
+  private final ByteBuffer buffer = ByteBuffer.allocate(PAGE_BYTES).order(ByteOrder.nativeOrder());
   private final long deadline = System.nanoTime() + LIMIT.toNanos();
   private final RandomAccessFile memory;
 

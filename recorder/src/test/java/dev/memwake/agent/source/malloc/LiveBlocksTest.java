@@ -29,7 +29,12 @@ class LiveBlocksTest {
   @Test
   void onlyABlockAsYoungAsThoseThatAreFreedMayHaveBeenFreedInAPause() {
     replay(
-        Pause.Reason.ROUTINE, 100, malloc(1, 1000), malloc(2, 2000), free(7, 2000), malloc(97, 3000));
+        Pause.Reason.ROUTINE,
+        100,
+        malloc(1, 1000),
+        malloc(2, 2000),
+        free(7, 2000),
+        malloc(97, 3000));
 
     assertThat(blocks.entries()).map(Entry::mayBeReleasedUnseen).containsExactly(false, true);
   }
