@@ -57,7 +57,9 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
 
   /** The recorder's work at exit is none of the program's time. */
   final long activeUntil() {
-    return exited() && judgedAt != CollectionLog.NEVER ? judgedAt : end;
+    // A dump, too, has no malloc from after its verdict began.
+    boolean endsWithVerdict = exited() || ending() == Run.Ending.RUNNING;
+    return endsWithVerdict && judgedAt != CollectionLog.NEVER ? judgedAt : end;
   }
 
   final boolean exited() {
