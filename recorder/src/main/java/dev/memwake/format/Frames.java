@@ -4,12 +4,25 @@ import java.util.regex.Pattern;
 
 /** Reads frames as events have them, such as {@code demo.Names.allocate(Names.java:22)}. */
 public final class Frames {
+  /** The line by which {@link StackTraceElement} knows a native method. */
+  static final int NATIVE = -2;
+
   private static final Pattern GENERATED_NUMBER =
       Pattern.compile(
           "(lambda\\$[^.]*?|\\$lambda)[$-]\\d+\\b|(\\$\\$Lambda)[$/.0-9a-fx]*(?=\\.)"
               + "|(\\$Proxy|jdk\\.proxy)\\d+|/0x\\p{XDigit}+");
 
   private Frames() {}
+
+  /** JFR has no file names, so the file is taken to be that of the outermost class. */
+  public static StackTraceElement withoutFile(
+      String className, String method, boolean isNative, int line) {
+    String simpleName = className.substring(className.lastIndexOf('.') + 1);
+    int inner = simpleName.indexOf('$', 1);
+    String file = (inner < 0 ? simpleName : simpleName.substring(0, inner)) + ".java";
+    int knownLine = line > 0 ? line : -1;
+    return new StackTraceElement(className, method, file, isNative ? NATIVE : knownLine);
+  }
 
   /**
    * Java's usual form, without the loader and module that {@code toString} puts first. A C frame

@@ -11,9 +11,6 @@ import java.util.regex.Pattern;
 public final class MallocFrames {
   private static final String UNNAMED = "?";
 
-  /** The line by which {@link StackTraceElement} knows a native method. */
-  private static final int NATIVE = -2;
-
   private static final Pattern HIDDEN =
       Pattern.compile(
           "\\$\\$Lambda|^java\\.lang\\.invoke\\.(LambdaForm\\$|\\w+\\$Holder$)"
@@ -44,22 +41,16 @@ public final class MallocFrames {
     if (!java.isEmpty() || file.isEmpty() || file.startsWith("libasyncProfiler")) {
       return;
     }
-    var frame = new StackTraceElement("", unnamed ? UNNAMED : function, file, NATIVE);
+    var frame = new StackTraceElement("", unnamed ? UNNAMED : function, file, Frames.NATIVE);
     if (!unnamed || c.isEmpty() || !c.get(c.size() - 1).equals(frame)) {
       c.add(frame);
     }
   }
 
-  /** JFR has no file names, so the file is taken to be that of the outermost class. */
   public void addJava(String className, String method, boolean isNative, int line) {
-    if (HIDDEN.matcher(className).find()) {
-      return;
+    if (!HIDDEN.matcher(className).find()) {
+      java.add(Frames.withoutFile(className, method, isNative, line));
     }
-    String simpleName = className.substring(className.lastIndexOf('.') + 1);
-    int inner = simpleName.indexOf('$', 1);
-    String file = (inner < 0 ? simpleName : simpleName.substring(0, inner)) + ".java";
-    int knownLine = line > 0 ? line : -1;
-    java.add(new StackTraceElement(className, method, file, isNative ? NATIVE : knownLine));
   }
 
   public List<StackTraceElement> c() {

@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.read;
 
+import dev.memwake.format.Frames;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +31,6 @@ final class JavaFrames {
   }
 
   static String format(String owner, String method, @Nullable Integer line, boolean isNative) {
-    String simpleName = owner.substring(owner.lastIndexOf('.') + 1);
-    int inner = simpleName.indexOf('$', 1);
-    String file = (inner < 0 ? simpleName : simpleName.substring(0, inner)) + ".java";
-    String place = line != null && line > 0 ? file + ":" + line : file;
-    return owner + "." + method + "(" + (isNative ? "Native Method" : place) + ")";
+    return Frames.format(Frames.withoutFile(owner, method, isNative, line == null ? 0 : line));
   }
 }
