@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.memwake</groupId>
     <artifactId>memwake-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>memwake-tests</artifactId>
@@ -280,6 +280,11 @@
             <configurationParameters>
               jqwik.database = ${project.build.directory}/jqwik-database
               jqwik.reporting.onlyfailures = true
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 2
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 2
             </configurationParameters>
           </properties>
         </configuration>

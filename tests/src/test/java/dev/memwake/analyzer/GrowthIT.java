@@ -2,7 +2,6 @@ package dev.memwake.analyzer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.google.gson.JsonObject;
 import dev.memwake.testing.Analyzer;
@@ -20,9 +19,11 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import programs.recording.Trends;
 
 /** Growth is told from its look-alikes on every collector. */
+@Isolated
 class GrowthIT {
   private static final String RAW = "unsafe programs.recording.Trends.neverFreed";
   private static final String CACHE =
@@ -30,6 +31,17 @@ class GrowthIT {
 
   @OnEveryJdk
   void onlyWhatIsProvenToGrowIsAFinding(Jdk jdk, @TempDir Path root) throws IOException {
+    List<Path> steady = List.of();
+    for (int attempt = 0; attempt < 3 && steady.isEmpty(); attempt++) {
+      steady = runOnEachCollector(jdk, Files.createDirectory(root.resolve("" + attempt)));
+    }
+
+    assertThat(steady).as("programs that kept their pace").isNotEmpty();
+    steady.forEach(folder -> assertGrowthIsFound(folder, jdk));
+  }
+
+  /** Returns the folders of those that the machine did not hold up, and so grew steadily. */
+  private static List<Path> runOnEachCollector(Jdk jdk, Path root) throws IOException {
     // The programs mostly sleep, so they run side by side.
     Map<Path, CompletableFuture<Outcome>> runs = new LinkedHashMap<>();
     for (String collector : List.of("G1", "Parallel", "Serial", "Z")) {
@@ -45,11 +57,8 @@ class GrowthIT {
     runs.values().forEach(CompletableFuture::join);
 
     runs.forEach((folder, run) -> assertNoFalseAlarm(folder, run.join()));
-    // A program that the machine held up did not grow steadily, so it cannot be expected to be
-    // found.
     runs.values().removeIf(run -> stalled(run.join()));
-    assumeFalse(runs.isEmpty(), "The machine is too busy for any program to keep its pace");
-    runs.keySet().forEach(folder -> assertGrowthIsFound(folder, jdk));
+    return List.copyOf(runs.keySet());
   }
 
   private static boolean stalled(Outcome outcome) {

@@ -40,7 +40,7 @@ public record Artifacts(Path folder) {
   }
 
   /** Runs Maven on the project in a folder. */
-  public static void maven(Path project, String... arguments) {
+  public static synchronized void maven(Path project, String... arguments) {
     List<String> command = new ArrayList<>(List.of("mvn", "--quiet", "--batch-mode"));
     command.addAll(List.of(arguments));
     Outcome outcome = Outcome.of(project, Map.of("MAVEN_OPTS", "-XX:TieredStopAtLevel=1"), command);
