@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.memwake</groupId>
     <artifactId>memwake-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>memwake</artifactId>
@@ -34,6 +34,11 @@
     <resources>
       <resource>
         <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>src/main/descriptor</directory>
+        <targetPath>META-INF/maven/${project.groupId}/${project.artifactId}</targetPath>
+        <filtering>true</filtering>
       </resource>
       <!-- The settings of the recording that file= starts. -->
       <resource>
@@ -92,6 +97,7 @@
           <!-- Shading replaces the jar, so it must start from a fresh one. -->
           <forceCreation>true</forceCreation>
           <archive>
+            <addMavenDescriptor>false</addMavenDescriptor>
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>

@@ -27,7 +27,8 @@ class DemoIT {
     assertThat(demo.err()).isEmpty();
     assertThat(demo.out())
         .containsPattern("demo.FourBugs.overflow\\(FourBugs.java:\\d+\\)")
-        .containsPattern("demo.Names.terminate\\(Names.java:\\d+\\)");
+        .containsPattern("demo.Names.terminate\\(Names.java:\\d+\\)")
+        .contains("static demo.Thumbnails.CACHE");
     assertThat(folder.toFile().list()).containsExactly("leaks.jfr");
     assertThat(JsonReport.of(folder.resolve("leaks.jfr")).findings())
         .containsExactlyInAnyOrder(

@@ -2,6 +2,7 @@ package dev.memwake.reports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.testing.Artifacts;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Product;
@@ -124,5 +125,46 @@ class ArchiveIT {
     try (var zip = new ZipFile(jar.toFile())) {
       return zip.stream().map(ZipEntry::getName).toList();
     }
+  }
+
+  /** It installs the jar in the local repository, as the manual has a user do. */
+  @Test
+  void aSeparateProjectChecksItsTestsAsTheManualSays() throws IOException {
+    Artifacts.maven(elsewhere, "install:install-file", "-Dfile=" + home.resolve("memwake.jar"));
+    String manual = Files.readString(home.resolve("docs/junit.md"));
+    String fragment = manual.split("```xml\n", 2)[1].split("```", 2)[0];
+    String jupiter =
+        """
+        <dependencies>
+        <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId>
+        <version>5.14.4</version></dependency>
+        """;
+    Files.writeString(
+        elsewhere.resolve("pom.xml"),
+        """
+        <project><modelVersion>4.0.0</modelVersion>
+        <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+        <properties><maven.compiler.source>17</maven.compiler.source>
+        <maven.compiler.target>17</maven.compiler.target></properties>
+        %s</project>
+        """
+            .formatted(fragment.replace("<dependencies>", jupiter)));
+    Files.writeString(
+        Files.createDirectories(elsewhere.resolve("src/test/java")).resolve("ShopTest.java"),
+        """
+        @dev.memwake.junit.MemoryChecked
+        class ShopTest {
+          @org.junit.jupiter.api.Test
+          void testCompression() {
+            new java.util.zip.Deflater();
+          }
+        }
+        """);
+
+    Outcome build = Outcome.of(elsewhere, "mvn", "--batch-mode", "--no-transfer-progress", "test");
+
+    assertThat(build.status()).isEqualTo(1);
+    assertThat(build.out())
+        .contains("MemoryError: leak", "ShopTest.testCompression(ShopTest.java:5)");
   }
 }
