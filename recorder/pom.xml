@@ -104,6 +104,7 @@
             <manifestEntries>
               <Automatic-Module-Name>dev.memwake</Automatic-Module-Name>
               <Premain-Class>dev.memwake.agent.Agent</Premain-Class>
+              <Agent-Class>dev.memwake.agent.Agent</Agent-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>
               <Can-Set-Native-Method-Prefix>true</Can-Set-Native-Method-Prefix>
             </manifestEntries>

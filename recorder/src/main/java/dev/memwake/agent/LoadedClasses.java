@@ -50,16 +50,46 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
     if (name.startsWith("java.util.") || name.startsWith("java.lang.")) {
       return;
     }
-    CodeSource source = domain == null ? null : domain.getCodeSource();
-    URL location = source == null ? null : source.getLocation();
-    if (location != null && !FrameRules.isMemwake(name)) {
-      ownCode.loading(name, location.getProtocol() + ":" + location.getPath());
-    }
+    noteCode(name, domain);
     String fields = fieldsIn(bytes);
     Map<String, String> known = fieldsIn(loader);
     String earlier = known.putIfAbsent(name, fields);
     if (earlier != null && !earlier.equals(fields)) {
       known.put(name, UNCLEAR);
+    }
+  }
+
+  /**
+   * Notes the classes that were loaded before an attach, from their class files. Reflection is left
+   * for those of the JDK and those with no file, since it loads the type of each field.
+   */
+  void catchUp() {
+    List<Class<?>> types = new ArrayList<>();
+    for (Class<?> type : loadedClasses()) {
+      if (type.getClassLoader() != null && !type.isArray() && !type.isHidden()) {
+        types.add(type);
+        // The main class may come late in the list, and says which jar is the program's.
+        noteCode(type.getName(), type.getProtectionDomain());
+      }
+    }
+    for (Class<?> type : types) {
+      noteCode(type.getName(), type.getProtectionDomain());
+      byte[] bytes = ClassFiles.find(type);
+      try {
+        if (bytes != null) {
+          loading(type.getClassLoader(), type.getName(), null, bytes);
+        }
+      } catch (RuntimeException notAClassFile) {
+        // Its loader decodes it first.
+      }
+    }
+  }
+
+  private void noteCode(String name, @Nullable ProtectionDomain domain) {
+    CodeSource source = domain == null ? null : domain.getCodeSource();
+    URL location = source == null ? null : source.getLocation();
+    if (location != null && !FrameRules.isMemwake(name)) {
+      ownCode.loading(name, location.getProtocol() + ":" + location.getPath());
     }
   }
 

@@ -7,6 +7,9 @@ public final class Frames {
   /** The line by which {@link StackTraceElement} knows a native method. */
   static final int NATIVE = -2;
 
+  /** The site of the blocks that an attach found in the heap, which have no frames. */
+  public static final String BEFORE_THE_ATTACH = "before the attach";
+
   private static final Pattern GENERATED_NUMBER =
       Pattern.compile(
           "(lambda\\$[^.]*?|\\$lambda)[$-]\\d+\\b|(\\$\\$Lambda)[$/.0-9a-fx]*(?=\\.)"

@@ -110,6 +110,16 @@ public final class SourceContext implements Weaver.Client {
     return tracking.endingThreads;
   }
 
+  /** Has an attach look for this source's blocks from before it. */
+  public void findEarlier(EarlierBlocks.Finder finder) {
+    tracking.earlierBlocks().add(this, finder);
+  }
+
+  /** Runs a step when an attach has ended, and the ledger is about to forget every block. */
+  public void whenForgetting(Runnable step) {
+    tracking.whenForgetting(step);
+  }
+
   /** Has the source proved on this JDK, and switched off if that fails. */
   public void proveBy(Proof proof) {
     tracking.selfTest.add(this, proof);
@@ -254,6 +264,12 @@ public final class SourceContext implements Weaver.Client {
   @Override
   public void hookFailed(String className, Throwable cause) {
     if (optional.contains(className)) {
+      return;
+    }
+    if (cause instanceof Target.TooLate) {
+      switchOff(
+          cause.getMessage()
+              + ", so its native methods cannot be hooked. Start the process with -javaagent.");
       return;
     }
     switchOff(

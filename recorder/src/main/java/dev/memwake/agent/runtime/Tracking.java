@@ -33,6 +33,8 @@ public final class Tracking {
   final Shortages shortages;
   final SelfTest selfTest;
   private final HeapBudget budget;
+  private final EarlierBlocks earlierBlocks;
+  private final List<Runnable> whenForgetting = new CopyOnWriteArrayList<>();
 
   private final Ledger ledger;
   private final boolean sampling;
@@ -60,6 +62,7 @@ public final class Tracking {
     this.shortages = new Shortages(ledger, recorder.verdicts());
     this.selfTest = new SelfTest(heap);
     this.budget = new HeapBudget(recorder.settings().blocks());
+    this.earlierBlocks = new EarlierBlocks(recorder, heap, this::isArmed, this::hasRoom);
     recorder.link().ifPresent(link -> link.beforeVerdicts(selfTest::run));
     recorder.link().ifPresent(link -> link.eachSecond(budget::measureFree));
   }
@@ -92,6 +95,22 @@ public final class Tracking {
       weaver.bridge().setTesting(on);
       rearm();
     }
+  }
+
+  public EarlierBlocks earlierBlocks() {
+    return earlierBlocks;
+  }
+
+  /** Empties the ledger after an attach, unless tests are relying on it. */
+  public synchronized void forgetAll() {
+    if (!armed) {
+      whenForgetting.forEach(Runnable::run);
+      ledger.origins().liveEntries(origin -> true).forEach(ledger::forget);
+    }
+  }
+
+  void whenForgetting(Runnable step) {
+    whenForgetting.add(step);
   }
 
   private void rearm() {

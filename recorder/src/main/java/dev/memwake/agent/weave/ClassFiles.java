@@ -1,6 +1,10 @@
 package dev.memwake.agent.weave;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLConnection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +24,24 @@ public final class ClassFiles {
   }
 
   private ClassFiles() {}
+
+  /** The file of a class that is loaded already, if its loader can still give that. */
+  public static byte @Nullable [] find(Class<?> type) {
+    try {
+      URL url = type.getResource("/" + type.getName().replace('.', '/') + ".class");
+      if (url == null) {
+        return null;
+      }
+      URLConnection connection = url.openConnection();
+      // The JDK's cache would keep each jar open for ever.
+      connection.setUseCaches(false);
+      try (InputStream file = connection.getInputStream()) {
+        return file.readAllBytes();
+      }
+    } catch (IOException | RuntimeException | LinkageError closedLoader) {
+      return null;
+    }
+  }
 
   /** The names of the superclass and of the interfaces that it declares. */
   public static List<String> supertypesIn(byte[] classFile) {

@@ -26,6 +26,7 @@ public final class Target {
   private final List<Method> wrappers = new ArrayList<>();
   private final List<Patch> patches = new ArrayList<>();
   private int tagAccess;
+  private boolean shapeFixed;
 
   /** A method of the class. The access flags are those of {@link java.lang.reflect.Modifier}. */
   public record Method(int access, String name, String descriptor) {
@@ -57,6 +58,15 @@ public final class Target {
     private static final long serialVersionUID = 1;
 
     public Mismatch(String message) {
+      super(message);
+    }
+  }
+
+  /** The class needs another member, but was loaded before the agent. */
+  public static final class TooLate extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    TooLate(String message) {
       super(message);
     }
   }
@@ -135,14 +145,19 @@ public final class Target {
 
   /**
    * Gives the class the hidden field {@link Gate#TAG}, for a library's objects that are too hot to
-   * look up in a table. It works only while the class is first loaded.
+   * look up in a table. Returns false if it is too late, since the class was loaded before the
+   * agent.
    */
-  public void addTag() {
-    tagAccess = Opcodes.ACC_PRIVATE;
+  public boolean addTag() {
+    tagAccess = shapeFixed ? 0 : Opcodes.ACC_PRIVATE;
+    return !shapeFixed;
   }
 
   /** The same, for a class of the JDK's that no program can reach and others of the JDK's read. */
   void addSharedTag() {
+    if (shapeFixed) {
+      throw new TooLate(name() + " was loaded before the agent");
+    }
     tagAccess = Opcodes.ACC_PUBLIC;
   }
 
@@ -160,6 +175,9 @@ public final class Target {
     for (int i = 0; i < methods.size(); i++) {
       Method method = methods.get(i);
       if ((method.access() & flags) == flags && method.signature().startsWith(signature)) {
+        if (shapeFixed) {
+          throw new TooLate(name() + " was loaded before the agent");
+        }
         Method wrapper =
             new Method(method.access() & ~Opcodes.ACC_NATIVE, method.name(), method.descriptor());
         methods.set(i, wrapper);
@@ -171,6 +189,19 @@ public final class Target {
   void patch(String signature, BiFunction<MethodVisitor, Place, MethodVisitor> rewriter) {
     require(signature);
     hookable(signature).forEach(method -> patches.add(new Patch(method, rewriter)));
+  }
+
+  /** Says that the class is loaded already, and so can get no field or method. */
+  void fixShape() {
+    shapeFixed = true;
+  }
+
+  boolean isReshaped() {
+    return tagAccess != 0 || !wrappers.isEmpty();
+  }
+
+  boolean hasPatches() {
+    return !patches.isEmpty();
   }
 
   /** Returns null if no hook was asked for. */

@@ -18,6 +18,7 @@ public final class Weaver implements ClassFileTransformer {
   private final BridgeFields bridge;
   private final List<Plan> plans = new CopyOnWriteArrayList<>();
   private final Hooks hooks = new Hooks();
+  private final Reshaped reshaped = new Reshaped();
   private final Observer observer;
 
   /** Hears of each class as it loads, before any plan. It must load none of the application's. */
@@ -89,13 +90,14 @@ public final class Weaver implements ClassFileTransformer {
   public void start() {
     // Run each test once first, since a class that it loads would come straight back here.
     plansFor(Weaver.class.getName());
+    reshaped.contains(null, Weaver.class.getName());
     // The first hook may run inside a class loader, where it could not load this class.
     new Call(new Object[0]).throwIfAsked();
     instrumentation.addTransformer(this, true);
     instrumentation.setNativeMethodPrefix(this, NativeWrapper.PREFIX);
     List<Class<?>> loaded = new ArrayList<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-      if (instrumentation.isModifiableClass(type) && !plansFor(type.getName()).isEmpty()) {
+      if (instrumentation.isModifiableClass(type) && mayGetHooks(type)) {
         loaded.add(type);
       }
     }
@@ -124,8 +126,14 @@ public final class Weaver implements ClassFileTransformer {
                 loader,
                 woven == null ? original : woven,
                 (gate, advice) -> hooks.add(loader, plan.client(), gate, advice));
+        if (redefined != null && !reshaped.contains(loader, name)) {
+          target.fixShape();
+        }
         plan.hooks().accept(target);
         byte[] rewritten = target.rewrite();
+        if (redefined == null && rewritten != null && target.isReshaped()) {
+          reshaped.add(loader, name);
+        }
         woven = rewritten == null ? woven : rewritten;
       } catch (RuntimeException | LinkageError e) {
         plan.client().hookFailed(name, e);
@@ -149,6 +157,26 @@ public final class Weaver implements ClassFileTransformer {
           plansFor(type.getName()).forEach(plan -> plan.client().hookFailed(type.getName(), e));
         }
       }
+    }
+  }
+
+  /**
+   * A plan may look at every class of the program's and hook a few. Each class that is transformed
+   * again lengthens the JVM's pause, so the plans are first tried on its file.
+   */
+  private boolean mayGetHooks(Class<?> type) {
+    List<Plan> wanting = plansFor(type.getName());
+    byte[] file = wanting.isEmpty() || type.getClassLoader() == null ? null : ClassFiles.find(type);
+    if (file == null) {
+      return !wanting.isEmpty();
+    }
+    try {
+      Target trial = new Target(type.getClassLoader(), file, (gate, advice) -> 0);
+      trial.fixShape();
+      wanting.forEach(plan -> plan.hooks().accept(trial));
+      return trial.hasPatches();
+    } catch (RuntimeException | LinkageError reportedByTheRealThing) {
+      return true;
     }
   }
 

@@ -59,6 +59,8 @@ public final class FlightRecorderLink {
 
   private volatile @Nullable ResidentSampler resident;
 
+  private volatile boolean onlyOwnRecordings;
+
   public FlightRecorderLink(Ledger ledger, Verdicts verdicts, boolean agent) {
     this.ledger = ledger;
     this.verdicts = verdicts;
@@ -104,6 +106,11 @@ public final class FlightRecorderLink {
   /** Call it before {@link #connect}. */
   public void sampleResidentSize(ResidentSampler sampler) {
     resident = sampler;
+  }
+
+  /** From now on only an {@link OwnRecording} counts as running. */
+  public void ignoreOtherRecordings() {
+    onlyOwnRecordings = true;
   }
 
   public StackTraceIds stackTraceIds() {
@@ -201,6 +208,9 @@ public final class FlightRecorderLink {
 
   /** JFR may hold its own lock as it calls, so no JFR method may be called under this one. */
   private void follow(Recording recording) {
+    if (onlyOwnRecordings && !OwnRecording.NAME.equals(recording.getName())) {
+      return;
+    }
     long id = recording.getId();
     boolean isRunning;
     do {

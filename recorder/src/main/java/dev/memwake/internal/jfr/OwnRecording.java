@@ -8,39 +8,91 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.text.ParseException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
+import org.jspecify.annotations.Nullable;
 
-/** The recording that {@code file=} asks for. It has only the events that the analyzer reads. */
-public final class OwnRecording {
+/**
+ * The recording of {@code file=} or of an attach. It has only the events that the analyzer reads.
+ */
+public final class OwnRecording implements AutoCloseable {
+  static final String NAME = "memwake";
+
   /** As {@code -XX:StartFlightRecording} keeps by default. */
   private static final long MOST_BYTES = 250L << 20;
 
-  private OwnRecording() {}
+  /** Kept, since an attach deletes its copy of the jar. */
+  private static volatile @Nullable Map<String, String> settings;
+
+  private final Recording recording;
+
+  private OwnRecording(Recording recording) {
+    this.recording = recording;
+  }
 
   /**
-   * Starts it. JFR writes it at exit. In the name, {@code %p} stands for the process id.
+   * Brings JFR up, which is the slow part. In the name, {@code %p} stands for the process id.
    *
    * @throws IllegalArgumentException with a message for the user
    */
-  public static void start(String name) {
+  public static OwnRecording prepare(String name) {
     String file =
         name.contains("%p") ? name.replace("%p", "" + ProcessHandle.current().pid()) : name;
-    try (InputStream settings = OwnRecording.class.getResourceAsStream("memwake.jfc")) {
-      Reader text = new InputStreamReader(Objects.requireNonNull(settings), StandardCharsets.UTF_8);
-      Recording recording = new Recording(Configuration.create(text));
-      recording.setName("memwake");
+    Recording recording = new Recording(settings());
+    try {
+      recording.setName(NAME);
       recording.setMaxSize(MOST_BYTES);
       recording.setDumpOnExit(true);
       recording.setDestination(Path.of(file).toAbsolutePath());
-      recording.start();
+      return new OwnRecording(recording);
     } catch (IOException | InvalidPathException e) {
+      recording.close();
       throw new IllegalArgumentException(
           "file=" + name + " cannot be written. Name a file in a folder that exists (" + e + ").",
           e);
-    } catch (ParseException e) {
-      throw new LinkageError("memwake.jar is damaged", e);
     }
+  }
+
+  /** JFR writes the file at {@link #stop}, or else at exit. */
+  public void start() {
+    recording.start();
+  }
+
+  /** An attach holds these back until it has admitted the earlier blocks, which are no rise. */
+  public void sampleResidentSize(boolean on) {
+    Map<String, String> changed = new HashMap<>(settings());
+    changed.put("memwake.Resident#enabled", Boolean.toString(on));
+    changed.put("jdk.ResidentSetSize#enabled", Boolean.toString(on));
+    recording.setSettings(changed);
+  }
+
+  /** Does nothing if someone else has stopped it, as jcmd can. */
+  public void stop() {
+    if (recording.getState() == RecordingState.RUNNING) {
+      recording.stop();
+    }
+  }
+
+  @Override
+  public void close() {
+    recording.close();
+  }
+
+  private static Map<String, String> settings() {
+    Map<String, String> known = settings;
+    if (known == null) {
+      try (InputStream file = OwnRecording.class.getResourceAsStream("memwake.jfc")) {
+        Reader text = new InputStreamReader(Objects.requireNonNull(file), StandardCharsets.UTF_8);
+        known = Configuration.create(text).getSettings();
+      } catch (IOException | ParseException e) {
+        throw new LinkageError("memwake.jar is damaged", e);
+      }
+      settings = known;
+    }
+    return known;
   }
 }

@@ -170,6 +170,22 @@ public final class Ledger {
     return end(entry, entry.allocated());
   }
 
+  /** Stops counting a block. For its source it stays live, so its release is still a sound one. */
+  public void forget(Entry entry) {
+    Origin origin;
+    long census;
+    synchronized (entry) {
+      if (!entry.counted || frozen) {
+        return;
+      }
+      entry.watch = null;
+      origin = entry.origin;
+      census = origin.remove(entry);
+    }
+    live.decrement();
+    journal.released(entry, origin, census);
+  }
+
   private boolean end(Entry entry, Trace at) {
     Origin origin;
     long census;

@@ -16,6 +16,10 @@ public final class Stack {
           0,
           new Traits(false, false, false, false, false));
 
+  /** That of the blocks that an attach found in the heap. They count as the program's own. */
+  public static final Stack EARLIER =
+      new Stack(new StackTraceElement[0], 0, new Traits(true, true, false, false, false));
+
   private final StackTraceElement[] frames;
   private final int site;
   private final Traits traits;
@@ -58,14 +62,14 @@ public final class Stack {
 
   /** The method that a report blames, as {@code package.Class.method}. */
   public String site() {
-    return frames.length == 0 ? "unknown" : Frames.method(frames[site]);
+    return frames.length == 0 ? noSite() : Frames.method(frames[site]);
   }
 
   /** The site with its file and line. */
   public String siteFrame() {
     String text = siteFrame;
     if (text == null) {
-      text = frames.length == 0 ? "unknown" : format(frames[site]);
+      text = frames.length == 0 ? noSite() : format(frames[site]);
       siteFrame = text;
     }
     return text;
@@ -148,5 +152,9 @@ public final class Stack {
   /** Java's usual form, without the loader and module that {@code toString} puts first. */
   public static String format(StackTraceElement frame) {
     return Frames.format(frame);
+  }
+
+  private String noSite() {
+    return this == EARLIER ? Frames.BEFORE_THE_ATTACH : "unknown";
   }
 }

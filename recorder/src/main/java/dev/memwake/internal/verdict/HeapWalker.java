@@ -200,7 +200,9 @@ final class HeapWalker {
   }
 
   private void noteOwner(Object object, Layout layout, Route route) {
-    if (layout.mayBeOwner()) {
+    if (layout.mayBeOwner() && quarry.sweep != null) {
+      quarry.sweep.meet(object, route);
+    } else if (layout.mayBeOwner()) {
       quarry.forEachOwnedBy(object, index -> quarry.found(index, route, false));
       // An object keeps its class, and a class its loader.
       Object loader = (object instanceof Class<?> type ? type : object.getClass()).getClassLoader();

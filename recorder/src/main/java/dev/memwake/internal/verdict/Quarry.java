@@ -18,6 +18,9 @@ final class Quarry {
   final List<Entry> entries;
   final Set<Class<?>> ownerClasses = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  /** With one, the search goes on to the end. */
+  @Nullable Sweep sweep;
+
   private final @Nullable Route[] routes;
 
   /** The identity hash of each owner, above the index of its entry. Sorted. */
@@ -60,7 +63,7 @@ final class Quarry {
   }
 
   boolean isAllFound() {
-    return missing == 0;
+    return missing == 0 && sweep == null;
   }
 
   boolean wantsAddresses() {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One search of the heap for the holders of some blocks. */
@@ -59,6 +60,7 @@ final class Search {
         readCleaners(walker);
       }
       new BlockContents(quarry, walker).follow();
+
       complete = layouts.isComplete();
     } catch (Visited.Full | OutOfMemoryError | IOException cutShort) {
       // What was found stands, and the rest is unknown.
@@ -102,6 +104,40 @@ final class Search {
       walker.walk(false);
     } catch (Visited.Full cutShort) {
       // What was found stands.
+    }
+  }
+
+  /** Searches the whole heap for objects that no entry has yet. */
+  void sweep(Sweep sweep, Class<?>[] classes) {
+    quarry.sweep = sweep;
+    quarry.ownerClasses.addAll(sweep.classes);
+    try {
+      // These come first, or what is born during the search would seem to have no holder.
+      List<Object> cleaners = cleanersOfTheJdk(classes);
+      everywhere(List.of(), classes, List.of());
+      for (Object cleaner : cleaners) {
+        Object referent = Fields.referentOf(cleaner);
+        if (referent != null) {
+          sweep.meet(referent, null);
+        }
+      }
+      sweep.complete = complete;
+    } catch (Visited.Full | OutOfMemoryError cutShort) {
+      // What was found stands.
+    }
+  }
+
+  /** A cleaner knows its object even if that is garbage, or is held only by a local variable. */
+  private List<Object> cleanersOfTheJdk(Class<?>[] classes) {
+    try (Visited visited = new Visited(Long.MAX_VALUE - 1)) {
+      HeapWalker walker =
+          new HeapWalker(layouts, quarry, visited, System.nanoTime() + LIMIT.toNanos());
+      Class<?>[] lists =
+          Stream.of(classes)
+              .filter(type -> type.getName().startsWith("jdk.internal.ref.Cleaner"))
+              .toArray(Class<?>[]::new);
+      walkStatics(lists, false, walker, true);
+      return walker.cleaners;
     }
   }
 

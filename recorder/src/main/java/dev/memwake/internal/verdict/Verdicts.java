@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -100,6 +101,14 @@ public final class Verdicts {
       ledger.openGap(CUT_SHORT);
     }
     return rulings;
+  }
+
+  /** Finds the objects of exactly these classes, up to a number. It needs the agent. */
+  public Sweep sweep(Set<Class<?>> classes, int most) {
+    Heap known = Objects.requireNonNull(heap);
+    Sweep sweep = new Sweep(classes, most);
+    new Search(List.of(), new Fields(known), rules).sweep(sweep, known.loadedClasses());
+    return sweep;
   }
 
   /** Says who holds these blocks at this moment, the calling thread's variables included. */

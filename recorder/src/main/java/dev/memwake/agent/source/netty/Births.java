@@ -1,5 +1,6 @@
 package dev.memwake.agent.source.netty;
 
+import dev.memwake.agent.runtime.EarlierBlocks;
 import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.source.netty.BufferClass.Memory;
 import dev.memwake.agent.weave.Call;
@@ -9,6 +10,7 @@ import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** Tags buffers as they are made. Only those with memory of their own are blocks that can leak. */
@@ -128,6 +130,33 @@ final class Births {
     } else if (tag.entry().isListed() && tag.entry().size() != size) {
       resize(buffer, tag, size);
     }
+  }
+
+  /** Tags a buffer from before an attach, while the program may be using it. */
+  void found(EarlierBlocks.Owner owner) throws Throwable {
+    Object buffer = owner.object;
+    BufferClass type = buffers.classOf(buffer);
+    // One that is found inside a pool is a chunk, or is Arrow's to report.
+    if (!type.isAllocatorsOwn() || isCapacity(owner) || type.count(buffer) == 0) {
+      return;
+    }
+    BufferEntry entry = new BufferEntry(owner.birth(type.blockType(), type.capacity(buffer)), true);
+    admit(entry, buffer);
+    Tag tag = new Tag(entry);
+    VarHandle.releaseFence();
+    type.tag(buffer, tag);
+    VarHandle.fullFence();
+    if (type.count(buffer) == 0) {
+      // Its last release came before the tag.
+      ledger.writeOff(entry);
+    }
+  }
+
+  /** Not by the whole path, which may lead through a pool to the buffers that it has lent. */
+  private static boolean isCapacity(EarlierBlocks.Owner owner) {
+    return owner.inPool
+        && (owner.path.stream().anyMatch(field -> field.contains("apache.arrow.memory."))
+            || owner.path.get(owner.path.size() - 1).matches(".*\\.(delegate|rootParent)"));
   }
 
   private void resize(Object buffer, Tag tag, int size) throws Throwable {

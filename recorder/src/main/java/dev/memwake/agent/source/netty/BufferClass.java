@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One class of buffer: what kind it is, and the handles that call it. */
@@ -68,6 +69,7 @@ final class BufferClass {
   BufferClass(
       Class<?> type,
       MethodHandles.Lookup lookup,
+      TagTable lateTags,
       Function<Class<?>, Map<String, @Nullable Object>> clearedBy)
       throws ReflectiveOperationException {
     this.type = type;
@@ -87,7 +89,7 @@ final class BufferClass {
     this.memory = pooled ? Memory.POOLED : direct ? Memory.DIRECT : Memory.NONE;
     this.blockType = BlockType.object(NettySource.NAME, type, Ownership.PROGRAM);
     this.behind = findBehind().asType(MethodType.genericMethodType(1));
-    this.counter = findCounter();
+    this.counter = findCounter(lateTags);
     this.stopRecycling = pooled || is("AbstractPooledDerivedByteBuf") ? findStopRecycling() : null;
     this.ownLimit = DirectLimit.ofNetty(lookup, nettyClass("util.internal.PlatformDependent"));
     this.recordsFrees = findRecordsFrees();
@@ -227,14 +229,20 @@ final class BufferClass {
         : MethodHandles.empty(MethodType.genericMethodType(1));
   }
 
-  private @Nullable Counter findCounter() throws ReflectiveOperationException {
+  private @Nullable Counter findCounter(TagTable lateTags) throws ReflectiveOperationException {
     Class<?> counted = lineage.get("AbstractReferenceCountedByteBuf");
     if (counted == null || is("WrappedCompositeByteBuf")) {
       return null;
     }
+    boolean hasField =
+        Stream.of(counted.getDeclaredFields()).anyMatch(field -> field.getName().equals(Gate.TAG));
     return new Counter(
-        onObjects(lookup.findGetter(counted, Gate.TAG, Object.class)),
-        onObjects(lookup.findSetter(counted, Gate.TAG, Object.class)),
+        hasField
+            ? onObjects(lookup.findGetter(counted, Gate.TAG, Object.class))
+            : lookup.bind(lateTags, "get", MethodType.genericMethodType(1)),
+        hasField
+            ? onObjects(lookup.findSetter(counted, Gate.TAG, Object.class))
+            : lookup.bind(lateTags, "set", methodType(void.class, Object.class, Object.class)),
         onObjects(lookup.findVirtual(counted, "refCnt", methodType(int.class))),
         onObjects(lookup.findVirtual(counted, "capacity", methodType(int.class))),
         onObjects(

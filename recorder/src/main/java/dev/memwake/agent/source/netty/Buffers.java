@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the way into a buffer of any copy of Netty. */
 final class Buffers extends ClassValue<BufferClass> {
+  final TagTable lateTags = new TagTable();
+
   private final MethodHandles.Lookup lookup;
 
   /** By loader and class, the fields that are cleared, each with its new value. */
@@ -72,7 +74,7 @@ final class Buffers extends ClassValue<BufferClass> {
   @Override
   protected BufferClass computeValue(Class<?> type) {
     try {
-      return new BufferClass(type, lookup, this::clearedBy);
+      return new BufferClass(type, lookup, lateTags, this::clearedBy);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this version is not one that Memwake knows (" + e + ")", e);
     }

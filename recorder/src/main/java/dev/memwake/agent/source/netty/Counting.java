@@ -81,7 +81,11 @@ final class Counting {
   void ended(Call call) throws Throwable {
     Object buffer = call.self();
     BufferClass type = buffers.classOf(buffer);
-    Tag tag = Objects.requireNonNull(type.tagOf(buffer));
+    Tag tag = type.tagOf(buffer);
+    if (tag == null) {
+      // An attach has just ended.
+      return;
+    }
     tag.endedBy = Thread.currentThread();
     type.stopRecycling(buffer);
     if (tag.isSlice() || !tag.entry().isListed()) {

@@ -1,6 +1,7 @@
 package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.runtime.DirectLimit;
+import dev.memwake.agent.runtime.EarlierBlocks;
 import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Gate;
@@ -40,6 +41,7 @@ final class Hooks {
 
     this.births = new Births(context, buffers, quarantine, sampling);
     this.counting = new Counting(context, buffers, quarantine);
+    context.whenForgetting(buffers.lateTags::clear);
   }
 
   void addTo(Target type, String root) {
@@ -87,28 +89,35 @@ final class Hooks {
     }
   }
 
+  /** With the source switched off no release would be seen, and each buffer would seem to leak. */
+  void admit(EarlierBlocks.Owner owner) throws Throwable {
+    if (context.isTracking()) {
+      births.found(owner);
+    }
+  }
+
   private void hookCount(Target type) {
-    type.addTag();
-    type.before("retain()", Gate.TAGGED, call -> counting.retaining(call.self(), 1));
+    Gate tagged = type.addTag() ? Gate.TAGGED : Gate.when(buffers.lateTags::has);
+    type.before("retain()", tagged, call -> counting.retaining(call.self(), 1));
+    type.before("retain(I)", tagged, call -> counting.retaining(call.self(), call.longArgument(0)));
+    type.before("release()", tagged, call -> counting.releasing(call.self(), 1));
     type.before(
-        "retain(I)", Gate.TAGGED, call -> counting.retaining(call.self(), call.longArgument(0)));
-    type.before("release()", Gate.TAGGED, call -> counting.releasing(call.self(), 1));
-    type.before(
-        "release(I)", Gate.TAGGED, call -> counting.releasing(call.self(), call.longArgument(0)));
+        "release(I)", tagged, call -> counting.releasing(call.self(), call.longArgument(0)));
     type.onThrow("release(", call -> counting.releaseThrew(call.self()));
     type.before(
         "handleRelease(Z)Z",
-        Gate.TAGGED,
+        tagged,
         call -> {
           if (Boolean.TRUE.equals(call.argument(0))) {
             counting.ended(call);
           }
         });
-    hookTouch(type, Gate.TAGGED);
+    type.require("touch(");
+    hookTouch(type, tagged);
   }
 
   private void hookTouch(Target type, Gate gate) {
-    if (gate == Gate.TAGGED || type.declares("touch(")) {
+    if (type.declares("touch(")) {
       type.before("touch()", gate, call -> counting.touched(call.self(), null));
       type.before(
           "touch(Ljava/lang/Object;)",

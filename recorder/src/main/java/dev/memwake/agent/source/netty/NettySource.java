@@ -1,5 +1,7 @@
 package dev.memwake.agent.source.netty;
 
+import dev.memwake.agent.runtime.EarlierBlocks;
+import dev.memwake.agent.runtime.Handles;
 import dev.memwake.agent.runtime.Source;
 import dev.memwake.agent.runtime.SourceContext;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,25 @@ public final class NettySource implements Source {
           }
         });
     context.hookEach(context.frameRules()::isOwn, type -> Handlers.hook(type, this::handlers));
+    context.findEarlier(new Finder());
+  }
+
+  private final class Finder implements EarlierBlocks.Finder {
+    @Override
+    public boolean knows(Class<?> type) {
+      int root = rootLength(type.getName());
+      return root >= 0
+          && Handles.extendsClass(
+              type, type.getName().substring(0, root) + "buffer.AbstractReferenceCountedByteBuf");
+    }
+
+    @Override
+    public void admit(EarlierBlocks.Owner owner) throws Throwable {
+      Hooks known = hooks;
+      if (known != null) {
+        known.admit(owner);
+      }
+    }
   }
 
   /** Null until a copy of Netty has loaded. */

@@ -1,0 +1,95 @@
+package dev.memwake.agent;
+
+import dev.memwake.agent.runtime.Source;
+import dev.memwake.agent.runtime.Tracking;
+import dev.memwake.agent.source.Sources;
+import dev.memwake.agent.source.earlier.EarlierSource;
+import dev.memwake.agent.weave.Privileges;
+import dev.memwake.agent.weave.Weaver;
+import dev.memwake.internal.Recorder;
+import dev.memwake.internal.Settings;
+import dev.memwake.internal.heap.NativeMemory;
+import dev.memwake.internal.heap.UnsafeAccess;
+import dev.memwake.internal.jfr.FlightRecorderLink;
+import dev.memwake.internal.jfr.ResidentSampler;
+import dev.memwake.internal.process.Jvm;
+import dev.memwake.internal.stack.Stacks;
+import java.lang.instrument.Instrumentation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The agent once its hooks are in. A JVM has at most one.
+ *
+ * @param late whether it came by an attach. Then only an attach arms it, and not a recording that
+ *     the program has for reasons of its own.
+ */
+record Installation(Recorder recorder, Tracking tracking, boolean late) {
+  private static volatile @Nullable Installation current;
+
+  static @Nullable Installation current() {
+    return current;
+  }
+
+  /** Throws an IllegalArgumentException for a bad option, and can then be called again. */
+  static Installation start(Settings settings, Instrumentation instrumentation, boolean late)
+      throws ReflectiveOperationException {
+    Privileges privileges = new Privileges(instrumentation);
+    NativeMemory memory = UnsafeAccess.useInternal(privileges.lookup());
+    Recorder recorder = Recorder.startForAgent(settings, memory);
+    List<Source> sources;
+    try {
+      sources = Sources.all();
+    } catch (IllegalArgumentException badOption) {
+      Recorder.discard();
+      throw badOption;
+    }
+    Stacks stacks = recorder.ledger().stacks();
+    LoadedClasses classes = new LoadedClasses(instrumentation, stacks.rules().ownCode());
+    recorder.verdicts().searchIn(classes);
+    if (late) {
+      classes.catchUp();
+    }
+    Weaver weaver = new Weaver(instrumentation, privileges, classes);
+    Backtraces.fingerprinter(privileges).ifPresent(stacks::recognizeBy);
+    Rehearsal.run(memory);
+
+    Tracking tracking = new Tracking(recorder, weaver, privileges, classes);
+    sources.forEach(tracking::install);
+    tracking.install(new EarlierSource());
+    FlightRecorderLink link = recorder.link().orElse(null);
+    if (link != null) {
+      JfrPatches.awaitShutdownHooks(weaver, link, privileges);
+      JfrPatches.shareStackWalks(weaver, link.stackTraceIds());
+      JfrPatches.dropChunkFinalizer(weaver);
+    }
+    weaver.start();
+    recorder.scopes().watchRuns(tracking::armForTests);
+    if (link != null) {
+      if (late) {
+        link.ignoreOtherRecordings();
+      }
+      link.watchRecordings(tracking::arm);
+      link.sampleResidentSize(
+          new ResidentSampler(
+              recorder.ledger(),
+              recorder.quarantine(),
+              settings.guard(),
+              settings.malloc(),
+              new Jvm(privileges.lookup())));
+      link.connect();
+    }
+    Installation started = new Installation(recorder, tracking, late);
+    current = started;
+    return started;
+  }
+
+  /** Ends an attach, and gives back the heap that it took. */
+  void rest() {
+    if (late) {
+
+      tracking.forgetAll();
+    }
+    tracking.earlierBlocks().forget();
+  }
+}
