@@ -62,6 +62,7 @@ record Installation(Recorder recorder, Tracking tracking, boolean late) {
       JfrPatches.awaitShutdownHooks(weaver, link, privileges);
       JfrPatches.shareStackWalks(weaver, link.stackTraceIds());
       JfrPatches.dropChunkFinalizer(weaver);
+      JfrPatches.spellOutStrings(weaver);
     }
     weaver.start();
     recorder.scopes().watchRuns(tracking::armForTests);

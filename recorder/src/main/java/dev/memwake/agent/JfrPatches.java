@@ -39,6 +39,20 @@ final class JfrPatches implements Weaver.Client {
   }
 
   /**
+   * JDK 17.0.15 writes a string that recurs only once, and refers to it from later chunks too. In a
+   * second recording, which lacks the first one's chunks, each such site was then null.
+   */
+  static void spellOutStrings(Weaver weaver) {
+    long notPooled = -1;
+    if (Runtime.version().feature() < 21) {
+      weaver.plan(
+          new JfrPatches(),
+          "jdk.jfr.internal.StringPool"::equals,
+          type -> type.before("addString(", Gate.ARMED, call -> call.returnInstead(notPooled)));
+    }
+  }
+
+  /**
    * Makes JFR's shutdown hook wait for the application's before it takes JFR's lock. Where that
    * cannot be done, the wait comes later and is shorter, as it is for the library.
    */
