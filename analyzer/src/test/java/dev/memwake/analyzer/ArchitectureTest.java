@@ -28,6 +28,8 @@ class ArchitectureTest {
         .definedBy("..analyzer.report..")
         .layer("policy")
         .definedBy("..analyzer.policy..")
+        .layer("attach")
+        .definedBy("..analyzer.attach..")
         .layer("cli")
         .definedBy("..analyzer.cli..")
         .whereLayer("model")
@@ -38,6 +40,8 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("model")
         .whereLayer("policy")
         .mayOnlyAccessLayers("model")
+        .whereLayer("attach")
+        .mayOnlyAccessLayers("model", "report")
         .whereLayer("report")
         .mayOnlyAccessLayers("model")
         .check(ANALYZER);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonParser;
 import dev.memwake.analyzer.cli.Main;
 import dev.memwake.analyzer.cli.Terminal;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.stream.Stream;
@@ -16,7 +17,9 @@ public final class Analyzer {
   public static Outcome run(Object... arguments) {
     var out = new StringWriter();
     var err = new StringWriter();
-    var terminal = new Terminal(out, new PrintWriter(err), false, false);
+    var terminal =
+        new Terminal(
+            out, OutputStream.nullOutputStream(), new PrintWriter(err), false, false, false);
     int status =
         Main.run(terminal, Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
     return new Outcome(status, out.toString(), err.toString());

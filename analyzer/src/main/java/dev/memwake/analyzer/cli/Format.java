@@ -8,7 +8,8 @@ enum Format {
   TEXT,
   JSON,
   HTML,
-  COLLAPSED;
+  COLLAPSED,
+  PPROF;
 
   /** The format that a file's ending stands for. */
   static Format of(Path file) {
@@ -17,7 +18,8 @@ enum Format {
       case ".html", ".htm" -> HTML;
       case ".json" -> JSON;
       case ".collapsed", ".folded" -> COLLAPSED;
-      default -> TEXT;
+      case ".pprof" -> PPROF;
+      default -> name.endsWith(".pb.gz") ? PPROF : TEXT;
     };
   }
 

@@ -43,6 +43,7 @@ final class FormatOptions {
       case TEXT -> new TextReport(colour);
       case JSON -> new JsonReport();
       case HTML -> new HtmlReport();
+      case PPROF -> throw new IllegalArgumentException("pprof is not text");
       case COLLAPSED ->
           new CollapsedReport(Objects.requireNonNullElse(measure, Measure.LIVE), countBlocks);
     };

@@ -1,14 +1,17 @@
 package dev.memwake.analyzer.cli;
 
+import dev.memwake.analyzer.attach.JvmList;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.read.CrashFiles;
 import dev.memwake.analyzer.read.Recordings;
 import dev.memwake.analyzer.replay.Replay;
+import dev.memwake.analyzer.report.PprofReport;
 import dev.memwake.analyzer.report.Printable;
 import dev.memwake.analyzer.report.TextReport;
 import dev.memwake.format.Packages;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -41,9 +44,17 @@ import picocli.CommandLine.Parameters;
       "2:Bad usage, or nothing usable in the input",
       "3:No findings, but the recording has gaps that could hide one"
     },
-    footer = {"", "To make a recording:", "  java -javaagent:memwake.jar=file=leaks.jfr ..."})
+    footer = {
+      "",
+      "To make a recording:",
+      "  java -javaagent:memwake.jar=file=leaks.jfr ...",
+      "To record a JVM that is running:",
+      "  analyzer --pid 1234 --duration 30s"
+    })
 public final class Main implements Callable<Integer> {
   private static final int UNUSABLE = 2;
+
+  @Mixin private AttachOptions attach = new AttachOptions();
 
   @Mixin private FormatOptions formats = new FormatOptions();
 
@@ -68,7 +79,7 @@ public final class Main implements Callable<Integer> {
   private boolean completion;
 
   @Parameters(
-      arity = "1..*",
+      arity = "0..*",
       paramLabel = "RECORDING",
       description =
           "A .jfr file, plain or in gzip, zip or lz4, a folder of them, a JVM's hs_err log, or - for standard input.")
@@ -81,7 +92,7 @@ public final class Main implements Callable<Integer> {
   }
 
   public static void main(String[] arguments) {
-    System.exit(run(Terminal.ofThisProcess(), arguments));
+    Interrupt.exit(run(Terminal.ofThisProcess(), arguments));
   }
 
   /** Runs the command, and returns its exit status. */
@@ -108,9 +119,15 @@ public final class Main implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     if (completion) {
       terminal.out().write(AutoComplete.bash("analyzer", new CommandLine(this)));
+      terminal.out().flush();
+      return 0;
+    }
+    attach.check(recordings);
+    if (attach.asksForList()) {
+      terminal.out().write(JvmList.text());
       terminal.out().flush();
       return 0;
     }
@@ -121,12 +138,28 @@ public final class Main implements Callable<Integer> {
       throw new Refusal("Standard input can be read only once. Name a file for the other -.");
     }
     Format format = formats.format(output);
+    if (format == Format.PPROF && output == null && terminal.live()) {
+      throw new Refusal("A pprof profile is binary. Add -o heap.pb.gz, or redirect the output.");
+    }
     if (output != null) {
       OutputFile.check(output, inputs());
     }
-    Analysis analysis = policy.judge(recordings, this::analyze);
+    if (!attach.isWanted()) {
+      return report(format, policy.judge(recordings, this::analyze));
+    }
+    Path save = attach.save();
+    if (save != null) {
+      OutputFile.checkSave(save, Stream.concat(inputs(), Stream.ofNullable(output)));
+    }
+    policy.checkInputs();
+    try (LiveRecording live = new LiveRecording(attach, packages, terminal)) {
+      return report(format, policy.judge(List.of(live.make()), this::analyze));
+    }
+  }
+
+  private int report(Format format, Analysis analysis) {
     write(format, analysis);
-    if (format == Format.HTML || format == Format.COLLAPSED) {
+    if (format != Format.TEXT && format != Format.JSON) {
       // Whoever reads the log must learn the reason for the exit status.
       terminal.err().println(TextReport.verdict(analysis));
       terminal.err().flush();
@@ -171,7 +204,12 @@ public final class Main implements Callable<Integer> {
 
   private void write(Format format, Analysis analysis) {
     try {
-      if (output == null) {
+      if (format == Format.PPROF) {
+        try (OutputStream file =
+            output == null ? terminal.bytes() : Files.newOutputStream(output)) {
+          PprofReport.write(analysis, file);
+        }
+      } else if (output == null) {
         formats.report(format, terminal.colour()).write(analysis, terminal.out());
         terminal.out().flush();
       } else {

@@ -20,12 +20,32 @@ final class OutputFile {
         || (Files.exists(output) && RECORDING_NAME.matcher(output.toString()).find())) {
       throw new Refusal(output + " is a recording, and -o would overwrite it. Name another file.");
     }
-    Path folder = output.toAbsolutePath().getParent();
-    if (folder == null || !Files.isDirectory(folder) || Files.isDirectory(output)) {
-      throw new Refusal(output + " cannot be written. Name a file in a folder that exists.");
-    }
+    checkFolder(output);
     if (inputs.anyMatch(input -> isSame(output, input))) {
       throw new Refusal(output + " is an input, and -o would overwrite it. Name another file.");
+    }
+  }
+
+  /** Checks the file that {@code --save} names before the attach. */
+  static void checkSave(Path save, Stream<Path> others) {
+    checkFolder(save);
+    if (Files.exists(save) && !Files.isRegularFile(save)) {
+      throw new Refusal(save + " cannot be read back. Name a plain file for --save.");
+    }
+    Path whole = save.toAbsolutePath().normalize();
+    if (others.anyMatch(
+        other -> isSame(save, other) || whole.equals(other.toAbsolutePath().normalize()))) {
+      throw new Refusal(save + " is named twice, and would be overwritten. Name another file.");
+    }
+  }
+
+  private static void checkFolder(Path file) {
+    Path folder = file.toAbsolutePath().getParent();
+    if (folder == null || !Files.isDirectory(folder) || Files.isDirectory(file)) {
+      throw new Refusal(file + " cannot be written. Name a file in a folder that exists.");
+    }
+    if (!Files.isWritable(Files.exists(file) ? file : folder)) {
+      throw new Refusal(file + " cannot be written. Name a place that this user may write to.");
     }
   }
 

@@ -4,6 +4,8 @@ import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.policy.Baseline;
 import dev.memwake.analyzer.policy.Suppressions;
+import dev.memwake.analyzer.read.Recordings;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +29,19 @@ final class PolicyOptions {
 
   Stream<Path> inputs() {
     return Stream.concat(suppressionFiles.stream(), baseline.stream());
+  }
+
+  /** Refuses a bad file now, before a recording is made that could not be made again. */
+  void checkInputs() {
+    if (inputs().anyMatch(Recordings.STANDARD_INPUT::equals)) {
+      throw new Refusal("With --pid, name files for --baseline and --suppressions, and not -.");
+    }
+    Suppressions.read(suppressionFiles);
+    for (Path earlier : baseline) {
+      if (!Files.exists(earlier)) {
+        throw new Refusal("--baseline: " + earlier + " does not exist. Check its name.");
+      }
+    }
   }
 
   /** Analyzes the recordings, and leaves only the findings that are not excused. */

@@ -92,7 +92,8 @@ final class FindingText {
     if (!variant.allocated().known()
         && variant.cause() != Cause.UNKNOWN
         && finding.kind() != Kind.CRASH) {
-      lines.line("  allocated in " + finding.site());
+      boolean earlier = finding.site().equals(Frames.BEFORE_THE_ATTACH);
+      lines.line("  allocated " + (earlier ? "" : "in ") + finding.site());
     }
     history(variant.example().history());
     if (variant.heldBy() != null) {
