@@ -35,7 +35,7 @@ record Flags(Path folder) {
     return plain("-javaagent:" + Product.RECORDER + "=" + options, startRecording());
   }
 
-  /** As docs/hunting.md has it. */
+  /** As a service in production would have it. */
   List<String> production() {
     return plain(
         "-javaagent:" + Product.RECORDER + "=sample=512k",

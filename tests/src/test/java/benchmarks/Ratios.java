@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class Ratios {
   private static final List<String> PARTS =
       List.of(
-          "block netty sample http idle access segments threads live start junit analyzer"
+          "block netty sample http attach idle access segments threads live start junit analyzer"
               .split(" "));
 
   private Ratios() {}
@@ -59,6 +59,7 @@ public final class Ratios {
       case "netty" -> micro.netty();
       case "sample" -> micro.sampled();
       case "http" -> process.http();
+      case "attach" -> new AttachCost(flags).run();
       case "idle" -> micro.idle();
       case "access" -> micro.access();
       case "segments" -> micro.segments();

@@ -66,7 +66,7 @@ public final class HttpLoad {
     }
   }
 
-  private static SocketAddress serve(EventLoopGroup loop) throws InterruptedException {
+  static SocketAddress serve(EventLoopGroup loop) throws InterruptedException {
     return new ServerBootstrap()
         .group(loop)
         .channel(NioServerSocketChannel.class)
@@ -90,18 +90,23 @@ public final class HttpLoad {
     long start = System.nanoTime();
     long requests = 0;
     while (System.nanoTime() - start < TimeUnit.SECONDS.toNanos(seconds) && requests < 10_000_000) {
-      for (SocketChannel connection : connections) {
-        connection.write(REQUEST.rewind());
-      }
-      for (SocketChannel connection : connections) {
-        for (RESPONSE.clear(); RESPONSE.hasRemaining(); ) {
-          if (connection.read(RESPONSE) < 0) {
-            throw new IOException("The server closed a connection");
-          }
-        }
-      }
+      askEach(connections);
       requests += connections.size();
     }
     return requests * 1e9 / (System.nanoTime() - start);
+  }
+
+  /** Sends one request on each connection, and reads the responses. */
+  static void askEach(List<SocketChannel> connections) throws IOException {
+    for (SocketChannel connection : connections) {
+      connection.write(REQUEST.rewind());
+    }
+    for (SocketChannel connection : connections) {
+      for (RESPONSE.clear(); RESPONSE.hasRemaining(); ) {
+        if (connection.read(RESPONSE) < 0) {
+          throw new IOException("The server closed a connection");
+        }
+      }
+    }
   }
 }

@@ -1,0 +1,66 @@
+package dev.memwake.attach;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.memwake.testing.Analyzer;
+import dev.memwake.testing.Jdk;
+import dev.memwake.testing.JsonReport;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import programs.attach.Shop;
+
+@EnabledOnOs(OS.LINUX)
+class NettyServerIT {
+  @TempDir Path folder;
+
+  /** All at once, since most of the time is spent waiting for the growth. */
+  @Test
+  void anAttachFindsTheGrowthAndTheOldCachesOnEveryJdk() throws Exception {
+    List<Callable<Jdk>> runs = new ArrayList<>();
+    for (Jdk jdk : Jdk.installed()) {
+      String netty = runs.size() % 2 == 0 ? "netty-4.2/*" : "netty-4.1/*";
+      runs.add(() -> check(jdk, netty));
+    }
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try {
+      for (Future<Jdk> run : threads.invokeAll(runs)) {
+        run.get();
+      }
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  private Jdk check(Jdk jdk, String netty) throws IOException {
+    // A sampled leak detector would wrap some buffers, and so give them another path.
+    String plain = "-Dio.netty.leakDetection.level=disabled";
+    try (var shop = new Running(folder, Running.java(jdk, Shop.class, List.of(netty), plain))) {
+      JsonReport report = Analyzer.json("--pid", shop.pid(), "--duration", "6s");
+      String about = jdk + " " + report.json();
+
+      assertThat(report.status()).as(about).isEqualTo(1);
+      assertThat(report.table("findings", "kind", "source", "site"))
+          .as(about)
+          .containsExactly("growth netty programs.attach.Shop$Checkout.channelRead0");
+      assertThat(JsonReport.heldBy(report.rows("findings").get(0))).contains("Shop.RECEIPTS");
+      assertThat(EarlierBlocksIT.heldBy(report, "Shop.IMAGE_CACHE"))
+          .as(about)
+          .containsExactly("direct-buffer 24 " + Shop.IMAGES * Shop.IMAGE_BYTES);
+      assertThat(EarlierBlocksIT.heldBy(report, "Shop.BANNER_CACHE"))
+          .as(about)
+          .containsExactly("netty 50 " + Shop.BANNERS * Shop.BANNER_BYTES);
+      assertThat(shop.finish()).contains("\n0 failed\n").doesNotContain("memwake:", "Exception");
+    }
+    return jdk;
+  }
+}
