@@ -11,15 +11,15 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import programs.load.TimedHttpLoad;
 
-/** A loaded Netty server that is attached to, beside one that is left alone for as long. */
+/** A loaded Netty server while it is attached to, beside the same process just before that. */
 record AttachCost(Flags flags) {
   private static final int ROUNDS = 7;
-  private static final long WARM_UP_MILLIS = 6000;
+  private static final long WARM_UP_MILLIS = 10_000;
 
   /** The JVM compiles its code again after an attach. */
-  private static final long SETTLING_MILLIS = 7000;
+  private static final long SETTLING_MILLIS = 12_000;
 
-  private static final long MEASURED_MILLIS = 3000;
+  private static final long MEASURED_MILLIS = 4000;
 
   private record Figures(double perSecond, double perCpuSecond, double longestWait) {}
 
@@ -27,11 +27,10 @@ record AttachCost(Flags flags) {
     List<Figures> attached = new ArrayList<>();
     List<Figures> alone = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
-      attached.add(measure(true));
-      alone.add(measure(false));
+      measure(alone, attached);
     }
     Ratios.print(
-        "HTTP while attached / left alone",
+        "HTTP while attached / before",
         median(attached, Figures::perSecond),
         median(alone, Figures::perSecond),
         "per s",
@@ -43,14 +42,14 @@ record AttachCost(Flags flags) {
         "per s",
         "at least 0.95");
     Ratios.print(
-        "Longest wait for responses during the attach / left alone",
+        "Longest wait for responses during the attach / before",
         median(attached, Figures::longestWait),
         median(alone, Figures::longestWait),
         "ms",
         "under 200 ms");
   }
 
-  private Figures measure(boolean attach) throws IOException, InterruptedException {
+  private void measure(List<Figures> alone, List<Figures> attached) throws IOException, InterruptedException {
     List<String> command = flags.plain("-XX:+EnableDynamicAgentLoading");
     command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
     Path netty = Product.ROOT.resolve("tests/target/libraries/netty-4.1");
@@ -60,14 +59,12 @@ record AttachCost(Flags flags) {
     try {
       Process server = start(command, ProcessBuilder.Redirect.PIPE, started);
       figuresAfter(WARM_UP_MILLIS, server);
-      if (attach) {
-        List<String> analyzer = List.of(Product.ANALYZER.toString(), "--pid", "" + server.pid());
-        start(analyzer, ProcessBuilder.Redirect.DISCARD, started);
-        awaitRecording(server, started.get(1));
-      }
+      alone.add(figuresAfter(MEASURED_MILLIS, server));
+      List<String> analyzer = List.of(Product.ANALYZER.toString(), "--pid", "" + server.pid());
+      awaitRecording(server, start(analyzer, ProcessBuilder.Redirect.DISCARD, started));
       Figures settling = figuresAfter(SETTLING_MILLIS, server);
       Figures settled = figuresAfter(MEASURED_MILLIS, server);
-      return new Figures(settled.perSecond(), settled.perCpuSecond(), settling.longestWait());
+      attached.add(new Figures(settled.perSecond(), settled.perCpuSecond(), settling.longestWait()));
     } finally {
       Collections.reverse(started);
       for (Process process : started) {

@@ -2,6 +2,7 @@ package programs.load;
 
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.lang.management.ManagementFactory;
 import java.net.SocketAddress;
 import java.nio.channels.SocketChannel;
@@ -25,7 +26,7 @@ public final class TimedHttpLoad {
 
   @SuppressWarnings("deprecation") // The one event loop group that Netty 4.1 and 4.2 both have.
   public static void main(String[] args) throws Exception {
-    EventLoopGroup loop = new NioEventLoopGroup(1);
+    EventLoopGroup loop = new NioEventLoopGroup(1, new DefaultThreadFactory("loop", true));
     SocketAddress server = HttpLoad.serve(loop);
     List<SocketChannel> connections = new ArrayList<>();
     for (int i = 0; i < 32; i++) {
@@ -33,7 +34,9 @@ public final class TimedHttpLoad {
     }
     Callable<Long> cpuTime = ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime;
     Semaphore asked = new Semaphore(0);
-    new Thread(() -> readInput(asked)).start();
+    Thread reader = new Thread(() -> readInput(asked));
+    reader.setDaemon(true);
+    reader.start();
     for (long began = System.nanoTime(); System.nanoTime() - began < MOST_NANOS; ) {
       long cpu = loop.submit(cpuTime).get();
       long start = System.nanoTime();
