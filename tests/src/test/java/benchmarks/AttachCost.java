@@ -49,7 +49,8 @@ record AttachCost(Flags flags) {
         "under 200 ms");
   }
 
-  private void measure(List<Figures> alone, List<Figures> attached) throws IOException, InterruptedException {
+  private void measure(List<Figures> alone, List<Figures> attached)
+      throws IOException, InterruptedException {
     List<String> command = flags.plain("-XX:+EnableDynamicAgentLoading");
     command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
     Path netty = Product.ROOT.resolve("tests/target/libraries/netty-4.1");
@@ -64,7 +65,8 @@ record AttachCost(Flags flags) {
       awaitRecording(server, start(analyzer, ProcessBuilder.Redirect.DISCARD, started));
       Figures settling = figuresAfter(SETTLING_MILLIS, server);
       Figures settled = figuresAfter(MEASURED_MILLIS, server);
-      attached.add(new Figures(settled.perSecond(), settled.perCpuSecond(), settling.longestWait()));
+      attached.add(
+          new Figures(settled.perSecond(), settled.perCpuSecond(), settling.longestWait()));
     } finally {
       Collections.reverse(started);
       for (Process process : started) {
