@@ -26,6 +26,9 @@ final class Attachment implements Runnable {
   /** Long enough for the recording of an analyzer that was just killed to end. */
   private static final long TURN_SECONDS = 5;
 
+  /** The default, which a later option overrides. */
+  private static final String SAMPLED = "sample=512k,";
+
   private static final ReentrantLock TURN = new ReentrantLock();
 
   private final File folder;
@@ -78,18 +81,21 @@ final class Attachment implements Runnable {
     try (InputStream file = new FileInputStream(file(AttachFolder.OPTIONS).toFile())) {
       options = new String(file.readAllBytes(), StandardCharsets.UTF_8);
     }
-    Settings settings = Settings.parse("sample=512k," + options);
+    Settings settings = Settings.parse(SAMPLED + options);
     Installation agent = Installation.current();
     if (agent == null) {
       checkFit();
       return Installation.start(settings, instrumentation, true);
     }
-    if (!options.isBlank() && !settings.equals(agent.recorder().settings())) {
+    Settings first = agent.recorder().settings();
+    agent.malloc().want(settings.malloc() || agent.malloc().isWanted());
+    if (!options.replaceAll("malloc=\\w+|,", "").isBlank()
+        && !Settings.parse(SAMPLED + options + ",malloc=" + first.malloc()).equals(first)) {
       reply(
           replies,
           AttachFolder.NOTE
               + "The process has the agent already, which keeps the options that it was first"
-              + " given. Others need a restart.");
+              + " given. Only malloc= can change without a restart.");
     }
     return agent;
   }

@@ -4,6 +4,7 @@ import dev.memwake.agent.runtime.Source;
 import dev.memwake.agent.runtime.Tracking;
 import dev.memwake.agent.source.Sources;
 import dev.memwake.agent.source.earlier.EarlierSource;
+import dev.memwake.agent.source.malloc.MallocSource;
 import dev.memwake.agent.weave.Privileges;
 import dev.memwake.agent.weave.Weaver;
 import dev.memwake.internal.Recorder;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param late whether it came by an attach. Then only an attach arms it, and not a recording that
  *     the program has for reasons of its own.
  */
-record Installation(Recorder recorder, Tracking tracking, boolean late) {
+record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, boolean late) {
   private static volatile @Nullable Installation current;
 
   static @Nullable Installation current() {
@@ -57,6 +58,7 @@ record Installation(Recorder recorder, Tracking tracking, boolean late) {
     Tracking tracking = new Tracking(recorder, weaver, privileges, classes);
     sources.forEach(tracking::install);
     tracking.install(new EarlierSource());
+    MallocSource malloc = mallocIn(sources);
     FlightRecorderLink link = recorder.link().orElse(null);
     if (link != null) {
       JfrPatches.awaitShutdownHooks(weaver, link, privileges);
@@ -76,21 +78,31 @@ record Installation(Recorder recorder, Tracking tracking, boolean late) {
               recorder.ledger(),
               recorder.quarantine(),
               settings.guard(),
-              settings.malloc(),
+              malloc::isWanted,
               new Jvm(privileges.lookup())));
       link.connect();
     }
-    Installation started = new Installation(recorder, tracking, late);
+    Installation started = new Installation(recorder, tracking, malloc, late);
     current = started;
     return started;
   }
 
   /** Ends an attach, and gives back the heap that it took. */
   void rest() {
+    malloc.want(!late && recorder.settings().malloc());
     if (late) {
 
       tracking.forgetAll();
     }
     tracking.earlierBlocks().forget();
+  }
+
+  private static MallocSource mallocIn(List<Source> sources) {
+    for (Source source : sources) {
+      if (source instanceof MallocSource malloc) {
+        return malloc;
+      }
+    }
+    throw new IllegalStateException("there is no source for malloc");
   }
 }

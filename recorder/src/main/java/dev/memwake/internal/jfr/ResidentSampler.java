@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@link ResidentEvent}s, on JFR's periodic thread and when a recording ends. */
@@ -35,7 +36,7 @@ public final class ResidentSampler {
   private final Ledger ledger;
   private final Quarantine quarantine;
   private final int guard;
-  private final boolean tracksMalloc;
+  private final BooleanSupplier tracksMalloc;
   private final Jvm jvm;
   private final MallocFree mallocFree;
 
@@ -47,7 +48,7 @@ public final class ResidentSampler {
   private long nextDue = System.nanoTime() + FIRST_PAUSE_NANOS;
 
   public ResidentSampler(
-      Ledger ledger, Quarantine quarantine, int guard, boolean tracksMalloc, Jvm jvm) {
+      Ledger ledger, Quarantine quarantine, int guard, BooleanSupplier tracksMalloc, Jvm jvm) {
     this.ledger = ledger;
     this.quarantine = quarantine;
     this.guard = guard;
@@ -98,7 +99,7 @@ public final class ResidentSampler {
         blocks * (2L * guard + MALLOC_HEADER_AND_PADDING) + quarantine.bytes() + jfrBuffers;
     event.heapOverhead = blocks * LEDGER_BYTES_PER_BLOCK;
     event.mallocFree = mallocFree.measure(sizes.other(), last).orElse(UNKNOWN);
-    event.tracksMalloc = tracksMalloc;
+    event.tracksMalloc = tracksMalloc.getAsBoolean();
     nextDue = System.nanoTime() + PAUSE_NANOS_PER_UNIT * (sizes.count() + (sizes.total() >> 20));
   }
 }

@@ -5,6 +5,7 @@ import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.ledger.Gap;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -33,6 +34,8 @@ final class Importer {
   private final long interval;
   private final MallocStacks stacks;
   private final LiveBlocks blocks;
+  private final Path folder;
+  private boolean hasFolder;
   private Path current;
   private Path previous;
   private boolean running;
@@ -44,6 +47,7 @@ final class Importer {
     this.interval = recorder.settings().sample();
     this.stacks = new MallocStacks(recorder.ledger().stacks());
     this.blocks = new LiveBlocks(recorder.ledger(), interval);
+    this.folder = folder;
     this.current = folder.resolve("a.jfr");
     this.previous = folder.resolve("b.jfr");
     current.toFile().deleteOnExit();
@@ -51,6 +55,13 @@ final class Importer {
   }
 
   void start() throws Throwable {
+    if (!hasFolder) {
+      // This fails if someone else has taken the name.
+      Files.createDirectory(
+          folder,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      hasFolder = true;
+    }
     if (!running) {
       profiler.start(current, interval);
       running = true;
@@ -64,8 +75,12 @@ final class Importer {
       pause();
     } finally {
       blocks.clear();
-      Files.deleteIfExists(current);
-      Files.deleteIfExists(previous);
+      if (hasFolder) {
+        hasFolder = false;
+        Files.deleteIfExists(current);
+        Files.deleteIfExists(previous);
+        Files.deleteIfExists(folder);
+      }
     }
   }
 

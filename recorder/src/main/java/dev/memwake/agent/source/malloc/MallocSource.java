@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** {@code malloc} in any native library, for as long as a recording runs. */
 public final class MallocSource implements Source {
@@ -25,6 +27,11 @@ public final class MallocSource implements Source {
 
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  private @Nullable SourceContext context;
+  private @Nullable Schedule schedule;
+  private boolean loaded;
+  private volatile boolean wanted;
+
   @Override
   public String name() {
     return SourceNames.MALLOC;
@@ -32,14 +39,41 @@ public final class MallocSource implements Source {
 
   @Override
   public void install(SourceContext context) {
+    this.context = context;
+    want(context.recorder().settings().malloc());
+  }
+
+  /** Says whether the next recording is to have it. An attach chooses that anew. */
+  public synchronized void want(boolean on) {
+    wanted = on;
+    if (on && !loaded) {
+      loaded = true;
+      load(Objects.requireNonNull(context));
+    } else if (!on && schedule != null) {
+      schedule.run(schedule::stop);
+    }
+  }
+
+  public boolean isWanted() {
+    return wanted;
+  }
+
+  private void load(SourceContext context) {
     FlightRecorderLink link = context.recorder().link().orElse(null);
-    if (!context.recorder().settings().malloc() || link == null) {
+    if (link == null) {
       return;
     }
     try {
       Path folder = scratchFolder();
-      Profiler profiler = Profiler.load(context.lookup(), folder);
-      new Schedule(context, new Importer(context.recorder(), profiler, folder)).follow(link);
+      Profiler profiler;
+      try {
+        profiler = Profiler.load(context.lookup(), folder);
+      } finally {
+        // The importer has it only while it runs.
+        Files.delete(folder);
+      }
+      schedule = new Schedule(context, new Importer(context.recorder(), profiler, folder));
+      schedule.follow(link);
     } catch (Throwable failure) {
       context.switchOff(reasonFor(failure));
     }
@@ -69,11 +103,14 @@ public final class MallocSource implements Source {
   }
 
   /** Calls the importer from one thread at a time, and keeps its failures from the program. */
-  private static final class Schedule {
+  private final class Schedule {
     private final SourceContext context;
     private final Importer importer;
     private final Lock lock = new ReentrantLock(true);
     private volatile boolean failed;
+
+    /** There is one only while a recording runs. */
+    private volatile @Nullable Thread poller;
 
     Schedule(SourceContext context, Importer importer) {
       this.context = context;
@@ -81,20 +118,32 @@ public final class MallocSource implements Source {
     }
 
     void follow(FlightRecorderLink link) {
-      link.watchRecordings(recording -> run(recording ? importer::start : importer::stop));
+      link.watchRecordings(recording -> run(recording && wanted ? this::start : this::stop));
       link.beforeRotation(() -> run(() -> importer.importIfOlderThan(STALE_NANOS)));
       link.beforeVerdicts(() -> run(() -> importer.importForVerdicts(Exit.hasBegun())));
-      // In the JVM's own group, where the program's count of its threads does not include it.
-      Thread poller = new Thread(Threads.rootGroup(), this::poll, "Memwake malloc", 0, false);
-      poller.setDaemon(true);
-      poller.setContextClassLoader(null);
-      poller.start();
+    }
+
+    private void start() throws Throwable {
+      importer.start();
+      if (poller == null) {
+        // In the JVM's own group, where the program's count of its threads does not include it.
+        Thread thread = new Thread(Threads.rootGroup(), this::poll, "Memwake malloc", 0, false);
+        thread.setDaemon(true);
+        thread.setContextClassLoader(null);
+        poller = thread;
+        thread.start();
+      }
+    }
+
+    private void stop() throws Throwable {
+      poller = null;
+      importer.stop();
     }
 
     private void poll() {
       // What the JDK allocates for this thread is not the program's.
       context.thread().enter();
-      while (!failed) {
+      while (!failed && Thread.currentThread().equals(poller)) {
         LockSupport.parkNanos(POLL_NANOS);
         Thread.interrupted();
         // The verdict at exit may take long, and this thread has no need to wait for it.
