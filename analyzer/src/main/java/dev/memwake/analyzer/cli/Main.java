@@ -80,6 +80,7 @@ public final class Main implements Callable<Integer> {
 
   @Parameters(
       arity = "0..*",
+      converter = AnyPath.class,
       paramLabel = "RECORDING",
       description =
           "A .jfr file, plain or in gzip, zip or lz4, a folder of them, a JVM's hs_err log, or - for standard input.")
@@ -124,6 +125,9 @@ public final class Main implements Callable<Integer> {
       terminal.out().write(AutoComplete.bash("analyzer", new CommandLine(this)));
       terminal.out().flush();
       return 0;
+    }
+    if (recordings.stream().anyMatch(recording -> recording.toString().isBlank())) {
+      throw new Refusal("The name of a recording is empty. See analyzer --help.");
     }
     attach.check(recordings);
     if (attach.asksForList()) {
@@ -237,6 +241,14 @@ public final class Main implements Callable<Integer> {
     terminal.err().println("analyzer: " + Printable.of(message));
     terminal.err().flush();
     return UNUSABLE;
+  }
+
+  /** Picocli would hide the reason for refusing a parameter that is optional. */
+  static final class AnyPath implements CommandLine.ITypeConverter<Path> {
+    @Override
+    public Path convert(String name) {
+      return Path.of(name);
+    }
   }
 
   /** Reads the version from the jar's manifest. */
