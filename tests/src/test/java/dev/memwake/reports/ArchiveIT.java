@@ -67,7 +67,8 @@ class ArchiveIT {
   @Test
   void completionOffersOptionsAndTheirValues() {
     assertThat(complete("--su")).containsExactly("--suppressions");
-    assertThat(complete("--format", "")).containsExactly("text", "json", "html", "collapsed");
+    assertThat(complete("--format", ""))
+        .containsExactly("text", "json", "html", "collapsed", "pprof");
   }
 
   @Test
