@@ -130,4 +130,17 @@ record Holder(Place place, @Nullable HeldBy path, @Nullable String queueOf) {
       steps.add(step.text());
     }
   }
+
+  /** What blocks have in common if they pile up together, whatever wraps each in the collection. */
+  @Nullable List<String> pile() {
+    if (path == null) {
+      return null;
+    }
+    List<String> steps = path.steps();
+    int end = steps.size();
+    while (end > 0 && !steps.get(end - 1).startsWith(HeldBy.ELEMENT)) {
+      end--;
+    }
+    return end > 0 && place == Place.LIBRARY_COLLECTION ? steps.subList(0, end) : steps;
+  }
 }

@@ -110,7 +110,7 @@ final class Inquiry {
       if (group == null || group.stack != stack) {
         group =
             groups.computeIfAbsent(
-                Arrays.asList(holders[index].path(), stack), key -> new Group(stack));
+                Arrays.asList(holders[index].pile(), stack), key -> new Group(stack));
         groupOfLast.put(holders[index], group);
       }
       group.size++;
