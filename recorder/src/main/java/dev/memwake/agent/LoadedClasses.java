@@ -27,6 +27,12 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
   /** For a class whose fields cannot be told apart by name, or that came in two shapes. */
   private static final String UNCLEAR = "?";
 
+  private static final String SOURCE_LAUNCHER = "com.sun.tools.javac.launcher.";
+
+  /** A program that is run from its source must keep its static fields after main has returned. */
+  @SuppressWarnings("UnusedVariable")
+  private static volatile @Nullable ClassLoader launched;
+
   private final Instrumentation instrumentation;
   private final OwnCode ownCode;
   private final ObjectTable<Map<String, String>> fieldsByLoader = new ObjectTable<>();
@@ -51,6 +57,9 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
       return;
     }
     noteCode(name, domain);
+    if (loader != null && loader.getClass().getName().startsWith(SOURCE_LAUNCHER)) {
+      launched = loader;
+    }
     String fields = fieldsIn(bytes);
     Map<String, String> known = fieldsIn(loader);
     String earlier = known.putIfAbsent(name, fields);

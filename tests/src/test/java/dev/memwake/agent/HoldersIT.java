@@ -107,4 +107,21 @@ class HoldersIT {
   private static String shorten(String text) {
     return text.replaceAll("programs\\.verdicts\\.Holders[.$]", "");
   }
+
+  @Test
+  void aProgramThatIsRunFromItsSourceKeepsItsStaticFields() throws IOException {
+    Files.writeString(
+        folder.resolve("Main.java"),
+        """
+        public class Main {
+          static final Object TABLE = java.nio.ByteBuffer.allocateDirect(10);
+
+          public static void main(String[] args) {}
+        }
+        """);
+
+    JsonReport report = new Program(Jdk.oldest(), folder, "Main.java").agent().report();
+
+    assertThat(report.rows("live")).map(JsonReport::heldBy).contains("static Main.TABLE");
+  }
 }
