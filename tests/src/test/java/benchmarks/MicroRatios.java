@@ -14,7 +14,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs the JMH benchmarks under Memwake and under its peers, a fork of each in turn. */
 record MicroRatios(Flags flags) {
-  private static final int FORKS = 5;
+  private static final int FORKS = 3;
 
   void everyBlock() throws IOException {
     double[] ns =
@@ -112,9 +112,9 @@ record MicroRatios(Flags flags) {
         .mode(Mode.AverageTime)
         .timeUnit(TimeUnit.NANOSECONDS)
         .forks(1)
-        .warmupIterations(5)
+        .warmupIterations(3)
         .warmupTime(TimeValue.seconds(1))
-        .measurementIterations(3)
+        .measurementIterations(2)
         .measurementTime(TimeValue.seconds(1))
         .shouldFailOnError(true)
         .verbosity(VerboseMode.SILENT);

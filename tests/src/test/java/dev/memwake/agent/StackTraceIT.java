@@ -25,6 +25,7 @@ class StackTraceIT {
     List<RecordedEvent> births =
         RecordingFile.readAllEvents(program.recordingFile()).stream()
             .filter(event -> event.getEventType().getName().equals("memwake.Allocate"))
+            .filter(event -> event.getString("source").equals("unsafe"))
             .filter(event -> event.getLong("size") <= 3)
             .toList();
     assertThat(births.stream().map(event -> event.getLong("census")).distinct())

@@ -74,7 +74,7 @@ class ProcessEndingsIT {
     List<byte[]> chunks = Chunks.of(emergency);
     JsonReport lastChunk =
         Analyzer.json(Files.write(folder.resolve("last.jfr"), chunks.get(chunks.size() - 1)));
-    assertThat(lastChunk.status()).isEqualTo(3);
+    assertThat(lastChunk.table("findings", "kind")).containsExactly("crash");
     assertThat(lastChunk.table("gaps", "code")).containsExactly("no-census");
   }
 }

@@ -131,7 +131,8 @@ class ArchiveIT {
   /** It installs the jar in the local repository, as the manual has a user do. */
   @Test
   void aSeparateProjectChecksItsTestsAsTheManualSays() throws IOException {
-    Artifacts.maven(elsewhere, "install:install-file", "-Dfile=" + home.resolve("memwake.jar"));
+    Artifacts.maven(
+        elsewhere, "install:3.1.2:install-file", "-Dfile=" + home.resolve("memwake.jar"));
     String manual = Files.readString(home.resolve("docs/junit.md"));
     String fragment = manual.split("```xml\n", 2)[1].split("```", 2)[0];
     String jupiter =

@@ -48,7 +48,8 @@ class RocksDbIT {
     assertThat(crash.out()).contains("A fatal error has been detected");
     try (var recordings = Files.newDirectoryStream(folder, "hs_err_pid*.jfr")) {
       assertThat(findings(JsonReport.of(recordings.iterator().next())))
-          .containsExactly("zombie-call rocksdb makeKey measure 1 -");
+          .containsExactly(
+              "zombie-call rocksdb makeKey measure 1 -", "crash jvm measure measure 0 0");
     }
   }
 
