@@ -97,14 +97,12 @@ public final class AccessChecks {
   }
 
   private boolean isSuspect(long address, long length) {
-    if (address < LOWEST_ADDRESS) {
-      return false;
-    }
-    if (length > Long.BYTES || watched.contain(address) || unmapped.had(address)) {
+    int level = watched.levelAt(address);
+    if (level >= WatchedRanges.WATCHED || length > Long.BYTES) {
       return true;
     }
     // Memory that is not the recorder's is left unread: a bad address must crash in the program.
-    if (length <= 0 || !watched.mayHavePattern(address)) {
+    if (level == WatchedRanges.PLAIN || address < LOWEST_ADDRESS || length <= 0) {
       return false;
     }
     byte last = UnsafeMemory.get(address + length - 1);

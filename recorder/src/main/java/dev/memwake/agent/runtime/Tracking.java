@@ -29,7 +29,7 @@ public final class Tracking {
   final ForeignHeap foreignHeap;
   final GuardedAllocations allocations;
   final EndingThreads endingThreads;
-  final UnmappedRanges unmapped = new UnmappedRanges();
+  final UnmappedRanges unmapped;
   final Shortages shortages;
   final SelfTest selfTest;
   private final HeapBudget budget;
@@ -56,6 +56,7 @@ public final class Tracking {
     this.privileges = privileges;
     this.ledger = recorder.ledger();
     this.sampling = recorder.settings().sample() > 0;
+    this.unmapped = new UnmappedRanges(recorder.heap().watched());
     this.foreignHeap = new ForeignHeap(recorder);
     this.allocations = new GuardedAllocations(recorder, foreignHeap);
     this.endingThreads = new EndingThreads(recorder);

@@ -16,9 +16,12 @@ import org.jspecify.annotations.Nullable;
  * counts as a fault only once the system has confirmed that nothing is there.
  */
 public final class UnmappedRanges {
-  private static final int MOST = 128;
+  private static final int MOST = 64;
 
-  private final WatchedRanges granules = new WatchedRanges();
+  /** Each watched byte slows the checks at other addresses too. A crash log covers the rest. */
+  private static final long WATCHED_BYTES = 4 << 20;
+
+  private final WatchedRanges granules;
 
   /** Newest first. */
   private volatile Entry[] ranges = {};
@@ -42,7 +45,9 @@ public final class UnmappedRanges {
     }
   }
 
-  UnmappedRanges() {}
+  UnmappedRanges(WatchedRanges granules) {
+    this.granules = granules;
+  }
 
   /** Remembers a mapping that has been released. */
   public synchronized void add(Entry mapping) {
@@ -52,18 +57,18 @@ public final class UnmappedRanges {
     Entry[] more = new Entry[ranges.length + 1];
     more[0] = mapping;
     System.arraycopy(ranges, 0, more, 1, ranges.length);
-    granules.count(mapping.low(), mapping.high(), 1);
+    watch(mapping, 1);
     ranges = more;
   }
 
   /** Whether one of them had the address. It is quick, and asks the system nothing. */
   boolean had(long address) {
-    return granules.contain(address) && lastAt(address) != null;
+    return lastAt(address) != null;
   }
 
   /** The mapping that last had the address, if an access there would now crash. */
   @Nullable Entry find(long address) {
-    Entry mapping = granules.contain(address) ? lastAt(address) : null;
+    Entry mapping = lastAt(address);
     if (mapping != null && isMapped(address)) {
       forget(mapping);
       return null;
@@ -71,7 +76,14 @@ public final class UnmappedRanges {
     return mapping;
   }
 
+  private void watch(Entry mapping, int change) {
+    granules.count(mapping.low(), mapping.low() + Math.min(mapping.size(), WATCHED_BYTES), change);
+  }
+
   private @Nullable Entry lastAt(long address) {
+    if (granules.levelAt(address) < WatchedRanges.WATCHED) {
+      return null;
+    }
     for (Entry mapping : ranges) {
       if (address >= mapping.low() && address < mapping.high()) {
         return mapping;
@@ -83,7 +95,7 @@ public final class UnmappedRanges {
   private synchronized void forget(Entry mapping) {
     Entry[] rest = Arrays.stream(ranges).filter(each -> each != mapping).toArray(Entry[]::new);
     if (rest.length < ranges.length) {
-      granules.count(mapping.low(), mapping.high(), -1);
+      watch(mapping, -1);
       ranges = rest;
     }
   }
