@@ -25,4 +25,20 @@ class ReleasedFormatsIT {
     assertThat(report.table("blocks", "state", "size"))
         .containsExactlyInAnyOrder("leaked 100", "leaked 100", "leaked 101", "live 23");
   }
+
+  @Test
+  void format2() {
+    JsonReport report = JsonReport.of(Product.TEST_CLASSES.resolve("formats/2.jfr"));
+
+    assertThat(report.rows("gaps")).isEmpty();
+    assertThat(report.findings())
+        .hasSize(5)
+        .contains(
+            "leak unsafe programs.verdicts.Holders.lose 10 165",
+            "leak unsafe programs.verdicts.Holders.park 5 10");
+    assertThat(report.rows("findings"))
+        .map(JsonReport::heldBy)
+        .contains("", "static programs.verdicts.Holders.offHeapList");
+    assertThat(report.json().get("resident").isJsonObject()).isTrue();
+  }
 }
