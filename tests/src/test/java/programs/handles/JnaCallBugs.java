@@ -28,7 +28,13 @@ public final class JnaCallBugs {
 
   private JnaCallBugs() {}
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws InterruptedException {
+    Pointer dangling = droppedText();
+    for (int i = 0; i < 5; i++) {
+      System.gc();
+      Thread.sleep(100);
+    }
+    measure(dangling);
     fillSamples(3, 3);
     fillSamples(1, 2);
     measure(closedText());
@@ -45,6 +51,10 @@ public final class JnaCallBugs {
     try (Memory text = new Memory(32)) {
       return new Pointer(Pointer.nativeValue(text));
     }
+  }
+
+  static Pointer droppedText() {
+    return new Pointer(Pointer.nativeValue(new Memory(48)));
   }
 
   static void measure(Pointer text) {

@@ -3,6 +3,8 @@ package dev.memwake.analyzer.replay;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Kind;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +28,22 @@ final class FaultBook {
                     || census == null
                     || fault.census() == 0
                     || fault.census() >= census.end().census())
+        .filter(fault -> !isReportedAsItsUse(fault))
         .map(Findings::of)
         .toList();
+  }
+
+  /** Blocks that a cleaner freed while they were still in use have one bug, and it is that use. */
+  private boolean isReportedAsItsUse(Event.Fault leak) {
+    Variant dropped = leak.variant();
+    return dropped.cause() == Cause.CLEANER
+        && faults.values().stream()
+            .filter(fault -> fault.kind() == Kind.USE_AFTER_FREE)
+            .map(Event.Fault::variant)
+            .anyMatch(
+                use ->
+                    use.allocated().stack().equals(dropped.allocated().stack())
+                        && use.amount().blocks() >= dropped.amount().blocks());
   }
 
   private static Event.Fault combined(Event.Fault known, Event.Fault next) {

@@ -56,6 +56,7 @@ class JnaIT {
         .containsExactlyInAnyOrder(
             "overflow jna fillSamples fillSamples 1 8",
             "use-after-free jna closedText measure 1 32",
+            "use-after-free jna droppedText measure 1 48",
             "overflow jna overflowInJava overflowInJava 1 12");
     assertThat(report.table("live", "state")).doesNotContain("possibly-leaked");
   }
