@@ -132,7 +132,9 @@ class ArchiveIT {
   @Test
   void aSeparateProjectChecksItsTestsAsTheManualSays() throws IOException {
     Artifacts.maven(
-        elsewhere, "install:3.1.2:install-file", "-Dfile=" + home.resolve("memwake.jar"));
+        elsewhere,
+        "org.apache.maven.plugins:maven-install-plugin:3.1.2:install-file",
+        "-Dfile=" + home.resolve("memwake.jar"));
     String manual = Files.readString(home.resolve("docs/junit.md"));
     String fragment = manual.split("```xml\n", 2)[1].split("```", 2)[0];
     String jupiter =
@@ -166,7 +168,6 @@ class ArchiveIT {
     Outcome build = Outcome.of(elsewhere, "mvn", "--batch-mode", "--no-transfer-progress", "test");
 
     assertThat(build.status()).isEqualTo(1);
-    assertThat(build.out())
-        .contains("MemoryError: leak", "ShopTest.testCompression(ShopTest.java:5)");
+    assertThat(build.out()).contains("leak: 1 block", "ShopTest.testCompression(ShopTest.java:5)");
   }
 }
