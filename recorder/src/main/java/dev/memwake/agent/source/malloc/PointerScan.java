@@ -74,7 +74,8 @@ final class PointerScan {
               ? before
               : mapping;
       if (mapping.end() - mapping.start() <= LARGEST_RANGE && mapping.start() >= ABOVE_A_LOW_HEAP) {
-        if (file.isOfFile()) {
+        // The JDK's libraries keep no block of the program's, but their tables can look as if.
+        if (file.isOfFile() && !file.path().startsWith(System.getProperty("java.home") + "/lib/")) {
           readRoot(mapping, MallocFrames.fileName(file.path()));
         } else {
           others.add(mapping);
