@@ -80,12 +80,22 @@ public final class Suppressions {
             List.of(finding.site()),
             variant.allocated().stack().whole(),
             variant.handled().stack().whole(),
-            variant.heldBy() == null ? List.<String>of() : variant.heldBy().steps(),
+            holdersOf(finding, variant),
             variant.detected().stack().whole())
         .flatMap(List::stream)
         .mapToInt(frame -> known.computeIfAbsent(frame, unused -> firstRule(kind, frame)))
         .min()
         .orElseThrow();
+  }
+
+  /** A growth's newest blocks came after the search, and go with the others from their stack. */
+  private static List<String> holdersOf(Finding finding, Variant variant) {
+    boolean unsearched = variant.heldBy() == null && finding.kind() == Kind.GROWTH;
+    return (unsearched ? finding.variants().stream() : Stream.of(variant))
+        .filter(each -> each.allocated().stack().equals(variant.allocated().stack()))
+        .flatMap(each -> Stream.ofNullable(each.heldBy()))
+        .flatMap(path -> path.steps().stream())
+        .toList();
   }
 
   private int firstRule(Kind kind, String frame) {

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.memwake.analyzer.MadeUp;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.model.Suppressed;
+import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,6 +78,31 @@ class SuppressionsTest {
     assertThatThrownBy(() -> apply("# known\r\n\r\nrace:Cache"))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("rules, line 3");
+  }
+
+  @Test
+  void aHolderAlsoHidesTheBlocksThatAGrowthGainedAfterTheSearch() throws IOException {
+    Finding growth = MadeUp.finding(Kind.GROWTH, 2, 20, "app.Cache.load(Cache.java:3)");
+    Variant late = growth.first();
+    Variant held =
+        new Variant(
+            late.cause(),
+            new Amount(90, 900),
+            1,
+            null,
+            late.allocated(),
+            late.handled(),
+            late.freed(),
+            late.detected(),
+            HeldBy.parse("static app.Pages.ALL"),
+            late.example());
+    Finding both =
+        new Finding(
+            Kind.GROWTH, "unsafe", "f", growth.site(), null, false, List.of(held, late), null);
+    Path file = Files.writeString(folder.resolve("rules"), "growth:Pages.ALL");
+
+    assertThat(Suppressions.read(List.of(file)).applyTo(MadeUp.analysis(List.of(both))).findings())
+        .isEmpty();
   }
 
   private Analysis apply(String text) throws IOException {
