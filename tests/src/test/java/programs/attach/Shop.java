@@ -43,8 +43,11 @@ public final class Shop {
   public static final int BANNERS = 50;
   public static final int BANNER_BYTES = 4096;
 
-  private static final int RECEIPT_BYTES = 32 << 10;
-  private static final int MOST_REQUESTS = 15_000;
+  /** Large, so that the default sampling picks some hundreds in a short attach. */
+  private static final int RECEIPT_BYTES = 256 << 10;
+
+  private static final int MOST_REQUESTS = 4000;
+  private static final long NANOS_APART = TimeUnit.MILLISECONDS.toNanos(15);
   private static final String BODY = "thank you";
   private static final String RESPONSE = "HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n" + BODY;
 
@@ -57,7 +60,7 @@ public final class Shop {
   private static final class Checkout extends SimpleChannelInboundHandler<FullHttpRequest> {
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
-      RECEIPTS.add(context.alloc().directBuffer(RECEIPT_BYTES).writeZero(RECEIPT_BYTES));
+      RECEIPTS.add(context.alloc().directBuffer(RECEIPT_BYTES).writeLong(0));
       ByteBuf body = ByteBufUtil.writeAscii(context.alloc(), BODY);
       var response = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, body);
       response.headers().setInt("content-length", BODY.length());
@@ -79,9 +82,11 @@ public final class Shop {
       socket.connect(serve(loop));
       int failed = request(socket);
       System.out.println("ready");
+      long start = System.nanoTime();
       for (int sent = 0; sent < MOST_REQUESTS && !ended.isDone(); sent++) {
         failed += request(socket);
-        Thread.sleep(5);
+        // By the clock, so that a busy machine does not change the rate.
+        TimeUnit.NANOSECONDS.sleep(start + sent * NANOS_APART - System.nanoTime());
       }
       System.out.println(failed + " failed");
     } finally {

@@ -15,6 +15,7 @@ import dev.memwake.format.SourceNames;
 import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,20 +61,23 @@ final class GrowthJudge {
             .filter(finding -> EXPLAIN_A_RISE.contains(finding.kind()))
             .map(Finding::site)
             .collect(Collectors.toSet());
-    List<Finding> found = new ArrayList<>();
-    for (boolean pools : new boolean[] {false, true}) {
-      // A pool grows to hold whatever leaks or piles up inside it.
-      if (pools && !(leaking.isEmpty() && found.isEmpty())) {
-        break;
-      }
-      for (Trend trend : run.footprint.trends()) {
-        if (trend.key.pool() == pools
-            && trend.origins.stream().noneMatch(origin -> leaking.contains(origin.site()))) {
-          judge(trend).ifPresent(whole -> found.addAll(bySite(whole)));
-        }
-      }
+    Collection<Trend> trends = run.footprint.trends();
+    List<Finding> found =
+        trends.stream()
+            .filter(trend -> !trend.key.pool())
+            .filter(trend -> trend.origins.stream().map(Origin::site).noneMatch(leaking::contains))
+            .flatMap(trend -> judge(trend).stream())
+            .toList();
+    // A pool grows to hold whatever leaks or piles up inside it.
+    if (leaking.isEmpty() && found.isEmpty()) {
+      found =
+          trends.stream()
+              .filter(trend -> trend.key.pool())
+              .flatMap(pool -> judge(pool).map(own -> fillerOf(pool).orElse(own)).stream())
+              .distinct()
+              .toList();
     }
-    return found;
+    return found.stream().flatMap(whole -> bySite(whole).stream()).toList();
   }
 
   private Optional<Finding> judge(Trend trend) {
@@ -111,6 +115,28 @@ final class GrowthJudge {
       return Optional.empty();
     }
     return rise.flatMap(found -> finding(trend, found, run.activeUntil() - run.footprint.start));
+  }
+
+  /**
+   * Few samples can make a steady rise look uneven. If a pool has risen steadily all the same, the
+   * site that gained most of what the pool did is the one that fills it.
+   */
+  private Optional<Finding> fillerOf(Trend pool) {
+    long until = run.activeUntil();
+    double least = Rise.gainOf(pool.floor.upTo(until)) / 2;
+    for (Trend trend : run.footprint.trends()) {
+      boolean sampled = trend.origins.stream().anyMatch(origin -> origin.description.estimated());
+      if (sampled && !trend.key.pool() && !trend.collected() && trend.key.sized()) {
+        Optional<Finding> filler =
+            Rise.beyond(trend.floor.upTo(until), noise(trend))
+                .filter(rise -> rise.gain() >= least)
+                .flatMap(rise -> finding(trend, rise, until - run.footprint.start));
+        if (filler.isPresent()) {
+          return filler;
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /** Not if the search has found who holds the blocks, or a late collection has seen them. */

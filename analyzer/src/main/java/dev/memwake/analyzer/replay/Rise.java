@@ -31,12 +31,16 @@ record Rise(double gain, double whole) {
       return Optional.empty();
     }
     double[] kept = neverGivenBack(floors);
+    return beyond(floors, noise).filter(rise -> rises(kept) >= FEWEST_RISES && steady(kept, noise));
+  }
+
+  /** The rise of the levels, steady or not, if chance does not explain it. */
+  static Optional<Rise> beyond(double[] floors, double noise) {
+    double[] kept = neverGivenBack(floors);
     double gain = gainOf(floors);
-    boolean rose =
-        gain > TIMES_THE_NOISE * Math.max(noise, deepestFall(floors))
-            && rises(kept) >= FEWEST_RISES
-            && steady(kept);
-    return rose ? Optional.of(new Rise(gain, kept[kept.length - 1] - kept[0])) : Optional.empty();
+    return gain > TIMES_THE_NOISE * Math.max(noise, deepestFall(floors))
+        ? Optional.of(new Rise(gain, kept[kept.length - 1] - kept[0]))
+        : Optional.empty();
   }
 
   /** What the levels gained for good, steadily or not. */
@@ -65,14 +69,14 @@ record Rise(double gain, double whole) {
   }
 
   /** The first fifth may be start-up. Each later one must gain, and the last must not tail off. */
-  private static boolean steady(double[] kept) {
+  private static boolean steady(double[] kept, double noise) {
     double[] fifths = new double[5];
     Arrays.setAll(fifths, i -> at(kept, (i + 1) / 5.0) - at(kept, i / 5.0));
     double[] middle = Arrays.stream(fifths, 1, 4).sorted().toArray();
     double typical = middle[1];
     boolean levelsOff =
         IntStream.range(1, 4).allMatch(i -> fifths[i + 1] < fifths[i])
-            && fifths[4] < 0.7 * fifths[1];
+            && fifths[4] + noise / Math.sqrt(fifths.length) < 0.7 * fifths[1];
     return typical > 0 && middle[0] >= typical / 4 && fifths[4] >= typical / 2 && !levelsOff;
   }
 

@@ -54,6 +54,10 @@ final class FakeLedger {
   }
 
   int origin(String site, State state, boolean collected) {
+    return origin(site, state, collected, false);
+  }
+
+  int origin(String site, State state, boolean collected, boolean sampled) {
     String stack = "sun.misc.Unsafe.allocateMemory(Unsafe.java:1)\n" + site + "(A.java:1)";
     origins.add(
         new Event.OriginInfo(
@@ -64,7 +68,7 @@ final class FakeLedger {
             null,
             state,
             collected,
-            false,
+            sampled,
             null,
             "main",
             stack));

@@ -1,6 +1,7 @@
 package dev.memwake.analyzer.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.memwake.analyzer.model.Amount;
@@ -154,6 +155,28 @@ class GrowthTest {
     eachTick(ledger, tick -> List.of(site, pool).forEach(origin -> ledger.allocate(origin, 100)));
 
     assertThat(ledger.dump().findings()).extracting(Finding::kind).containsExactly(Kind.LEAK);
+  }
+
+  @Test
+  void poolThatGrowsIsBlamedOnTheSiteThatFillsItHoweverUnevenItsSamples() {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.keep", State.LIVE, false, true);
+    List<Integer> pools =
+        List.of(
+            ledger.origin("a.A.pool", State.POOL, false),
+            ledger.origin("a.A.otherPool", State.POOL, false));
+    eachTick(
+        ledger,
+        tick -> {
+          pools.forEach(pool -> ledger.allocate(pool, 100));
+          if (tick % (tick < 800 ? 16 : 70) == 0) {
+            ledger.allocate(site, 100, 16);
+          }
+        });
+
+    assertThat(ledger.dump().findings())
+        .extracting(Finding::site, finding -> finding.amount().blocks())
+        .containsExactly(tuple("a.A.keep", 53L * 16));
   }
 
   @Test
