@@ -2,8 +2,11 @@ package benchmarks;
 
 import static programs.memory.Raw.UNSAFE;
 
+import dev.memwake.TrackingAllocator;
 import io.netty.buffer.ByteBufAllocator;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.zip.Inflater;
 import org.lwjgl.system.MemoryUtil;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -12,71 +15,105 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
-/** An allocation and a free of 256 bytes, called from 35 frames down. */
+/** One life of a block, some frames down. */
 @State(Scope.Benchmark)
-@OperationsPerInvocation(Allocation.PAIRS)
+@OperationsPerInvocation(Allocation.LIVES)
 public class Allocation {
-  static final int PAIRS = 1000;
+  static final int LIVES = 200;
 
-  private static final int SIZE = 256;
-  private static final int FRAMES = 35;
+  private static final int GROWTH_STEP = 16 << 10;
 
-  private static int framesToAdd = -1;
+  @Param("256")
+  public int size;
+
+  @Param("35")
+  public int frames;
 
   /** Blocks that stay live throughout. */
   @Param("0")
   public int live;
 
   private long[] held;
+  private int framesToAdd = -1;
+
+  private static final class Library {
+    static final TrackingAllocator ALLOCATOR = TrackingAllocator.create();
+  }
 
   @Setup
   public void hold() {
     held = new long[live];
-    Arrays.setAll(held, i -> UNSAFE.allocateMemory(SIZE));
+    Arrays.setAll(held, i -> UNSAFE.allocateMemory(size));
   }
 
   @Benchmark
   public void unsafe() {
-    atDepth(
+    repeat(
         () -> {
-          for (int i = 0; i < PAIRS; i++) {
-            UNSAFE.freeMemory(UNSAFE.allocateMemory(SIZE));
-          }
+          long address = UNSAFE.allocateMemory(size);
+          UNSAFE.putByte(address, (byte) 1);
+          UNSAFE.freeMemory(address);
         });
+  }
+
+  /** Its call of {@code Unsafe} is reflective, as a library's would have no tag either. */
+  @Benchmark
+  public void untagged() {
+    repeat(() -> Indirect.free(Indirect.allocate(size)));
+  }
+
+  @Benchmark
+  public void growth() {
+    repeat(
+        () -> {
+          long address = 0;
+          for (long bytes = GROWTH_STEP; bytes <= size; bytes += GROWTH_STEP) {
+            address = UNSAFE.reallocateMemory(address, bytes);
+            UNSAFE.putByte(address + bytes - 1, (byte) 1);
+          }
+          UNSAFE.freeMemory(address);
+        });
+  }
+
+  @Benchmark
+  public void direct() {
+    repeat(() -> UNSAFE.invokeCleaner(ByteBuffer.allocateDirect(size)));
+  }
+
+  @Benchmark
+  public void inflater() {
+    repeat(() -> new Inflater().end());
+  }
+
+  @Benchmark
+  public void library() {
+    repeat(() -> Library.ALLOCATOR.malloc(size).free());
   }
 
   @Benchmark
   public void lwjgl() {
-    atDepth(
-        () -> {
-          for (int i = 0; i < PAIRS; i++) {
-            MemoryUtil.nmemFree(MemoryUtil.nmemAlloc(SIZE));
-          }
-        });
+    repeat(() -> MemoryUtil.nmemFree(MemoryUtil.nmemAlloc(size)));
   }
 
   @Benchmark
   public void netty() {
-    atDepth(
-        () -> {
-          for (int i = 0; i < PAIRS; i++) {
-            ByteBufAllocator.DEFAULT.directBuffer(SIZE).release();
-          }
-        });
+    repeat(() -> ByteBufAllocator.DEFAULT.directBuffer(size).writeLong(1).release());
   }
 
-  private static void atDepth(Runnable work) {
+  final void repeat(Runnable life) {
     if (framesToAdd < 0) {
-      framesToAdd = FRAMES - 2 - new Throwable().getStackTrace().length;
+      framesToAdd = frames - 2 - new Throwable().getStackTrace().length;
     }
-    descend(framesToAdd, work);
+    descend(framesToAdd, life);
   }
 
-  private static void descend(int frames, Runnable work) {
+  private static void descend(int frames, Runnable life) {
     if (frames > 0) {
-      descend(frames - 1, work);
+      descend(frames - 1, life);
     } else {
-      work.run();
+      for (int i = 0; i < LIVES; i++) {
+        life.run();
+      }
     }
   }
 }

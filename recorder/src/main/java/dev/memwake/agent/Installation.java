@@ -58,6 +58,10 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
     Tracking tracking = new Tracking(recorder, weaver, privileges, classes);
     sources.forEach(tracking::install);
     tracking.install(new EarlierSource());
+    if (!late) {
+      // A method that is running would lose its line numbers if its class were rewritten now.
+      tracking.tagCalls();
+    }
     MallocSource malloc = mallocIn(sources);
     FlightRecorderLink link = recorder.link().orElse(null);
     if (link != null) {
@@ -91,7 +95,6 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
   void rest() {
     malloc.want(!late && recorder.settings().malloc());
     if (late) {
-
       tracking.forgetAll();
     }
     tracking.earlierBlocks().forget();

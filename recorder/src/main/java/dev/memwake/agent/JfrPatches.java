@@ -1,7 +1,5 @@
 package dev.memwake.agent;
 
-import dev.memwake.agent.weave.Advice;
-import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.JfrCode;
 import dev.memwake.agent.weave.Privileges;
@@ -13,7 +11,6 @@ import java.lang.reflect.Field;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The changes to JFR's own classes. None is a source, so one that fails leaves no gap. */
 final class JfrPatches implements Weaver.Client {
@@ -86,20 +83,6 @@ final class JfrPatches implements Weaver.Client {
                     link.exit().awaitRecordings();
                   }
                 }));
-  }
-
-  @Override
-  public void run(Advice advice, Call call) {
-    try {
-      advice.run(call);
-    } catch (Throwable failure) {
-      contain(failure);
-    }
-  }
-
-  @Override
-  public void contain(@Nullable Throwable failure) {
-    // The exit then goes on as it does without the agent.
   }
 
   @Override

@@ -10,6 +10,9 @@ public final class Frames {
   /** The site of the blocks that an attach found in the heap, which have no frames. */
   public static final String BEFORE_THE_ATTACH = "before the attach";
 
+  /** The last line of a stack or a history that a hot line went without. */
+  public static final String NOT_TAKEN = "[not taken: needs stacks=all]";
+
   private static final Pattern GENERATED_NUMBER =
       Pattern.compile(
           "(lambda\\$[^.]*?|\\$lambda)[$-]\\d+\\b|(\\$\\$Lambda)[$/.0-9a-fx]*(?=\\.)"

@@ -35,7 +35,7 @@ public final class Recorder {
   private Recorder(Settings settings, NativeMemory memory, boolean agent) {
     this.settings = settings;
     this.agent = agent;
-    this.ledger = new Ledger(new Stacks(settings.stacks(), settings.packages()));
+    this.ledger = new Ledger(new Stacks(settings.stacks(), settings.packages(), settings.sparesStacks()));
     this.scopes = new Scopes(ledger);
     ledger.attributeTo(scopes);
     this.verdicts = new Verdicts(ledger);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param malloc whether to track {@code malloc} inside native libraries
  * @param onError null if not given, since the library and the agent have different defaults
  * @param sample mean bytes between samples, or zero for every block
+ * @param allStacks whether hot lines get whole stacks too
  * @param guardPages whether blocks end at an inaccessible page
  * @param blocks the most live blocks that the agent tracks, or zero for as many as the heap allows
  */
@@ -30,6 +31,7 @@ public record Settings(
     List<String> zombies,
     @Nullable OnError onError,
     long sample,
+    boolean allStacks,
     long quarantine,
     int guard,
     boolean guardPages,
@@ -45,6 +47,7 @@ public record Settings(
           "zombies",
           "onError",
           "sample",
+          "stacks",
           "quarantine",
           "guard",
           "blocks");
@@ -52,7 +55,7 @@ public record Settings(
       "The options are file=PATH, packages=NAME[:NAME], contents=on|off,"
           + " handles=FILE, malloc=on|off,"
           + " zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
-          + " quarantine=SIZE, guard=SIZE|page and blocks=COUNT.";
+          + " stacks=auto|all, quarantine=SIZE, guard=SIZE|page and blocks=COUNT.";
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,12})\\s*(?:([kmg])i?)?b?");
 
   /** About what the ledger keeps on the Java heap for one block. */
@@ -91,10 +94,16 @@ public record Settings(
         zombies.isEmpty() ? List.of() : List.of(zombies.split("\\s*:\\s*", 0)),
         onError(given.get("onError")),
         amount(given, "sample", 0, 0, 1L << 40),
+        allStacks(given.getOrDefault("stacks", "auto")),
         amount(given, "quarantine", 64 << 20, 0, 1L << 40),
         (int) amount(given, "guard", 16, 16, 1 << 20),
         guardPages,
         amount(given, "blocks", 0, 1, 1L << 40));
+  }
+
+  /** Sampled blocks are few, so each can have its stacks. */
+  boolean sparesStacks() {
+    return !allStacks && sample == 0;
   }
 
   /** The most blocks that wait in the quarantine. */
@@ -138,6 +147,14 @@ public record Settings(
       case "on", "true" -> true;
       case "off", "false" -> false;
       default -> throw new IllegalArgumentException(name + " cannot be '" + text + "'. " + VALID);
+    };
+  }
+
+  private static boolean allStacks(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "all" -> true;
+      case "auto" -> false;
+      default -> throw new IllegalArgumentException("stacks cannot be '" + text + "'. " + VALID);
     };
   }
 

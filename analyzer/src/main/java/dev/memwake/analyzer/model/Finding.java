@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint the same in every run and after edits that only move lines
  * @param site the program's method that allocated the blocks, or else the last that handled them
  * @param estimated whether the totals come from samples
- * @param variants never empty, largest first
+ * @param variants never empty, largest first, but those that lack stacks come last
  * @param growth only for {@link Kind#GROWTH}
  */
 public record Finding(

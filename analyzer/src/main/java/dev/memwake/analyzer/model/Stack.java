@@ -35,6 +35,11 @@ public record Stack(List<String> frames, List<String> above) {
         List.copyOf(all.subList(first, all.size())), List.copyOf(all.subList(0, first)));
   }
 
+  /** False if a hot line went without its callers, or without this stack altogether. */
+  public boolean wasTaken() {
+    return frames.isEmpty() || !frames.get(frames.size() - 1).equals(Frames.NOT_TAKEN);
+  }
+
   /** The frame that the site called, if it was cut off. */
   public @Nullable String via() {
     return above.isEmpty() ? null : above.get(above.size() - 1);

@@ -1,7 +1,9 @@
 package dev.memwake.analyzer.model;
 
 import dev.memwake.format.Cause;
+import dev.memwake.format.Frames;
 import dev.memwake.format.HeldBy;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,12 @@ public record Variant(
 
   public boolean caughtInTheAct() {
     return cause.isCaughtInTheAct();
+  }
+
+  /** Whether some of its stacks or history were not taken, since its line was hot. */
+  public boolean lacksStacks() {
+    return Stream.of(allocated, handled, freed).anyMatch(trace -> !trace.stack().wasTaken())
+        || example.history().contains(Frames.NOT_TAKEN);
   }
 
   /** The stack that starts at their site. */

@@ -73,6 +73,7 @@ final class Findings {
         variants.values().stream()
             .sorted(
                 Comparator.comparing((Variant variant) -> !isAt(parts.get(0).site(), variant))
+                    .thenComparing(Variant::lacksStacks)
                     .thenComparing(Variant::amount, Amount.LARGEST_FIRST))
             .toList();
     Finding lead = owners.getOrDefault(key(largestFirst.get(0)), parts.get(0));

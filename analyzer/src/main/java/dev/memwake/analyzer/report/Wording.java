@@ -104,7 +104,18 @@ final class Wording {
             .flatMap(variant -> Stream.ofNullable(variant.heldBy()))
             .flatMap(heldBy -> heldBy.trap().stream());
     List<String> known = traps.distinct().toList();
-    return known.isEmpty() ? generalAdvice(finding) : known;
+    List<String> advice = new ArrayList<>(known.isEmpty() ? generalAdvice(finding) : known);
+    long hot =
+        Amount.sum(
+                finding.variants().stream().filter(Variant::lacksStacks).toList(), Variant::amount)
+            .blocks();
+    if (hot > 0) {
+      advice.add(
+          "The line was hot, so not every caller was taken for "
+              + Units.count(hot, "block")
+              + ". The count is still exact. The agent's option stacks=all takes them all.");
+    }
+    return advice;
   }
 
   private static List<String> generalAdvice(Finding finding) {

@@ -177,15 +177,15 @@ public final class ForeignHeap {
     if (block == null || (block.address() != address && mayBeReused(block, address))) {
       return false;
     }
-    Trace at = ledger.here();
+    Trace at = context.stepOf(block);
     if (block.address() != address) {
       ledger.excuse(block);
-      context.report(Fault.invalidFree(block, address, at));
+      context.report(Fault.invalidFree(block, address, ledger.whole(at)));
       return true;
     }
     ledger.reportIfOrphan(block);
     if (!ledger.release(block, at)) {
-      context.report(Fault.doubleFree(block, at));
+      context.report(Fault.doubleFree(block, ledger.whole(at)));
       return true;
     }
     block.noteFreeInJava();

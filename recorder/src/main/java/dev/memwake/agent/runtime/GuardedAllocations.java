@@ -224,7 +224,7 @@ public final class GuardedAllocations {
     inHook(
         context,
         () -> {
-          Trace at = ledger.here();
+          Trace at = Trace.onThisThread(context.birthStack(context.thread()));
           Birth birth = context.isTracking() ? context.birth(RAW, bytes, 1, at.stack()) : null;
           GuardedBlock block =
               heap.resize(old, birth != null ? birth : ledger.rebirth(old, bytes, 1), at);
@@ -277,7 +277,7 @@ public final class GuardedAllocations {
       if (thread.isReentered() || !context.isTracking()) {
         return 0;
       }
-      Stack stack = ledger.stacks().capture();
+      Stack stack = (request == null ? context : request.context).birthStack(thread);
       Birth birth =
           request == null
               ? context.birth(RAW, bytes, weight, stack)
@@ -310,7 +310,7 @@ public final class GuardedAllocations {
       return 0;
     }
     if (block.size() <= Entry.LARGE) {
-      block.fill(block.size(), Fills.FRESH);
+      block.fill(block.isFilledAtItsEndsOnly() ? Entry.FILLED_END : block.size(), Fills.FRESH);
     }
     block.seal();
     ledger.admit(block);
@@ -334,7 +334,7 @@ public final class GuardedAllocations {
       ThreadState thread = context.thread();
       thread.enter();
       try {
-        Trace at = Trace.onThisThread(ledger.stacks().capture());
+        Trace at = context.stepOf(block);
         Allocator caller = isJdkFreeing(at, block) ? JDK : PROGRAM;
         if (block.hasCleaner()) {
           ledger.reportIfOrphan(block);
@@ -357,11 +357,13 @@ public final class GuardedAllocations {
     }
   }
 
-  /** The stack starts in the internal {@code Unsafe}. */
+  /** A walked stack starts in the internal {@code Unsafe}. Any other is under the block's own API. */
   private static boolean isJdkFreeing(Trace at, GuardedBlock block) {
+    if (block.allocator() != JDK || !at.stack().wasWalked()) {
+      return block.allocator() == JDK;
+    }
     StackTraceElement caller = at.stack().frameAt(1);
-    return block.allocator() == JDK
-        && caller != null
+    return caller != null
         && FrameRules.isJdkAtWork(caller)
         && !caller.getClassName().equals("sun.misc.Unsafe");
   }

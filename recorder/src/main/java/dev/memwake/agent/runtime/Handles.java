@@ -55,7 +55,7 @@ public final class Handles<E extends Entry> {
       return null;
     }
     Class<?> type = object.getClass();
-    Stack stack = context.frameRules().blameCaller(ledger.stacks().capture(), making);
+    Stack stack = context.frameRules().blameCaller(context.birthStack(context.thread()), making);
     return context.birth(
         BlockType.object(context.source(), type, judge.apply(stack)), size, weight, stack);
   }
@@ -94,7 +94,7 @@ public final class Handles<E extends Entry> {
     try {
       E entry = entryOf(object);
       if (entry != null && entry.isLive()) {
-        Trace at = ledger.here();
+        Trace at = context.stepOf(entry);
         if (entry.origin().needsRelease() && isOwnFinalizer(object, at)) {
           ledger.reportLeak(entry, Cause.CLEANER, null, HeldBy.NOTHING);
         }

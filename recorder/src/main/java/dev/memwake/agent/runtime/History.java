@@ -24,7 +24,8 @@ public final class History {
   static final int TALLIED_PLACES = 8;
   private static final int LONGEST_HINT = 120;
 
-  private final List<Step> steps = new ArrayList<>(2);
+  /** Made with the first step, since a hot block often has none. */
+  private List<Step> steps = List.of();
   private @Nullable Omitted omitted;
   private volatile @Nullable Step lastOwn;
 
@@ -129,7 +130,9 @@ public final class History {
   }
 
   private synchronized void add(Step step) {
-    if (steps.size() == FIRST_STEPS + LAST_STEPS) {
+    if (steps.isEmpty()) {
+      steps = new ArrayList<>(2);
+    } else if (steps.size() == FIRST_STEPS + LAST_STEPS) {
       if (omitted == null) {
         omitted = new Omitted();
       }

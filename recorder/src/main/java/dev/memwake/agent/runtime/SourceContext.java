@@ -11,16 +11,20 @@ import dev.memwake.internal.OnError;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
+import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
+import dev.memwake.internal.stack.TaggedCall;
 import dev.memwake.internal.verdict.Shortages;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +62,14 @@ public final class SourceContext implements Weaver.Client {
   /** Asks for hooks in each class whose name is wanted. Neither function may load a class. */
   public void hookEach(Predicate<String> className, Consumer<Target> hooks) {
     tracking.weaver.plan(this, className, hooks);
+  }
+
+  /**
+   * Names the methods, by class and name, through which a program takes or releases this source's
+   * blocks. Its calls of them need no walk of the stack once they are hot.
+   */
+  public void tagCalls(BiPredicate<String, String> method) {
+    tracking.tags.add(source, method);
   }
 
   /** Asks again for the hooks of classes that are loaded. It stops the JVM for a moment. */
@@ -168,7 +180,35 @@ public final class SourceContext implements Weaver.Client {
    */
   public @Nullable Birth birth(BlockType blockType, long size) {
     float weight = pick(size);
-    return weight == 0 ? null : birth(blockType, size, weight, ledger().stacks().capture());
+    return weight == 0 ? null : birth(blockType, size, weight, birthStack(thread()));
+  }
+
+  /** The stack of a block that is being born. At a hot line it may lack its callers. */
+  public Stack birthStack(ThreadState thread) {
+    if (!tracking.maySpareStacks(thread)) {
+      Stack whole = ledger().stacks().capture();
+      thread.initializing = whole.traits().initializer();
+      return whole;
+    }
+    TaggedCall call = tracking.tags.callOf(thread.tag, source);
+    return call == null ? ledger().stacks().capture().forNextBlock() : call.atBirth();
+  }
+
+  /** Where a later step of a block is being taken. If the step is faulty, it needs a whole stack. */
+  public Trace stepOf(Entry block) {
+    Trace tagged = taggedStepOf(block);
+    return tagged == null ? ledger().here() : tagged;
+  }
+
+  /** The same, or null if the block is hot and only a walk could tell. */
+  public @Nullable Trace taggedStepOf(Entry block) {
+    ThreadState thread = thread();
+    TaggedCall call = tracking.tags.callOf(thread.tag, block.origin().blockType().source());
+    if (block.isHot() && tracking.maySpareStacks(thread)) {
+      return call == null ? null : Trace.onThisThread(call.atLaterStep());
+    }
+    Stack whole = ledger().stacks().capture();
+    return Trace.onThisThread(call == null ? whole : call.learn(whole));
   }
 
   /** The weight of a new block, or zero if it is not to be tracked. */

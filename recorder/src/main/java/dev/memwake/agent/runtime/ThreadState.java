@@ -1,5 +1,6 @@
 package dev.memwake.agent.runtime;
 
+import dev.memwake.agent.weave.TagCode;
 import dev.memwake.internal.Sampler;
 import dev.memwake.internal.ledger.Origin;
 import java.util.Arrays;
@@ -19,6 +20,12 @@ public final class ThreadState {
 
   /** The block that a JDK class is about to take from {@code Unsafe}. */
   @Nullable Request request;
+
+  /** That of the call instruction which it is under. */
+  int tag = TagCode.NO_TAG;
+
+  /** It may be in a static initializer, which only a whole stack shows and the judge must know. */
+  boolean initializing;
 
   private final Pinning pinning;
   private int depth;

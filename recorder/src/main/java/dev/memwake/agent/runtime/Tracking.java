@@ -1,6 +1,7 @@
 package dev.memwake.agent.runtime;
 
 import dev.memwake.agent.weave.Privileges;
+import dev.memwake.agent.weave.TagCode;
 import dev.memwake.agent.weave.Weaver;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Birth;
@@ -32,6 +33,7 @@ public final class Tracking {
   final UnmappedRanges unmapped;
   final Shortages shortages;
   final SelfTest selfTest;
+  final CallTags tags;
   private final HeapBudget budget;
   private final EarlierBlocks earlierBlocks;
   private final List<Runnable> whenForgetting = new CopyOnWriteArrayList<>();
@@ -62,6 +64,7 @@ public final class Tracking {
     this.endingThreads = new EndingThreads(recorder);
     this.shortages = new Shortages(ledger, recorder.verdicts());
     this.selfTest = new SelfTest(heap);
+    this.tags = new CallTags(ledger.stacks());
     this.budget = new HeapBudget(recorder.settings().blocks());
     this.earlierBlocks = new EarlierBlocks(recorder, heap, this::isArmed, this::hasRoom);
     recorder.link().ifPresent(link -> link.beforeVerdicts(selfTest::run));
@@ -75,6 +78,13 @@ public final class Tracking {
       source.install(context);
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       context.switchOff(e.toString());
+    }
+  }
+
+  /** Has the program's calls of allocators tagged as their classes load. */
+  public void tagCalls() {
+    if (ledger.stacks().isSparing()) {
+      tags.weaveWith(weaver);
     }
   }
 
@@ -119,6 +129,7 @@ public final class Tracking {
     // These go in first and stay for ever, since blocks outlive their recordings.
     weaver.startGates();
     weaver.bridge().onHeld(this::isHeld);
+    weaver.bridge().onTag(this::tag);
     armed = recording || testing;
     weaver.bridge().onDue(armed ? this::isDue : null);
     watchers.forEach(Runnable::run);
@@ -150,6 +161,23 @@ public final class Tracking {
 
   ThreadState thread() {
     return threads.get();
+  }
+
+  /** Whether the thread's blocks may go without whole stacks. A checked test's never do. */
+  boolean maySpareStacks(ThreadState thread) {
+    return !testing && !thread.initializing;
+  }
+
+  private void tag(int tag) {
+    try {
+      ThreadState thread = thread();
+      if (tag == TagCode.INITIALIZING) {
+        thread.initializing = true;
+      }
+      thread.tag = Math.max(tag, TagCode.NO_TAG);
+    } catch (VirtualMachineError noRoomForAState) {
+      // With no state the thread has no tag, and its stack is walked.
+    }
   }
 
   /** Notes the birth of a block that has been picked. Returns null if the ledger is full. */

@@ -1,5 +1,6 @@
 package dev.memwake.agent.weave;
 
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongConsumer;
@@ -33,6 +34,7 @@ public final class Bridge {
   static @Nullable LongBinaryOperator read;
   static @Nullable LongBinaryOperator write;
 
+  static @Nullable IntConsumer tags;
   static boolean testing;
 
   private Bridge() {}
@@ -52,6 +54,14 @@ public final class Bridge {
   public static boolean free(long address) {
     LongPredicate hook = free;
     return hook != null && hook.test(address);
+  }
+
+  /** Says which call instruction the thread is under, as {@link TagCode} numbers them. */
+  public static void tag(int tag) {
+    IntConsumer hook = tags;
+    if (hook != null) {
+      hook.accept(tag);
+    }
   }
 
   public static boolean isTesting() {
@@ -110,10 +120,10 @@ public final class Bridge {
     }
   }
 
-  /** Returns zero to let JFR walk the stack. */
+  /** Returns a negative number to let JFR walk the stack. */
   public static long recallStack() {
     LongSupplier hook = recallStack;
-    return hook == null ? 0 : hook.getAsLong();
+    return hook == null ? -1 : hook.getAsLong();
   }
 
   public static void learnStack(long id) {

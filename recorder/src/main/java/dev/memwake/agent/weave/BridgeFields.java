@@ -2,6 +2,7 @@ package dev.memwake.agent.weave;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongConsumer;
@@ -67,6 +68,10 @@ public final class BridgeFields {
   /** The hook is given an address and a length. Its result is ignored. */
   public void onWrite(@Nullable LongBinaryOperator hook) {
     set("write", hook);
+  }
+
+  public void onTag(IntConsumer hook) {
+    set("tags", hook);
   }
 
   public void onStackTrace(LongSupplier recall, LongConsumer learn) {

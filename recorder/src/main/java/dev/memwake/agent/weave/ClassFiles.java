@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -22,6 +23,9 @@ public final class ClassFiles {
   public interface FieldReader {
     void read(String name, char type, boolean isStatic);
   }
+
+  private static final int METHOD_CONSTANT = 10;
+  private static final int INTERFACE_METHOD_CONSTANT = 11;
 
   private ClassFiles() {}
 
@@ -66,6 +70,21 @@ public final class ClassFiles {
         at += 6 + reader.readInt(at + 2);
       }
     }
+  }
+
+  static boolean namesMethod(ClassReader reader, BiPredicate<String, String> wanted) {
+    char[] buffer = new char[reader.getMaxStringLength()];
+    for (int index = 1; index < reader.getItemCount(); index++) {
+      int at = reader.getItem(index);
+      int kind = at == 0 ? 0 : reader.readByte(at - 1);
+      if (kind == METHOD_CONSTANT || kind == INTERFACE_METHOD_CONSTANT) {
+        String name = reader.readUTF8(reader.getItem(reader.readUnsignedShort(at + 2)), buffer);
+        if (wanted.test(reader.readClass(at, buffer).replace('/', '.'), name)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   static List<String> supertypesIn(ClassReader reader) {

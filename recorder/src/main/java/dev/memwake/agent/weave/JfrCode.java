@@ -46,7 +46,7 @@ public final class JfrCode {
       code.dup2();
       code.push(0L);
       code.visitInsn(Opcodes.LCMP);
-      Runnable walk = jump(Opcodes.IFEQ);
+      Runnable walk = jump(Opcodes.IFLT);
       code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, owner, "putLong", "(J)V", false);
       code.returnValue();
       walk.run();

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.ToIntBiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -191,6 +192,16 @@ public final class Target {
     hookable(signature).forEach(method -> patches.add(new Patch(method, rewriter)));
   }
 
+  /** Whether its constants name a method that is wanted, by its class and its name. */
+  boolean mayCall(BiPredicate<String, String> wanted) {
+    return ClassFiles.namesMethod(reader, wanted);
+  }
+
+  /** From Java 7 on, code has the frames that it needs and no subroutines. */
+  boolean needsFrames() {
+    return majorVersion() >= Opcodes.V1_7;
+  }
+
   /** Says that the class is loaded already, and so can get no field or method. */
   void fixShape() {
     shapeFixed = true;
@@ -261,7 +272,11 @@ public final class Target {
   }
 
   private boolean hasFrames() {
-    int majorVersionOffset = 6;
-    return reader.readUnsignedShort(majorVersionOffset) >= Opcodes.V1_6;
+    return majorVersion() >= Opcodes.V1_6;
+  }
+
+  private int majorVersion() {
+    int offset = 6;
+    return reader.readUnsignedShort(offset);
   }
 }

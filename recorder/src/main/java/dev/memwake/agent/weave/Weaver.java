@@ -29,12 +29,19 @@ public final class Weaver implements ClassFileTransformer {
 
   /** Whoever asked for hooks. It runs their advice, and hears when they cannot be put in. */
   public interface Client {
-    void run(Advice advice, Call call);
+    default void run(Advice advice, Call call) {
+      try {
+        advice.run(call);
+      } catch (Throwable failure) {
+        contain(failure);
+      }
+    }
 
     /**
      * Deals with a failure in or round an advice. It is null if the heap had no room for the call.
+     * By default the method goes on as it does without the agent.
      */
-    void contain(@Nullable Throwable failure);
+    default void contain(@Nullable Throwable failure) {}
 
     void hookFailed(String className, Throwable cause);
   }

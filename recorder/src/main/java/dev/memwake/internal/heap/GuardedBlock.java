@@ -214,10 +214,10 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   /** Covers the block and its guards with poison: a large one's middle only if {@code thorough}. */
   synchronized void poison(boolean thorough) {
     overrun = isOverrun();
-    if (size() <= LARGE) {
+    if (size() <= LARGE && !isFilledAtItsEndsOnly()) {
       fillWithPoison();
     } else {
-      sparsePoison = new SparsePoison(span, low(), address() + size(), high(), thorough);
+      sparsePoison = new SparsePoison(span, low(), address(), address() + size(), high(), thorough);
       watch();
     }
     phase = Phase.POISONED;

@@ -153,20 +153,22 @@ public final class GuardedHeap {
   }
 
   /** Frees a block into the quarantine. Returns its damage, or that it was freed before. */
-  public List<Fault> free(GuardedBlock block, Trace at) {
+  public List<Fault> free(GuardedBlock block, Trace here) {
+    boolean sound = block.inspect(here).isEmpty();
+    Trace at = sound ? here : ledger.whole(here);
     if (!ledger.release(block, at)) {
-      Fault fault = Fault.doubleFree(block, at);
+      Fault fault = Fault.doubleFree(block, ledger.whole(at));
       ledger.report(fault);
       return List.of(fault);
     }
-    List<Fault> faults = check(block, at);
+    List<Fault> faults = sound ? List.of() : check(block, at);
     Quarantine ofPages = block.revoke();
     if (ofPages != null) {
       ofPages.admit(block, block.bytesHeld());
       return faults;
     }
     if (block.bytesHeld() <= quarantine.budget() || block.size() <= STUB_BYTES) {
-      block.poison(block.size() > Entry.LARGE && isCold(block));
+      block.poison(block.size() > Entry.LARGE && !block.isHot() && isCold(block));
     } else if (!shrink(block)) {
       return faults;
     }
@@ -176,7 +178,7 @@ public final class GuardedHeap {
 
   /** Refuses the free of an address that is not the start of one of this allocator's blocks. */
   public Fault refuse(@Nullable GuardedBlock block, long address, Allocator allocator, Trace at) {
-    Fault fault = Fault.invalidFree(block, address, at);
+    Fault fault = Fault.invalidFree(block, address, ledger.whole(at));
     ledger.report(fault);
     if (block != null && block.allocator() == allocator) {
       ledger.excuse(block);

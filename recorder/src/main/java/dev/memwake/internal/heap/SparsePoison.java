@@ -1,6 +1,7 @@
 package dev.memwake.internal.heap;
 
 import dev.memwake.format.Fills;
+import dev.memwake.internal.ledger.Entry;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,9 @@ final class SparsePoison {
   }
 
   /** Poisons both ends of a block, and if {@code thorough} each used page between them. */
-  SparsePoison(Span span, long low, long end, long high, boolean thorough) {
-    headEnd = (low + 2 * PAGE) & -PAGE;
-    tailStart = Math.max(headEnd, end & -PAGE);
+  SparsePoison(Span span, long low, long address, long end, long high, boolean thorough) {
+    headEnd = thorough ? (address + 2 * PAGE) & -PAGE : address + Entry.FILLED_END;
+    tailStart = Math.max(headEnd, thorough ? end & -PAGE : end - Entry.FILLED_END);
     span.fill(low, headEnd - low, Fills.POISON);
     span.fill(tailStart, high - tailStart, Fills.POISON);
     BitSet pages = thorough ? new BitSet() : null;

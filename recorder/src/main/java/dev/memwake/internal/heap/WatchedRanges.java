@@ -20,39 +20,59 @@ public final class WatchedRanges {
    */
   public static final int WATCHED = 2;
 
-  private static final int GRANULE_SHIFT = 16;
-  private static final int GRANULES = 1 << 15;
+  /** Small, so that a watched block slows few accesses to the live ones beside it. */
+  private static final int PAGE_SHIFT = 12;
 
-  private final char[] levels = new char[GRANULES];
+  /** Patterns are noted for this many pages at once, so that a small table's checks are all alike. */
+  private static final int PATTERNED_TOGETHER = 16;
+
+  private static final int MOST_PAGES = 1 << 19;
+  private static final int HEAP_PER_PAGE = 512;
+
+  private final char[] levels =
+      new char
+          [(int)
+              Long.highestOneBit(
+                  Math.min(MOST_PAGES, Runtime.getRuntime().maxMemory() / HEAP_PER_PAGE))];
 
   WatchedRanges() {}
 
   public int levelAt(long address) {
-    return levels[slotOf(address >>> GRANULE_SHIFT)];
+    return levels[slotOf(address >>> PAGE_SHIFT)];
   }
 
   /** Counts a range in as watched, with a change of one, or out again. */
   public synchronized void count(long low, long high, int change) {
-    long first = low >>> GRANULE_SHIFT;
-    long last = Math.min((high - 1) >>> GRANULE_SHIFT, first + GRANULES - 1);
-    for (long granule = first; granule <= last; granule++) {
-      levels[slotOf(granule)] += (char) (WATCHED * change);
-    }
+    long first = low >>> PAGE_SHIFT;
+    int pages = (int) Math.min(((high - 1) >>> PAGE_SHIFT) - first + 1, levels.length);
+    int from = slotOf(first);
+    int wrapped = Math.max(0, from + pages - levels.length);
+    add(from, from + pages - wrapped, WATCHED * change);
+    add(0, wrapped, WATCHED * change);
   }
 
   void notePatterns(long low, long high) {
-    for (long granule = (low - Long.BYTES) >>> GRANULE_SHIFT;
-        granule <= high >>> GRANULE_SHIFT;
-        granule++) {
-      if ((levels[slotOf(granule)] & PATTERNED) == 0) {
-        synchronized (this) {
-          levels[slotOf(granule)] |= (char) PATTERNED;
-        }
+    long first = ((low - Long.BYTES) >>> PAGE_SHIFT) & -PATTERNED_TOGETHER;
+    for (long page = first; page <= high >>> PAGE_SHIFT; page += PATTERNED_TOGETHER) {
+      if ((levels[slotOf(page)] & PATTERNED) == 0) {
+        markPatterned(slotOf(page));
       }
     }
   }
 
-  private int slotOf(long granule) {
-    return (int) granule & (levels.length - 1);
+  private synchronized void markPatterned(int from) {
+    for (int slot = from; slot < from + PATTERNED_TOGETHER; slot++) {
+      levels[slot] |= (char) PATTERNED;
+    }
+  }
+
+  private void add(int from, int to, int amount) {
+    for (int slot = from; slot < to; slot++) {
+      levels[slot] += (char) amount;
+    }
+  }
+
+  private int slotOf(long page) {
+    return (int) page & (levels.length - 1);
   }
 }

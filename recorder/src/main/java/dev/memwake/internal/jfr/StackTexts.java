@@ -1,6 +1,7 @@
 package dev.memwake.internal.jfr;
 
 import dev.memwake.event.FrameEvent;
+import dev.memwake.format.Frames;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.Stack;
 import java.util.Map;
@@ -47,6 +48,9 @@ final class StackTexts {
     StringJoiner text = new StringJoiner("\n");
     for (StackTraceElement frame : stack.frames()) {
       text.add(spell ? Stack.format(frame) : "#" + numberOf(frame));
+    }
+    if (!stack.wasWalked()) {
+      text.add(Frames.NOT_TAKEN);
     }
     spelledOut.addAndGet(text.length());
     return text.toString();

@@ -12,6 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class StackTraceIds {
   private static final int SLOTS = 1 << 12;
 
+  private static final long WALK = -1;
+  private static final long NO_STACK = 0;
+
+  /** In place of an origin: the ledger made no walk, so JFR is not to make one either. */
+  private static final int UNWALKED = -1;
+
   /** From the end of one chunk to the start of the next, an id may belong to either. */
   private static final long BETWEEN_CHUNKS = 0;
 
@@ -36,14 +42,17 @@ public final class StackTraceIds {
   }
 
   /**
-   * The id for the event that this thread is writing, or zero if JFR must walk. If the chunk ends
+   * The id for the event that this thread is writing, or below zero if JFR must walk. If the chunk ends
    * before the event does, JFR writes the event again, and so asks again.
    */
   public long recall() {
     Writing event = writing.get();
+    if (event.origin == UNWALKED) {
+      return NO_STACK;
+    }
     event.chunk = chunk;
     Known hit = known[event.origin & (SLOTS - 1)];
-    return hit != null && hit.origin() == event.origin && hit.chunk() == event.chunk ? hit.id() : 0;
+    return hit != null && hit.origin() == event.origin && hit.chunk() == event.chunk ? hit.id() : WALK;
   }
 
   /** Takes the id that JFR found after {@link #recall} had none. */
@@ -57,8 +66,12 @@ public final class StackTraceIds {
   /** Says that this thread's next event is the birth of this block. */
   Writing begin(Entry entry, Origin origin) {
     Writing event = writing.get();
-    // A resized block, or one whose callers were left out, may not be at its origin's stack.
-    event.origin = !entry.isResized() && origin.stack().hasCallers() ? origin.id() : 0;
+    if (!origin.stack().wasWalked()) {
+      event.origin = UNWALKED;
+    } else {
+      // A resized block, or one whose callers were left out, may not be at its origin's stack.
+      event.origin = !entry.isResized() && origin.stack().hasCallers() ? origin.id() : 0;
+    }
     return event;
   }
 

@@ -21,6 +21,12 @@ public class Entry {
   /** A larger block may come straight from the kernel, and a program may never touch most of it. */
   public static final long LARGE = 128 * 1024;
 
+  /** The bytes at one end of a block that get a pattern, where its middle gets none. */
+  public static final int FILLED_END = 256;
+
+  /** From this size on, filling and checking a whole block costs more than all else in its life. */
+  private static final long COSTLY_TO_FILL = 8 * 1024;
+
   private final long id;
   private final long size;
   private final long address;
@@ -95,6 +101,15 @@ public class Entry {
 
   public final Origin origin() {
     return origin;
+  }
+
+  /** Whether it was born at a hot line, and so goes without some stacks and some poison. */
+  public final boolean isHot() {
+    return origin.stack().isHot();
+  }
+
+  public final boolean isFilledAtItsEndsOnly() {
+    return size >= COSTLY_TO_FILL && isHot();
   }
 
   public final Trace allocated() {

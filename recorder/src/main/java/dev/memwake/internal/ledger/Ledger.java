@@ -98,6 +98,11 @@ public final class Ledger {
     return Trace.onThisThread(stacks.capture());
   }
 
+  /** The calling thread's trace with its whole stack, which a faulty call always gets. */
+  public Trace whole(Trace here) {
+    return here.stack().wasWalked() ? here : here();
+  }
+
   /** Notes a birth on the calling thread, of a block that is not sampled. */
   public Birth birth(BlockType type, long size) {
     return birth(type, size, 1, false, stacks.capture());
@@ -194,6 +199,7 @@ public final class Ledger {
         return false;
       }
       entry.released = at;
+      entry.origin.stack().heat().countRelease();
       entry.watch = null;
       if (entry.alarm != null) {
         entry.alarm.run();
@@ -220,6 +226,9 @@ public final class Ledger {
     Entry entry = fault.entry();
     if (entry != null && entry.origin.isSilent()) {
       return;
+    }
+    if (entry != null) {
+      entry.origin.stack().heat().noteFault();
     }
     Finding finding = findings.claim(fault);
     if (finding != null) {

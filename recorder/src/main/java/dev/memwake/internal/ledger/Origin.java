@@ -5,6 +5,7 @@ import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 /**
  * The live blocks that were born alike. It keeps their totals as they come and go, so that a census
@@ -17,6 +18,7 @@ public final class Origin {
   private final int id;
   private final Key key;
   private final Ownership ownership;
+  private final @Nullable Stragglers stragglers;
   private @Nullable Entry newest;
   private double blocks;
   private double bytes;
@@ -59,6 +61,8 @@ public final class Origin {
     this.key = key;
     this.ownership = key.blockType().ownershipAt(key.stack());
     this.nextCensus = nextCensus;
+    this.stragglers =
+        key.stack().isHot() && key.settled() == null ? new Stragglers(key.stack().heat()) : null;
   }
 
   public int id() {
@@ -178,7 +182,8 @@ public final class Origin {
   }
 
   void noteHandOver(Stack releasedAt) {
-    if (handedOverTo != releasedAt) {
+    // A whole stack says more of who may be holding the next one.
+    if (handedOverTo != releasedAt && (handedOverTo == null || releasedAt.wasWalked())) {
       handedOverTo = releasedAt;
     }
   }
@@ -203,6 +208,9 @@ public final class Origin {
     }
     newest = entry;
     entry.counted = true;
+    if (stragglers != null) {
+      stragglers.added(entry);
+    }
     blocks += entry.weight();
     bytes += entry.weightedBytes();
     return nextCensus;
@@ -210,6 +218,9 @@ public final class Origin {
 
   /** Returns the first census that will include the change. */
   synchronized long remove(Entry entry) {
+    if (stragglers != null) {
+      stragglers.removed(entry);
+    }
     if (entry.older != null) {
       entry.older.newer = entry.newer;
     }

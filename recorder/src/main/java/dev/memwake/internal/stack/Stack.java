@@ -20,13 +20,35 @@ public final class Stack {
   public static final Stack EARLIER =
       new Stack(new StackTraceElement[0], 0, new Traits(true, true, false, false, false));
 
+  /** That of a step which a library took with a hot block. */
+  public static final Stack NOT_TAKEN =
+      new Stack(
+          new StackTraceElement[0], 0, new Traits(false, false, false, false, false), Detail.LINE);
+
   private final StackTraceElement[] frames;
   private final int site;
   private final Traits traits;
+  private final Detail detail;
   private final int hash;
+
+  /** Set as it is interned, before any other thread has it. */
+  private Heat heat = Heat.NEVER;
+
+  /** Its twin with the other of the two details that have callers. */
+  private volatile @Nullable Stack twin;
 
   /** Races on it are harmless, since each thread computes the same string. */
   private @Nullable String siteFrame;
+
+  /** How much is known of the life of a block that is born at a stack. */
+  private enum Detail {
+    /** Every step has its whole stack. */
+    WHOLE,
+    /** Its birth has, but the line is hot. */
+    BIRTH,
+    /** The line is hot, and its callers were not taken. */
+    LINE
+  }
 
   /**
    * What the stack showed before it was cut to length.
@@ -46,14 +68,44 @@ public final class Stack {
   }
 
   Stack(StackTraceElement[] frames, int site, Traits traits) {
-    this(frames, site, traits, Arrays.hashCode(frames));
+    this(frames, site, traits, Detail.WHOLE);
   }
 
-  private Stack(StackTraceElement[] frames, int site, Traits traits, int hash) {
+  private Stack(StackTraceElement[] frames, int site, Traits traits, Detail detail) {
     this.frames = frames;
     this.site = site;
     this.traits = traits;
-    this.hash = hash;
+    this.detail = detail;
+    this.hash = Arrays.hashCode(frames);
+  }
+
+  private Stack(Stack other, int site, Detail detail) {
+    this.frames = other.frames;
+    this.site = site;
+    this.traits = other.traits;
+    this.detail = detail;
+    this.hash = other.hash;
+    this.heat = other.heat;
+  }
+
+  /** That of its line. */
+  public Heat heat() {
+    return heat;
+  }
+
+  /** Whether a block that is born here goes without some of its stacks. */
+  public boolean isHot() {
+    return detail != Detail.WHOLE;
+  }
+
+  /** False if no walk was made, so that only the site and the frames above it are known. */
+  public boolean wasWalked() {
+    return detail != Detail.LINE;
+  }
+
+  /** Equal for the hot and the cold blocks from one whole stack. */
+  public Stack withoutHeat() {
+    return detail == Detail.BIRTH ? twin() : this;
   }
 
   public Traits traits() {
@@ -93,7 +145,7 @@ public final class Stack {
 
   /** Whether older frames may be missing. */
   public boolean mayBeCut() {
-    return frames.length - site >= FrameRules.FRAMES_FROM_SITE;
+    return !wasWalked() || frames.length - site >= FrameRules.FRAMES_FROM_SITE;
   }
 
   /** The JDK and library frames that the site called, newest first. */
@@ -122,6 +174,9 @@ public final class Stack {
     for (int i = site; i < frames.length; i++) {
       text.add(indent + format(frames[i]));
     }
+    if (!wasWalked()) {
+      text.add(indent + Frames.NOT_TAKEN);
+    }
     return text.toString();
   }
 
@@ -130,7 +185,42 @@ public final class Stack {
   }
 
   Stack withSiteAt(int depth) {
-    return depth == site ? this : new Stack(frames, depth, traits, hash);
+    return depth == site ? this : new Stack(this, depth, detail);
+  }
+
+  /** This whole stack, as that of a new block. Its line says whether the block is hot. */
+  public Stack forNextBlock() {
+    return !traits.initializer() && heat.sparesNextBlock() ? twin() : this;
+  }
+
+  void shareHeat(Heat ofItsLine) {
+    heat = ofItsLine;
+  }
+
+  boolean isAtTheLineOf(Stack other) {
+    return frames[site].equals(other.frames[other.site]) && traits.bits() == other.traits.bits();
+  }
+
+  /** The site and the frames above it that both have, with no callers. */
+  Stack sharedWith(Stack other) {
+    int above = 0;
+    while (above < Math.min(site, other.site)
+        && frames[site - above - 1].equals(other.frames[other.site - above - 1])) {
+      above++;
+    }
+    return above == site && !wasWalked()
+        ? this
+        : new Stack(Arrays.copyOfRange(frames, site - above, site + 1), above, traits, Detail.LINE);
+  }
+
+  private Stack twin() {
+    Stack known = twin;
+    if (known == null) {
+      known = new Stack(this, site, Detail.BIRTH);
+      known.twin = this;
+      twin = known;
+    }
+    return known;
   }
 
   Stack endingAtSite() {
@@ -141,7 +231,8 @@ public final class Stack {
   public boolean equals(Object other) {
     return other instanceof Stack that
         && Arrays.equals(frames, that.frames)
-        && traits.bits() == that.traits.bits();
+        && traits.bits() == that.traits.bits()
+        && detail == that.detail;
   }
 
   @Override

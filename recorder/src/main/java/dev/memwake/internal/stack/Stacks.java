@@ -15,7 +15,9 @@ public final class Stacks {
   private final FrameRules rules;
   private final Map<Stack, Stack> stacks = new ConcurrentHashMap<>();
   private final Map<StackTraceElement, StackTraceElement> frames = new ConcurrentHashMap<>();
+  private final Map<StackTraceElement, Heat> heats = new ConcurrentHashMap<>();
   private final int limit;
+  private final boolean sparing;
 
   /** A lossy cache. Races on it are harmless, since its entries are immutable. */
   private final @Nullable Recent[] recent = new Recent[RECENT_SLOTS];
@@ -26,8 +28,18 @@ public final class Stacks {
 
   /** Past {@code limit} distinct stacks, a new one keeps its site but not the site's callers. */
   public Stacks(int limit, Packages own) {
+    this(limit, own, false);
+  }
+
+  /** The same. If it is {@code sparing}, lines can grow hot. */
+  public Stacks(int limit, Packages own, boolean sparing) {
+    this.sparing = sparing;
     this.rules = new FrameRules(new OwnCode(own));
     this.limit = limit;
+  }
+
+  public boolean isSparing() {
+    return sparing;
   }
 
   public FrameRules rules() {
@@ -76,17 +88,21 @@ public final class Stacks {
     return intern(rules.read(trace.length > 0 ? trace : walk()));
   }
 
-  private Stack intern(Stack read) {
+  Stack intern(Stack read) {
     Stack stack = read;
     Stack known = stacks.get(stack);
     if (known != null) {
       return known;
     }
-    if (stacks.size() >= limit) {
+    if (stacks.size() >= limit && stack.hasCallers()) {
       stack = stack.endingAtSite();
     }
-    stack.frames().replaceAll(frame -> intern(frames, frame));
-    return intern(stacks, stack);
+    stack.frames().replaceAll(frame -> intern(frames, frame, frame));
+    StackTraceElement site = stack.frameAt(stack.siteDepth());
+    if (sparing && site != null) {
+      stack.shareHeat(intern(heats, site, new Heat(Heat.FIRST_RELEASES)));
+    }
+    return intern(stacks, stack, stack);
   }
 
   /** For a JVM that keeps no stack in its throwables. */
@@ -98,8 +114,8 @@ public final class Stacks {
                     .toArray(StackTraceElement[]::new));
   }
 
-  private static <T> T intern(Map<T, T> table, T value) {
-    T earlier = table.putIfAbsent(value, value);
+  private static <K, V> V intern(Map<K, V> table, K key, V value) {
+    V earlier = table.putIfAbsent(key, value);
     return earlier == null ? value : earlier;
   }
 

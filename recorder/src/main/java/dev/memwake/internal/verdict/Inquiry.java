@@ -13,13 +13,13 @@ import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -44,7 +44,7 @@ final class Inquiry {
   private boolean collected;
   private boolean complete = true;
 
-  /** The blocks that have one stack and one holder. */
+  /** The blocks that have one holder and one stack, or one line if some lack their callers. */
   private static final class Group {
     final Stack stack;
     int size;
@@ -100,17 +100,24 @@ final class Inquiry {
     }
     explainByC();
     explainByThreads();
+    Set<String> hotLines = new HashSet<>();
+    for (Entry entry : entries) {
+      if (!entry.origin().stack().wasWalked()) {
+        hotLines.add(entry.origin().stack().siteFrame());
+      }
+    }
     IdentityHashMap<Holder, Group> groupOfLast = new IdentityHashMap<>();
     Map<List<@Nullable Object>, Group> groups = new HashMap<>();
     Group[] groupOf = new Group[holders.length];
     for (int index = 0; index < holders.length; index++) {
       // Entries come origin by origin, so most spare the hashing of a whole path.
-      Stack stack = entries.get(index).origin().stack();
+      Stack stack = entries.get(index).origin().stack().withoutHeat();
       Group group = groupOfLast.get(holders[index]);
       if (group == null || group.stack != stack) {
+        Object place = hotLines.contains(stack.siteFrame()) ? stack.siteFrame() : stack;
         group =
             groups.computeIfAbsent(
-                Arrays.asList(holders[index].pile(), stack), key -> new Group(stack));
+                Arrays.asList(holders[index].pile(), place), key -> new Group(stack));
         groupOfLast.put(holders[index], group);
       }
       group.size++;
@@ -154,7 +161,7 @@ final class Inquiry {
   /** A block that no search found is on a thread's stack, unless something rules that out. */
   private void explainByThreads() {
     Threads threads = threads();
-    Map<List<Object>, List<Integer>> lostAlike = new LinkedHashMap<>();
+    Map<Entry, Integer> unfound = new LinkedHashMap<>();
     for (int index = 0; index < holders.length; index++) {
       Entry entry = entries.get(index);
       Holder holder = holders[index];
@@ -164,12 +171,13 @@ final class Inquiry {
         if (entry.owner() != null && searcher != null && (collected || !moment.ended())) {
           holders[index] = ownerNotFound(entry);
         } else if (entry.origin().needsRelease()) {
-          List<Object> key = Arrays.asList(entry.origin(), entry.thread());
-          lostAlike.computeIfAbsent(key, unused -> new ArrayList<>()).add(index);
+          unfound.put(entry, index);
         }
       }
     }
-    lostAlike.values().forEach(alike -> spareThoseInUse(alike, threads));
+    for (Entry inUse : Unfound.mayBeInUse(List.copyOf(unfound.keySet()), threads)) {
+      holders[Objects.requireNonNull(unfound.get(inUse))] = Holder.STACK;
+    }
   }
 
   /**
@@ -182,16 +190,6 @@ final class Inquiry {
     return entry.origin().ownership() == Ownership.GC
         ? Holder.NOWHERE
         : Holder.UNKNOWN.in(Holder.Place.STACK);
-  }
-
-  /** A thread's variables hold the newest of the blocks that came from one line, not them all. */
-  private void spareThoseInUse(List<Integer> alike, Threads threads) {
-    alike.sort(Comparator.comparingLong((Integer index) -> entries.get(index).id()).reversed());
-    Entry newest = entries.get(alike.get(0));
-    Stack releasedAt = newest.origin().handedOverTo();
-    int inUse = threads.mayUse(newest, alike.size() == 1) ? 1 : 0;
-    inUse += releasedAt == null ? 0 : threads.mayRelease(releasedAt);
-    alike.stream().limit(inUse).forEach(index -> holders[index] = Holder.STACK);
   }
 
   private State stateOf(Entry entry, Holder holder, boolean several) {

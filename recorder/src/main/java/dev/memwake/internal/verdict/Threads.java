@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What the program's threads are doing, at about one moment. */
 public final class Threads {
@@ -95,10 +96,16 @@ public final class Threads {
                 .toList());
   }
 
+  /** Where callers were not taken, any method may have been one. */
   private boolean isCaller(StackTraceElement frame, Stack earlier) {
     Code code = rules.codeOf(frame);
     return (earlier.traits().own() ? code == Code.OWN : code != Code.JDK)
-        && earlier.newest(other -> isSameMethod(other, frame)) != null;
+        && (!earlier.wasWalked() || earlier.newest(other -> isSameMethod(other, frame)) != null);
+  }
+
+  /** Whether it has called {@code exit}, or has ended. */
+  boolean isDone(@Nullable Thread thread) {
+    return thread == null || stackOf(thread).isEmpty() || isExiting(stackOf(thread));
   }
 
   private static boolean isExiting(List<StackTraceElement> stack) {

@@ -42,6 +42,9 @@ final class LwjglSource implements Source {
     context.hookEach(
         name -> name.equals(MEMORY_UTIL) || name.equals(CHOOSER) || isShippedAllocator(name),
         type -> hook(context, type));
+    context.tagCalls(
+        (type, method) ->
+            type.equals(MEMORY_UTIL) && (method.contains("lloc") || method.endsWith("Free")));
     context.hookEach(LwjglSource::sharesTheAllocator, type -> hookTakers(context, type));
   }
 

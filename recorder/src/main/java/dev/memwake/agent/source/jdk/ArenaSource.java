@@ -36,6 +36,11 @@ public final class ArenaSource implements Source {
             hook(context, type, "allocateNoInit(JJ)");
           });
       context.hookEach(name -> name.startsWith(ARENA + "$"), type -> bypassPool(context, type));
+      context.tagCalls(
+          (type, method) ->
+              (type.equals("java.lang.foreign.Arena")
+                      || type.equals("java.lang.foreign.SegmentAllocator"))
+                  && (method.startsWith("allocate") || method.equals("close")));
       context.proveBy(new Proof("java.lang.foreign.Arena", Segments::allocateOneByte));
     }
   }

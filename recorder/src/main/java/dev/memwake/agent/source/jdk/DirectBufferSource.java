@@ -62,6 +62,10 @@ public final class DirectBufferSource implements Source {
                 "reserveMemory(JJ)",
                 Gate.ARMED,
                 call -> context.reportShortage(limit(context), call.longArgument(1))));
+    context.tagCalls(
+        (type, method) ->
+            (type.equals("java.nio.ByteBuffer") && method.equals("allocateDirect"))
+                || (type.endsWith(".misc.Unsafe") && method.equals("invokeCleaner")));
     // An empty buffer takes a block, and cannot meet the limit.
     context.proveBy(new Proof(Proof.ALWAYS, () -> cleanerOf(ByteBuffer.allocateDirect(0))));
   }

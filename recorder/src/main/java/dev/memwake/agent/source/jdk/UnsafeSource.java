@@ -33,6 +33,10 @@ public final class UnsafeSource implements Source {
           type.at(failure, "reallocateMemory(JJ)J", Gate.ARMED, call -> failed(context, call, 1));
           UnsafeCode.hookAllocation(type);
         });
+    context.tagCalls(
+        (type, method) ->
+            type.endsWith(".misc.Unsafe")
+                && (method.endsWith("allocateMemory") || method.equals("freeMemory")));
     context.proveBy(new Proof(Proof.ALWAYS, UnsafeSource::prove));
     BridgeFields bridge = context.bridge();
     Hooks hooks = new Hooks(context, context.allocations());

@@ -49,6 +49,10 @@ public final class ZlibSource implements Source {
     new ObjectTable<Codec>().get(Codec.class);
     context.thread();
     context.hookEach(ZlibSource::isHooked, new Codecs(context)::hook);
+    context.tagCalls(
+        (type, method) ->
+            (type.equals(INFLATER) || type.equals(DEFLATER))
+                && (method.equals("<init>") || method.equals("end") || method.equals("close")));
     context.proveBy(new Proof(Proof.ALWAYS, () -> new Inflater()::end));
   }
 

@@ -177,7 +177,8 @@ final class Births {
     if (type.tagOf(buffer) != null) {
       return;
     }
-    Birth birth = context.birth(type.blockType(), size, weight, ledger.stacks().capture());
+    Birth birth =
+        context.birth(type.blockType(), size, weight, context.birthStack(context.thread()));
     // Another library may build its own blocks on Netty's, and then it is that one's to report.
     if (birth != null && birth.origin().ownership() != Ownership.LIBRARY) {
       BufferEntry entry = new BufferEntry(birth, listed);

@@ -1,6 +1,7 @@
 package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.runtime.History;
+import dev.memwake.format.Frames;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Trace;
@@ -69,7 +70,11 @@ final class BufferEntry extends Entry {
 
   @Override
   public @Nullable String history() {
-    return History.describe(histories(), NettyFrames::placeOf);
+    String taken = History.describe(histories(), NettyFrames::placeOf);
+    if (!isHot()) {
+      return taken;
+    }
+    return taken == null ? Frames.NOT_TAKEN : taken + "\n" + Frames.NOT_TAKEN;
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.Stack;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -37,7 +38,10 @@ final class Counting {
     if (count == 0) {
       refused(buffer);
     } else if (tag != null && increment > 0) {
-      tag.entry().steps().counted(action("retain", type, tag), (int) (count + increment), here());
+      Trace at = context.taggedStepOf(tag.entry());
+      if (at != null) {
+        tag.entry().steps().counted(action("retain", type, tag), (int) (count + increment), at);
+      }
     }
   }
 
@@ -47,16 +51,15 @@ final class Counting {
     if (tag == null || decrement <= 0) {
       return;
     }
-    // Not through here(), since each frame lengthens the walk.
-    Trace at = Trace.onThisThread(ledger.stacks().capture());
     int left = (int) (type.count(buffer) - decrement);
     if (left < 0) {
-      overReleased(tag, at);
+      overReleased(tag, here());
       return;
     }
-    tag.release = at;
+    Trace at = context.taggedStepOf(tag.entry());
+    tag.release = at == null ? Trace.onThisThread(Stack.NOT_TAKEN) : at;
     // A slice's last release goes on to what it was cut from, and is a step there.
-    if (left > 0 || !tag.isSlice()) {
+    if (at != null && (left > 0 || !tag.isSlice())) {
       tag.entry().steps().counted(action("release", type, tag), left, at);
     }
     if (left == 0 && !tag.isSlice() && tag.entry().isListed()) {
@@ -88,10 +91,11 @@ final class Counting {
     }
     tag.endedBy = Thread.currentThread();
     type.stopRecycling(buffer);
-    if (tag.isSlice() || !tag.entry().isListed()) {
+    BufferEntry entry = tag.entry();
+    if (tag.isSlice() || !entry.isListed()) {
+      entry.origin().stack().heat().countRelease();
       return;
     }
-    BufferEntry entry = tag.entry();
     ByteBuffer memory = tag.memory;
     tag.memory = null;
     Trace at = Objects.requireNonNullElseGet(tag.release, this::here);
@@ -112,8 +116,9 @@ final class Counting {
 
   void touched(Object buffer, @Nullable Object hint) throws Throwable {
     Tag tag = context.isTracking() ? buffers.liveTagBehind(buffer) : null;
-    if (tag != null) {
-      tag.entry().steps().touched(hint == null ? null : Hints.textOf(hint), here());
+    Trace at = tag == null ? null : context.taggedStepOf(tag.entry());
+    if (tag != null && at != null) {
+      tag.entry().steps().touched(hint == null ? null : Hints.textOf(hint), at);
     }
   }
 

@@ -1,11 +1,13 @@
 package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.runtime.SourceContext;
-import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.heap.UnsafeAccess;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.Stacks;
+import dev.memwake.internal.stack.TaggedCall;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -31,14 +33,14 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
   }
 
   /** Hooks a class of the program's. It may load before Netty does. */
-  static void hook(Target type, Supplier<@Nullable Handlers> handlers) {
+  static void hook(Target type, Stacks stacks, Supplier<@Nullable Handlers> handlers) {
     Gate wanted =
         Gate.when(
             message -> {
               Handlers known = handlers.get();
               return known != null && known.entryIn(message) != null;
             });
-    Advice note = call -> Objects.requireNonNull(handlers.get()).handled(call.self());
+    
     for (Target.Method method : type.methods()) {
       boolean mayHaveOne =
           method.descriptor().contains("Buf") || method.descriptor().contains("netty");
@@ -46,7 +48,12 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
           mayHaveOne && method.canBeHooked() ? method.parameters() : List.of();
       for (int index = 0; index < parameters.size(); index++) {
         if (mayBeMessage(parameters.get(index), parameters)) {
-          type.at(new Point.Argument(index), method.signature(), wanted, note);
+          TaggedCall entrance = new TaggedCall(stacks, type.name(), method.name());
+          type.at(
+              new Point.Argument(index),
+              method.signature(),
+              wanted,
+              call -> Objects.requireNonNull(handlers.get()).handled(call.self(), entrance));
         }
       }
     }
@@ -90,10 +97,12 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
             || type.endsWith("netty.channel.socket.DatagramPacket"));
   }
 
-  private void handled(Object message) {
+  private void handled(Object message, TaggedCall entrance) {
     BufferEntry entry = entryIn(message);
     if (entry != null) {
-      entry.steps().handled(context.ledger().here());
+      Trace at =
+          entry.isHot() ? Trace.onThisThread(entrance.atLaterStep()) : context.ledger().here();
+      entry.steps().handled(at);
     }
   }
 

@@ -27,7 +27,10 @@ public final class NettySource implements Source {
             hooks(context).addTo(type, root);
           }
         });
-    context.hookEach(context.frameRules()::isOwn, type -> Handlers.hook(type, this::handlers));
+    context.hookEach(
+        context.frameRules()::isOwn,
+        type -> Handlers.hook(type, context.ledger().stacks(), this::handlers));
+    context.tagCalls(NettySource::takesOrCountsABuffer);
     context.findEarlier(new Finder());
   }
 
@@ -47,6 +50,16 @@ public final class NettySource implements Source {
         known.admit(owner);
       }
     }
+  }
+
+  private static boolean takesOrCountsABuffer(String className, String method) {
+    return switch (method) {
+      case "buffer", "directBuffer", "heapBuffer", "ioBuffer" ->
+          className.endsWith("ByteBufAllocator") || className.endsWith(".buffer.Unpooled");
+      case "retain", "release", "safeRelease", "touch" ->
+          className.contains("netty") || className.endsWith("ByteBuf");
+      default -> false;
+    };
   }
 
   /** Null until a copy of Netty has loaded. */

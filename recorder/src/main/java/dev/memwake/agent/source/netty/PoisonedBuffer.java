@@ -5,6 +5,7 @@ import dev.memwake.format.Cause;
 import dev.memwake.format.Fills;
 import dev.memwake.format.Kind;
 import dev.memwake.internal.heap.DamageSurvey;
+import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Quarantine;
@@ -26,6 +27,10 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   private final Object buffer;
   private final BufferEntry entry;
   private final ByteBuffer memory;
+
+  /** The bytes with poison, from the start. That is where a stale writer most likely begins. */
+  private final int length;
+
   private boolean evicted;
 
   PoisonedBuffer(
@@ -39,6 +44,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
     this.buffer = buffer;
     this.entry = entry;
     this.memory = memory;
+    this.length = entry.isFilledAtItsEndsOnly() ? Math.min(Entry.FILLED_END, size()) : size();
     fill(POISON);
   }
 
@@ -48,7 +54,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
 
   synchronized void check() {
     if (!evicted && !isIntact()) {
-      DamageSurvey.Range all = new DamageSurvey.Range(0, size());
+      DamageSurvey.Range all = new DamageSurvey.Range(0, length);
       Evidence damage =
           context.recorder().heap().survey().of(at -> memory.get((int) at), all, all, Fills.POISON);
       context.ledger().report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
@@ -72,14 +78,14 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   }
 
   private void fill(byte[] page) {
-    for (int at = 0; at < size(); at += PAGE) {
-      memory.put(at, page, 0, Math.min(PAGE, size() - at));
+    for (int at = 0; at < length; at += PAGE) {
+      memory.put(at, page, 0, Math.min(PAGE, length - at));
     }
   }
 
   /** If the first byte is poison and each equals the next, all are. */
   private boolean isIntact() {
-    int rest = size() - 1;
+    int rest = length - 1;
     return memory.get(0) == Fills.POISON
         && memory.slice(0, rest).mismatch(memory.slice(1, rest)) < 0;
   }

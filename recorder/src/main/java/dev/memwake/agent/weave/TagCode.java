@@ -1,0 +1,128 @@
+package dev.memwake.agent.weave;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.AnnotationVisitor;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.TypePath;
+
+/**
+ * Tells the bridge which call instruction a thread is under, for as long as that call lasts:
+ *
+ * <pre>{@code
+ * Bridge.tag(17);
+ * try { unsafe.allocateMemory(size); } finally { Bridge.tag(NO_TAG); }
+ * }</pre>
+ */
+public final class TagCode extends MethodCode {
+  /** The thread has left a tagged call. */
+  public static final int NO_TAG = 0;
+
+  /** The thread has entered a static initializer. */
+  public static final int INITIALIZING = -1;
+
+  private final Tagger tagger;
+  private final List<Runnable> ownHandlers = new ArrayList<>();
+  private int calls;
+
+  /** Picks the calls that get a tag. Class names are dotted. */
+  public interface Tagger {
+    boolean wants(String calledClass, String calledMethod);
+
+    /**
+     * A number above zero for a call that is wanted.
+     *
+     * @param index tells it from the caller's other tagged calls
+     */
+    int tagOf(Target.Method caller, int index, String calledClass, String calledMethod);
+  }
+
+  private TagCode(MethodVisitor next, Target.Place place, Tagger tagger) {
+    super(next, place);
+    this.tagger = tagger;
+  }
+
+  /** Tags a class's calls. A class that makes none of them is not parsed beyond its constants. */
+  public static void tagCalls(Target type, Tagger tagger) {
+    if (type.needsFrames() && type.mayCall(tagger::wants)) {
+      type.patch("", (next, place) -> new TagCode(next, place, tagger));
+    }
+  }
+
+  public static void markInitializer(Target type) {
+    if (type.declares("<clinit>")) {
+      type.patch(
+          "<clinit>",
+          (next, place) ->
+              new MethodVisitor(Opcodes.ASM9, next) {
+                @Override
+                public void visitCode() {
+                  super.visitCode();
+                  super.visitInsn(Opcodes.ICONST_0 + INITIALIZING);
+                  super.visitMethodInsn(
+                      Opcodes.INVOKESTATIC, BridgeFields.BRIDGE, "tag", "(I)V", false);
+                }
+              });
+    }
+  }
+
+  /** The JVM takes the first handler that fits, so the method's own go in after the tags'. */
+  @Override
+  public void visitTryCatchBlock(Label start, Label end, Label handler, @Nullable String type) {
+    ownHandlers.add(() -> super.visitTryCatchBlock(start, end, handler, type));
+  }
+
+  /** These name a handler by its place in the table. No running program can read them. */
+  @Override
+  public @Nullable AnnotationVisitor visitTryCatchAnnotation(
+      int type, TypePath path, String descriptor, boolean visible) {
+    return null;
+  }
+
+  @Override
+  public void visitMethodInsn(
+      int opcode, String callee, String name, String descriptor, boolean isInterface) {
+    String calledClass = callee.replace('/', '.');
+    List<Object> locals = tagger.wants(calledClass, name) ? frame().locals() : null;
+    if (locals == null || locals.stream().anyMatch(TagCode::isUnconstructed)) {
+      super.visitMethodInsn(opcode, callee, name, descriptor, isInterface);
+      return;
+    }
+    Label start = new Label();
+    Label end = new Label();
+    Label handler = new Label();
+    super.visitTryCatchBlock(start, end, handler, null);
+    tag(tagger.tagOf(method, calls++, calledClass, name));
+    code.mark(start);
+    super.visitMethodInsn(opcode, callee, name, descriptor, isInterface);
+    code.mark(end);
+    tag(NO_TAG);
+    Frame after = frame();
+    Label proceed = new Label();
+    code.goTo(proceed);
+    // The handler lies inside the same ranges as the call, so the method's own still apply.
+    land(handler, new Frame(locals, List.of("java/lang/Throwable")));
+    tag(NO_TAG);
+    code.throwException();
+    land(proceed, after);
+  }
+
+  @Override
+  public void visitMaxs(int maxStack, int maxLocals) {
+    ownHandlers.forEach(Runnable::run);
+    super.visitMaxs(maxStack, maxLocals);
+  }
+
+  private void tag(int tag) {
+    code.push(tag);
+    callBridge("tag", "(I)V");
+  }
+
+  /** The verifier has rules of its own for a handler round such a variable. */
+  private static boolean isUnconstructed(Object type) {
+    return type instanceof Label || Opcodes.UNINITIALIZED_THIS.equals(type);
+  }
+}
