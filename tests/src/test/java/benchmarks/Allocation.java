@@ -56,7 +56,7 @@ public class Allocation {
         });
   }
 
-  /** Its call of {@code Unsafe} is reflective, as a library's would have no tag either. */
+  /** Its calls of {@code Unsafe} have no tag, just as a library's have none. */
   @Benchmark
   public void untagged() {
     repeat(() -> Indirect.free(Indirect.allocate(size)));

@@ -17,21 +17,64 @@ record MicroRatios(Flags flags) {
   private static final int FORKS = 3;
 
   void everyBlock() throws IOException {
+    besideProfiler("Unsafe, 256 bytes", "Allocation.unsafe", 256, 35, "0.5");
+    besideProfiler("Unsafe at 125 frames", "Allocation.unsafe", 256, 125, "0.25");
+    besideProfiler("Unsafe with no tag, as from a library", "Allocation.untagged", 256, 35, null);
+    compare(
+        "stacks=all / async-profiler",
+        unsafe(flags.agent("stacks=all")),
+        unsafe(flags.profiler("nativemem")),
+        "none");
+  }
+
+  void sources() throws IOException {
+    if (Runtime.version().feature() >= 22) {
+      besideProfiler("An arena, 256 bytes", "ArenaAllocation.arena", 256, 35, "0.5");
+    }
+    besideProfiler("Inflater", "Allocation.inflater", 0, 35, "0.5");
+    besideProfiler("Direct buffer, 4 KB", "Allocation.direct", 4 << 10, 35, "0.8");
+    compare(
+        "LWJGL / its debug allocator",
+        of("Allocation.lwjgl", flags.agent("")),
+        of("Allocation.lwjgl", flags.plain("-Dorg.lwjgl.util.DebugAllocator=true")),
+        "none");
+  }
+
+  void largeBlocks() throws IOException {
+    besideProfiler("Unsafe, 64 KB", "Allocation.unsafe", 64 << 10, 35, "1");
+    besideProfiler("32 MB with one page touched", "Allocation.unsafe", 32 << 20, 35, "2");
+    besideProfiler("Growth to 4 MB in 16 KB steps", "Allocation.growth", 4 << 20, 35, "2");
+  }
+
+  void library() throws IOException {
+    List<String> noNativeAccess = flags.plain();
+    noNativeAccess.removeIf(flag -> flag.startsWith("--enable-native-access"));
     double[] ns =
         times(
-            unsafe(flags.agent("")),
-            of("Allocation.lwjgl", flags.plain("-Dorg.lwjgl.util.DebugAllocator=true")),
+            of("Allocation.library", flags.plain()),
+            of("Allocation.library", noNativeAccess),
             unsafe(flags.profiler("nativemem")));
-    Ratios.print("Every block / LWJGL's debug allocator", ns[0], ns[1], "ns", "at most 0.8");
-    Ratios.print("Every block / async-profiler's nativemem", ns[0], ns[2], "ns", "aim: below 1");
+    Ratios.print("TrackingAllocator alone / async-profiler", ns[0], ns[2], "ns", "at most 2");
+    Ratios.print("The same without native access", ns[1], ns[2], "ns", "at most 2");
+  }
+
+  void malloc() throws IOException {
+    compare(
+        "An Inflater's mallocs with malloc=on / async-profiler alone",
+        of("Allocation.inflater", flags.agent("malloc=on")),
+        of("Allocation.inflater", flags.profiler("nativemem")),
+        "none");
   }
 
   void netty() {
-    compare(
-        "Every Netty buffer / Netty's paranoid level",
-        of("Allocation.netty", flags.agent("")),
-        of("Allocation.netty", flags.plain("-Dio.netty.leakDetection.level=paranoid")),
-        "at most 0.7");
+    List<String> paranoid = flags.plain("-Dio.netty.leakDetection.level=paranoid");
+    for (String size : List.of("256", "65536")) {
+      compare(
+          "A Netty buffer of " + size + " bytes / Netty's paranoid level",
+          of("Allocation.netty", flags.agent("")).param("size", size),
+          of("Allocation.netty", paranoid).param("size", size),
+          size.equals("256") ? "at most 0.25" : "at most 0.5");
+    }
   }
 
   void sampled() throws IOException {
@@ -85,6 +128,17 @@ record MicroRatios(Flags flags) {
         unsafe(flags.agent("")).param("live", "1000000"),
         unsafe(flags.agent("")).param("live", "1000"),
         "at most 1.5");
+  }
+
+  private void besideProfiler(String title, String benchmark, int size, int frames, String most)
+      throws IOException {
+    compare(
+        title + " / async-profiler",
+        of(benchmark, flags.agent("")).param("size", "" + size).param("frames", "" + frames),
+        of(benchmark, flags.profiler("nativemem"))
+            .param("size", "" + size)
+            .param("frames", "" + frames),
+        most == null ? "none" : "at most " + most);
   }
 
   private static void scaling(String title, List<String> jvm, String target) {

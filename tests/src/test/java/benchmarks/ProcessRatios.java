@@ -40,18 +40,12 @@ record ProcessRatios(Flags flags) {
   void http() {
     double[] rates =
         Ratios.inTurns(
-            9,
-            List.of(
-                flags.agent("sample=512k"), flags.recording(), flags.production(), flags.plain()),
+            5,
+            List.of(flags.agent(""), flags.production(), flags.plain()),
             jvm -> Double.parseDouble(run(jvm, HttpLoad.class)));
-    Ratios.print(
-        "HTTP at sample=512k / a recording alone", rates[0], rates[1], "per s", "at least 0.97");
-    Ratios.print(
-        "HTTP at sample=512k with memwake.jfc / neither",
-        rates[2],
-        rates[3],
-        "per s",
-        "at least 0.97");
+    String unit = "requests per second of the loop's CPU time";
+    Ratios.print("HTTP with every block / no agent", rates[0], rates[2], unit, "at least 0.6");
+    Ratios.print("HTTP at sample=512k / no agent", rates[1], rates[2], unit, "at least 0.97");
   }
 
   void extension() {

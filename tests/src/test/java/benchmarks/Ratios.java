@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 public final class Ratios {
   private static final List<String> PARTS =
       List.of(
-          "block netty sample http attach idle access segments threads live start junit analyzer"
+          ("block sources large library netty malloc sample http attach idle access segments"
+                  + " threads live start junit analyzer")
               .split(" "));
 
   private Ratios() {}
@@ -56,6 +57,10 @@ public final class Ratios {
     AnalyzerScale analyzer = new AnalyzerScale(flags.folder());
     switch (part) {
       case "block" -> micro.everyBlock();
+      case "sources" -> micro.sources();
+      case "large" -> micro.largeBlocks();
+      case "library" -> micro.library();
+      case "malloc" -> micro.malloc();
       case "netty" -> micro.netty();
       case "sample" -> micro.sampled();
       case "http" -> process.http();

@@ -18,6 +18,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
@@ -28,7 +29,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Serves 1 KB responses on one event loop, to 32 loopback connections that one other thread keeps
- * busy. It prints the requests per second after a warm-up.
+ * busy. After a warm-up, it prints the requests for each second of the loop's CPU time.
  */
 public final class HttpLoad {
   private static final byte[] BODY = new byte[1024];
@@ -60,7 +61,9 @@ public final class HttpLoad {
         connections.add(SocketChannel.open(server));
       }
       load(connections, 8);
-      System.out.println(load(connections, 5));
+      long before = cpuNanosOf(loop);
+      long requests = load(connections, 5);
+      System.out.println(requests * 1e9 / (cpuNanosOf(loop) - before));
     } finally {
       loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).sync();
     }
@@ -86,14 +89,18 @@ public final class HttpLoad {
         .localAddress();
   }
 
-  private static double load(List<SocketChannel> connections, int seconds) throws IOException {
+  private static long cpuNanosOf(EventLoopGroup loop) throws Exception {
+    return loop.submit(() -> ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime()).get();
+  }
+
+  private static long load(List<SocketChannel> connections, int seconds) throws IOException {
     long start = System.nanoTime();
     long requests = 0;
     while (System.nanoTime() - start < TimeUnit.SECONDS.toNanos(seconds) && requests < 10_000_000) {
       askEach(connections);
       requests += connections.size();
     }
-    return requests * 1e9 / (System.nanoTime() - start);
+    return requests;
   }
 
   /** Sends one request on each connection, and reads the responses. */

@@ -36,8 +36,8 @@ import java.util.concurrent.TimeUnit;
  * path skips a release. With {@code running}, the JVM exits while requests are half read.
  */
 public final class HttpServer {
-  public static final int REQUESTS = 1000;
-  public static final int REQUESTS_PER_ERROR = 50;
+  public static final int REQUESTS = Integer.getInteger("requests", 1000);
+  public static final int REQUESTS_PER_ERROR = REQUESTS / 20;
 
   private HttpServer() {}
 

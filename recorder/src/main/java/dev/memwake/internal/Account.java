@@ -7,12 +7,15 @@ import dev.memwake.format.State;
 import dev.memwake.internal.heap.Allocator;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.GuardedHeap;
+import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.FaultText;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.Stack;
+import dev.memwake.internal.stack.TaggedCall;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -56,7 +59,7 @@ public final class Account implements Allocator {
     GuardedBlock block =
         recorder.scopes().refuses(blockType)
             ? null
-            : heap.allocate(ledger.birth(blockType, size), size, alignment, this);
+            : heap.allocate(birth(size), size, alignment, this);
     if (block == null) {
       throw new OutOfMemoryError("Unable to allocate " + size + " bytes of native memory");
     }
@@ -69,7 +72,8 @@ public final class Account implements Allocator {
 
   /** Frees a block, if it is this account's, and returns the faults that came to light. */
   public List<Fault> free(GuardedBlock block) {
-    Trace at = ledger.here();
+    TaggedCall call = block.isHot() ? recorder.caller() : null;
+    Trace at = call == null ? ledger.here() : Trace.onThisThread(call.atLaterStep());
     return block.allocator() == this
         ? withEvictions(heap.free(block, at))
         : List.of(heap.refuse(block, block.address(), this, at));
@@ -139,6 +143,12 @@ public final class Account implements Allocator {
   @Override
   public boolean isShortLived() {
     return true;
+  }
+
+  private Birth birth(long size) {
+    TaggedCall call = recorder.caller();
+    Stack stack = call == null ? ledger.stacks().capture() : call.atBirth();
+    return ledger.birth(blockType, size, 1, false, stack);
   }
 
   private List<GuardedBlock> inOrder() {

@@ -9,7 +9,9 @@ import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.scope.Scopes;
+import dev.memwake.internal.stack.Callers;
 import dev.memwake.internal.stack.Stacks;
+import dev.memwake.internal.stack.TaggedCall;
 import dev.memwake.internal.verdict.Verdicts;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +28,7 @@ public final class Recorder {
   private final Settings settings;
   private final boolean agent;
   private final Ledger ledger;
+  private final Callers callers;
   private final Scopes scopes;
   private final Verdicts verdicts;
   private final Quarantine quarantine;
@@ -35,7 +38,9 @@ public final class Recorder {
   private Recorder(Settings settings, NativeMemory memory, boolean agent) {
     this.settings = settings;
     this.agent = agent;
-    this.ledger = new Ledger(new Stacks(settings.stacks(), settings.packages(), settings.sparesStacks()));
+    this.ledger =
+        new Ledger(new Stacks(settings.stacks(), settings.packages(), settings.sparesStacks()));
+    this.callers = new Callers(ledger.stacks());
     this.scopes = new Scopes(ledger);
     ledger.attributeTo(scopes);
     this.verdicts = new Verdicts(ledger);
@@ -100,6 +105,12 @@ public final class Recorder {
 
   public Ledger ledger() {
     return ledger;
+  }
+
+  /** The line that is calling the library. Null where a block needs its whole stack. */
+  @Nullable TaggedCall caller() {
+    // With the agent, a whole stack is as quick as a look at the newest frames.
+    return agent || scopes.isTesting() ? null : callers.current();
   }
 
   public Scopes scopes() {

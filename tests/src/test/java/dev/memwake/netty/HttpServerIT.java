@@ -51,6 +51,21 @@ class HttpServerIT {
   }
 
   @Test
+  void underALoadThatMakesItsLinesHotTheLeakIsStillCountedAndNamed() {
+    JsonReport report =
+        Netty.V41
+            .program(Jdk.newest(), folder, HttpServer.class)
+            .flags("-Drequests=40000")
+            .agent()
+            .report("running", "leak");
+
+    assertThat(report.table("findings", "kind", "site", "blocks"))
+        .containsExactly("leak programs.netty.HttpServer$Echo.channelRead 20");
+    assertThat(report.rows("findings").get(0).get("history").toString())
+        .contains("'echo' will handle the message");
+  }
+
+  @Test
   @EnabledOnOs(OS.LINUX)
   void whatNettyKeepsForItselfIsNoLeak() {
     JsonReport report =

@@ -61,7 +61,7 @@ public final class ForeignHeap {
     }
   }
 
-  private final class Block extends Entry {
+  private final class Block extends BlockIndex.Member {
     /** The C functions that it has been given to, in the order in which each first had it. */
     private volatile long[] functions = NO_FUNCTIONS;
 

@@ -357,7 +357,9 @@ public final class GuardedAllocations {
     }
   }
 
-  /** A walked stack starts in the internal {@code Unsafe}. Any other is under the block's own API. */
+  /**
+   * A walked stack starts in the internal {@code Unsafe}. Any other is under the block's own API.
+   */
   private static boolean isJdkFreeing(Trace at, GuardedBlock block) {
     if (block.allocator() != JDK || !at.stack().wasWalked()) {
       return block.allocator() == JDK;

@@ -67,10 +67,24 @@ public final class Handles<E extends Entry> {
     attach(object, entry);
   }
 
+  /** The same for an object that was just made. The result makes it unknown again. */
+  public Runnable admitNew(Object object, E entry) {
+    ledger.admit(entry);
+    ledger.watch(entry, object);
+    noteUse(entry);
+    return entries.add(object, entry);
+  }
+
   /** Ties an object to an entry whose life the source follows in another way. */
   public void attach(Object object, E entry) {
-    inUse = true;
+    noteUse(entry);
     entries.put(object, entry);
+  }
+
+  private void noteUse(E entry) {
+    if (!inUse) {
+      inUse = true;
+    }
     if (entry.hasCleaner() && entry.origin().needsRelease()) {
       context.endingThreads().add(entry);
     }
@@ -89,8 +103,8 @@ public final class Handles<E extends Entry> {
     return entry != null && !entry.isLive();
   }
 
-  /** Makes a zombie of the object. A second release does nothing. */
-  public void release(Object object) {
+  /** Makes a zombie of the object, and returns its entry. A second release does nothing. */
+  public @Nullable E release(Object object) {
     try {
       E entry = entryOf(object);
       if (entry != null && entry.isLive()) {
@@ -99,7 +113,9 @@ public final class Handles<E extends Entry> {
           ledger.reportLeak(entry, Cause.CLEANER, null, HeldBy.NOTHING);
         }
         ledger.release(entry, at);
+        return entry;
       }
+      return null;
     } finally {
       // Or it could be collected, and so called a leak, during its own release.
       Reference.reachabilityFence(object);

@@ -26,6 +26,7 @@ public final class History {
 
   /** Made with the first step, since a hot block often has none. */
   private List<Step> steps = List.of();
+
   private @Nullable Omitted omitted;
   private volatile @Nullable Step lastOwn;
 

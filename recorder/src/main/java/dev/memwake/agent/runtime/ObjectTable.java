@@ -15,12 +15,17 @@ public final class ObjectTable<V> {
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
 
   /** Phantom, not weak, so that an object's own finalizer can still find its value. */
-  private static final class Key extends PhantomReference<Object> {
+  private final class Key extends PhantomReference<Object> implements Runnable {
     private final int hash;
 
-    Key(Object object, ReferenceQueue<Object> queue) {
-      super(object, queue);
+    Key(Object object) {
+      super(object, collected);
       this.hash = System.identityHashCode(object);
+    }
+
+    @Override
+    public void run() {
+      values.remove(this);
     }
 
     @Override
@@ -38,7 +43,7 @@ public final class ObjectTable<V> {
   private record Query(Object object) {
     @Override
     public boolean equals(Object other) {
-      return other instanceof Key key && key.refersTo(object);
+      return other instanceof ObjectTable<?>.Key key && key.refersTo(object);
     }
 
     @Override
@@ -53,12 +58,19 @@ public final class ObjectTable<V> {
 
   /** Two threads must not put the same object at once. */
   public void put(Object object, V value) {
+    if (values.replace(new Query(object), value) == null) {
+      add(object, value);
+    }
+  }
+
+  /** Puts an object that is not in the table. The result takes it out, and does not hold it. */
+  public Runnable add(Object object, V value) {
     for (Object key = collected.poll(); key != null; key = collected.poll()) {
       values.remove(key);
     }
-    if (values.replace(new Query(object), value) == null) {
-      values.put(new Key(object, collected), value);
-    }
+    Key key = new Key(object);
+    values.put(key, value);
+    return key;
   }
 
   public @Nullable V remove(Object object) {

@@ -194,7 +194,9 @@ public final class SourceContext implements Weaver.Client {
     return call == null ? ledger().stacks().capture().forNextBlock() : call.atBirth();
   }
 
-  /** Where a later step of a block is being taken. If the step is faulty, it needs a whole stack. */
+  /**
+   * Where a later step of a block is being taken. If the step is faulty, it needs a whole stack.
+   */
   public Trace stepOf(Entry block) {
     Trace tagged = taggedStepOf(block);
     return tagged == null ? ledger().here() : tagged;

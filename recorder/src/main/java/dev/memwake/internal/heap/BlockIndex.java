@@ -1,47 +1,77 @@
 package dev.memwake.internal.heap;
 
+import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
-import java.util.Arrays;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the block that an address is in, with no lock. A look-up takes no heap, since a free must
+ * Finds the block that an address is in. A look-up takes no lock, and no heap, since a free must
  * work when there is none.
  *
- * <p>The address space is cut into cells of 4 KB, again into cells 64 times as large, and so on. A
- * block is listed at the first level whose cells are as large as it is, so it lies in at most two.
- * Cells share a fixed number of sorted lists. That needs no keys, because blocks never overlap.
+ * <p>The address space is cut into cells of 512 bytes, again into cells 8 times as large, and so
+ * on. A block is chained to the cell in which it starts, at the first level whose cells are as
+ * large as it is. So few blocks share a cell, and an address need only be sought in its own cell
+ * and the one before. Cells share a fixed number of chains, on shelves that are made as needed.
  */
-public final class BlockIndex<E extends Entry> {
-  private static final int FINEST_SHIFT = 12;
-  private static final int SHIFT_PER_LEVEL = 6;
-  private static final int MOST_LISTS = 1 << 17;
-  private static final int HEAP_PER_LIST = 4096;
-  private static final Entry[] NONE = {};
+public final class BlockIndex<E extends BlockIndex.Member> {
+  private static final int FINEST_SHIFT = 9;
+  private static final int SHIFT_PER_LEVEL = 3;
+  private static final int SHELF_SHIFT = 8;
+  private static final int MOST_SHELVES = 1 << 14;
 
-  private final AtomicReferenceArray<Entry @Nullable []> lists =
+  /** The ledger takes at most one block for about this much heap, so chains stay short. */
+  private static final int HEAP_PER_CHAIN = 2048;
+
+  private final AtomicReferenceArray<@Nullable Shelf> shelves =
       new AtomicReferenceArray<>(
           (int)
               Long.highestOneBit(
-                  Math.min(MOST_LISTS, Runtime.getRuntime().maxMemory() / HEAP_PER_LIST)));
+                  Math.min(
+                      MOST_SHELVES,
+                      (Runtime.getRuntime().maxMemory() / HEAP_PER_CHAIN >> SHELF_SHIFT) + 1)));
   private final AtomicInteger levelsInUse = new AtomicInteger();
 
-  @SuppressWarnings("unchecked") // Only add() fills the lists.
+  /** Counts the blocks that were put back, each of which may lead a reader off its chain. */
+  private final AtomicInteger returns = new AtomicInteger();
+
+  /** An entry that one index can hold. Its bounds must not change while it is in there. */
+  public static class Member extends Entry {
+    /** It outlasts a removal, so that a reader who is at this block can go on. */
+    @Nullable Member next;
+
+    protected Member(Birth birth, long address) {
+      super(birth, address);
+    }
+  }
+
+  /** Its monitor guards changes to its chains. */
+  private static final class Shelf {
+    final AtomicReferenceArray<@Nullable Member> chains =
+        new AtomicReferenceArray<>(1 << SHELF_SHIFT);
+  }
+
+  @SuppressWarnings("unchecked") // Only add() fills the chains.
   public @Nullable E find(long address) {
-    for (int levels = levelsInUse.get(); levels != 0; levels &= levels - 1) {
-      Entry[] list = lists.get(listOf(address, Integer.numberOfTrailingZeros(levels)));
-      if (list != null) {
-        int following = countStartingBy(list, address);
-        if (following > 0 && address < list[following - 1].high()) {
-          return (E) list[following - 1];
+    while (true) {
+      int before = returns.get();
+      for (int levels = levelsInUse.get(); levels != 0; levels &= levels - 1) {
+        int level = Integer.numberOfTrailingZeros(levels);
+        long cell = address >>> shiftOf(level);
+        Member block = findIn(chainOf(cell, level), address);
+        block = block != null ? block : findIn(chainOf(cell - 1, level), address);
+        if (block != null) {
+          return (E) block;
         }
       }
+      if (before == returns.get()) {
+        return null;
+      }
     }
-    return null;
   }
 
   public void add(E block) {
@@ -49,91 +79,98 @@ public final class BlockIndex<E extends Entry> {
     if ((levelsInUse.get() & 1 << level) == 0) {
       levelsInUse.accumulateAndGet(1 << level, (levels, bit) -> levels | bit);
     }
-    change(block, true);
+    int chain = chainOf(block.low() >>> shiftOf(level), level);
+    Shelf shelf = shelves.get(chain >>> SHELF_SHIFT);
+    while (shelf == null) {
+      shelves.compareAndSet(chain >>> SHELF_SHIFT, null, new Shelf());
+      shelf = shelves.get(chain >>> SHELF_SHIFT);
+    }
+    synchronized (shelf) {
+      block.next = shelf.chains.get(placeOf(chain));
+      shelf.chains.setRelease(placeOf(chain), block);
+    }
+  }
+
+  /** Adds a block that was removed. */
+  void putBack(E block) {
+    returns.incrementAndGet();
+    add(block);
   }
 
   /** Returns whether it was there. */
   public boolean remove(E block) {
-    return change(block, false);
+    int level = levelOf(block);
+    int chain = chainOf(block.low() >>> shiftOf(level), level);
+    Shelf shelf = shelves.get(chain >>> SHELF_SHIFT);
+    if (shelf == null) {
+      return false;
+    }
+    synchronized (shelf) {
+      Member each = shelf.chains.get(placeOf(chain));
+      if (each == block) {
+        shelf.chains.setRelease(placeOf(chain), block.next);
+        return true;
+      }
+      while (each != null && each.next != block) {
+        each = each.next;
+      }
+      if (each != null) {
+        each.next = block.next;
+      }
+      return each != null;
+    }
   }
 
   /** Visits each block once, if it is in the index throughout. */
-  @SuppressWarnings("unchecked") // Only add() fills the lists.
+  @SuppressWarnings("unchecked") // Only add() fills the chains.
   void forEach(Consumer<E> visitor) {
-    for (int index = 0; index < lists.length(); index++) {
-      for (Entry block : Objects.requireNonNullElse(lists.get(index), NONE)) {
-        if (listOf(block.low(), levelOf(block)) == index) {
-          visitor.accept((E) block);
+    for (int index = 0; index < shelves.length(); index++) {
+      Shelf shelf = shelves.get(index);
+      if (shelf != null) {
+        blocksOn(shelf).forEach(block -> visitor.accept((E) block));
+      }
+    }
+  }
+
+  private static List<Member> blocksOn(Shelf shelf) {
+    List<Member> blocks = new ArrayList<>();
+    synchronized (shelf) {
+      for (int place = 0; place < shelf.chains.length(); place++) {
+        for (Member each = shelf.chains.get(place); each != null; each = each.next) {
+          blocks.add(each);
         }
       }
     }
+    return blocks;
   }
 
-  private boolean change(Entry block, boolean adding) {
-    int level = levelOf(block);
-    int first = listOf(block.low(), level);
-    int last = listOf(block.high() - 1, level);
-    if (last != first) {
-      change(last, block, adding);
+  private @Nullable Member findIn(int chain, long address) {
+    Shelf shelf = shelves.get(chain >>> SHELF_SHIFT);
+    Member block = shelf == null ? null : shelf.chains.get(placeOf(chain));
+    while (block != null
+        && address != block.address()
+        && (address < block.low() || address >= block.high())) {
+      block = block.next;
     }
-    return change(first, block, adding);
+    return block;
   }
 
-  private boolean change(int index, Entry block, boolean adding) {
-    while (true) {
-      Entry[] before = lists.get(index);
-      Entry[] list = before == null ? NONE : before;
-      Entry[] after = adding ? with(list, block) : without(list, block);
-      if (after == list || lists.compareAndSet(index, before, after)) {
-        return after != list;
-      }
-    }
-  }
-
-  private static int levelOf(Entry block) {
+  private static int levelOf(Member block) {
     int bits = Long.SIZE - Long.numberOfLeadingZeros(block.high() - block.low() - 1);
     return Math.max(0, bits - FINEST_SHIFT + SHIFT_PER_LEVEL - 1) / SHIFT_PER_LEVEL;
   }
 
-  /** Neighbouring cells get neighbouring lists, and malloc's aligned arenas are kept apart. */
-  private int listOf(long address, int level) {
-    long cell = address >>> (FINEST_SHIFT + SHIFT_PER_LEVEL * level);
-    return (int) (cell + ((cell >>> 14) + level) * 0x9E3779B1L) & (lists.length() - 1);
+  private static int shiftOf(int level) {
+    return Math.min(Long.SIZE - 1, FINEST_SHIFT + SHIFT_PER_LEVEL * level);
   }
 
-  /** The number of blocks in the list that start at or before the address. */
-  private static int countStartingBy(Entry[] list, long address) {
-    int from = 0;
-    int to = list.length;
-    while (from < to) {
-      int middle = (from + to) >>> 1;
-      if (list[middle].low() <= address) {
-        from = middle + 1;
-      } else {
-        to = middle;
-      }
-    }
-    return from;
+  /** Neighbouring cells get neighbouring chains, and malloc's aligned arenas are kept apart. */
+  private int chainOf(long cell, int level) {
+    long spread = cell + ((cell >>> 16) + level) * 0x9E3779B1L;
+    return (int) spread & ((shelves.length() << SHELF_SHIFT) - 1);
   }
 
-  private static Entry[] with(Entry[] list, Entry block) {
-    int place = countStartingBy(list, block.low());
-    Entry[] longer = Arrays.copyOf(list, list.length + 1);
-    System.arraycopy(list, place, longer, place + 1, list.length - place);
-    longer[place] = block;
-    return longer;
-  }
-
-  private static Entry @Nullable [] without(Entry[] list, Entry block) {
-    int place = Arrays.asList(list).indexOf(block);
-    if (place < 0) {
-      return list;
-    }
-    if (list.length == 1) {
-      return null;
-    }
-    Entry[] shorter = Arrays.copyOf(list, list.length - 1);
-    System.arraycopy(list, place + 1, shorter, place, shorter.length - place);
-    return shorter;
+  private static int placeOf(int chain) {
+    return chain & ((1 << SHELF_SHIFT) - 1);
   }
 }

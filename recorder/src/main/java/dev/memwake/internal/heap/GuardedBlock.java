@@ -6,7 +6,6 @@ import static dev.memwake.format.Fills.POISON;
 import dev.memwake.format.Cause;
 import dev.memwake.format.Kind;
 import dev.memwake.internal.ledger.Birth;
-import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Quarantine;
@@ -24,10 +23,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Its monitor is held wherever the memory is touched, so that a check on one thread never sees
  * memory that another is poisoning or has given back.
  */
-public final class GuardedBlock extends Entry implements Quarantine.Inmate {
+public final class GuardedBlock extends BlockIndex.Member implements Quarantine.Inmate {
 
   /** An allocator or a test's scope takes about a kilobyte. */
   private static final int SHARE_WITH_OWNER = 8;
+
+  /** Memory that has waited in the quarantine has left the caches, and is slow to read. */
+  private static final int MOST_CHECKED_WHILE_HOT = 1024;
 
   private final GuardedHeap heap;
   private final Span span;
@@ -211,6 +213,15 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     return pages.quarantine();
   }
 
+  /** Poisons a released block unless it is damaged. Returns whether it did. */
+  synchronized boolean poisonIfSound(boolean thorough) {
+    boolean sound = inspect(null).isEmpty();
+    if (sound) {
+      poison(thorough);
+    }
+    return sound;
+  }
+
   /** Covers the block and its guards with poison: a large one's middle only if {@code thorough}. */
   synchronized void poison(boolean thorough) {
     overrun = isOverrun();
@@ -292,6 +303,21 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
     return phase == Phase.POISONED || phase == Phase.REVOKED;
   }
 
+  /** Claims a quarantined block for eviction, if it is quick to see that it is not damaged. */
+  synchronized boolean retireIfSound() {
+    boolean sound;
+    if (phase == Phase.POISONED && size() > MOST_CHECKED_WHILE_HOT && isHot()) {
+      long end = FILLED_END + heap.guard();
+      sound = span.isFilled(low(), end, POISON) && span.isFilled(high() - end, end, POISON);
+    } else {
+      sound = phase == Phase.POISONED && inspect(null).isEmpty();
+    }
+    if (sound) {
+      end();
+    }
+    return sound;
+  }
+
   /** Claims a quarantined block for eviction. Returns false if another thread has. */
   synchronized boolean retire() {
     boolean mine = isQuarantined();
@@ -302,13 +328,13 @@ public final class GuardedBlock extends Entry implements Quarantine.Inmate {
   }
 
   /** An overrun has damaged malloc's own records, so freeing its memory could crash the JVM. */
-  synchronized void freeSpan() {
+  void freeSpan() {
     if (!overrun && !spilledInto) {
       span.free();
     }
   }
 
-  private boolean isPaged() {
+  boolean isPaged() {
     return span instanceof GuardPages.Pages;
   }
 

@@ -130,8 +130,10 @@ public final class GuardedHeap {
       return null;
     }
     GuardedBlock resized = block.resize(birth);
-    index.add(resized == null ? block : resized);
-    if (resized != null) {
+    if (resized == null) {
+      index.putBack(block);
+    } else {
+      index.add(resized);
       resized.copiedBefore = block.copiedBefore;
       resized.seal();
       ledger.release(block, at);
@@ -153,22 +155,27 @@ public final class GuardedHeap {
   }
 
   /** Frees a block into the quarantine. Returns its damage, or that it was freed before. */
-  public List<Fault> free(GuardedBlock block, Trace here) {
-    boolean sound = block.inspect(here).isEmpty();
-    Trace at = sound ? here : ledger.whole(here);
+  public List<Fault> free(GuardedBlock block, Trace at) {
     if (!ledger.release(block, at)) {
       Fault fault = Fault.doubleFree(block, ledger.whole(at));
       ledger.report(fault);
       return List.of(fault);
     }
-    List<Fault> faults = sound ? List.of() : check(block, at);
+    boolean fits = block.bytesHeld() <= quarantine.budget() || block.size() <= STUB_BYTES;
+    boolean thorough = block.size() > Entry.LARGE && !block.isHot() && isCold(block);
+    if (fits && !block.isPaged() && block.poisonIfSound(thorough)) {
+      quarantine.admit(block, block.bytesHeld());
+      return List.of();
+    }
+    List<Fault> faults =
+        block.inspect(null).isEmpty() ? List.of() : check(block, ledger.wholeRelease(block, at));
     Quarantine ofPages = block.revoke();
     if (ofPages != null) {
       ofPages.admit(block, block.bytesHeld());
       return faults;
     }
-    if (block.bytesHeld() <= quarantine.budget() || block.size() <= STUB_BYTES) {
-      block.poison(block.size() > Entry.LARGE && !block.isHot() && isCold(block));
+    if (fits) {
+      block.poison(thorough);
     } else if (!shrink(block)) {
       return faults;
     }
@@ -225,11 +232,9 @@ public final class GuardedHeap {
 
   /** Checks a quarantined block's poison and gives its memory back. Does nothing to any other. */
   public void evict(GuardedBlock block, @Nullable Trace at) {
-    if (!block.isQuarantined()) {
-      return;
-    }
-    List<Fault> faults = check(block, at);
-    if (block.retire()) {
+    boolean sound = block.retireIfSound();
+    List<Fault> faults = !sound && block.isQuarantined() ? check(block, at) : List.of();
+    if (sound || block.retire()) {
       index.remove(block);
       block.freeSpan();
       block.allocator().evicted(block, faults);
@@ -260,7 +265,7 @@ public final class GuardedHeap {
       block.allocator().evicted(block, List.of());
       return false;
     }
-    index.add(block);
+    index.putBack(block);
     return true;
   }
 

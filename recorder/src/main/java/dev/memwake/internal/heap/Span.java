@@ -23,13 +23,18 @@ public interface Span {
     long word = (value & 0xFFL) * 0x0101010101010101L;
     long end = address + length;
     long at = address;
-    while (at + Long.BYTES <= end && getLong(at) == word) {
-      at += Long.BYTES;
+    if (length < Long.BYTES) {
+      while (at < end && get(at) == value) {
+        at++;
+      }
+      return at >= end;
     }
-    while (at < end && get(at) == value) {
-      at++;
+    // With no early exit, the loads need not wait for each other. The last may overlap.
+    long differences = getLong(end - Long.BYTES) ^ word;
+    for (; at < end - Long.BYTES; at += Long.BYTES) {
+      differences |= getLong(at) ^ word;
     }
-    return at == end;
+    return differences == 0;
   }
 
   /** Copies from a span of the same {@link NativeMemory} into this one. */

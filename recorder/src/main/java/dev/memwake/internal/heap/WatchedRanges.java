@@ -23,7 +23,9 @@ public final class WatchedRanges {
   /** Small, so that a watched block slows few accesses to the live ones beside it. */
   private static final int PAGE_SHIFT = 12;
 
-  /** Patterns are noted for this many pages at once, so that a small table's checks are all alike. */
+  /**
+   * Patterns are noted for this many pages at once, so that a small table's checks are all alike.
+   */
   private static final int PATTERNED_TOGETHER = 16;
 
   private static final int MOST_PAGES = 1 << 19;

@@ -42,8 +42,8 @@ public final class StackTraceIds {
   }
 
   /**
-   * The id for the event that this thread is writing, or below zero if JFR must walk. If the chunk ends
-   * before the event does, JFR writes the event again, and so asks again.
+   * The id for the event that this thread is writing, or below zero if JFR must walk. If the chunk
+   * ends before the event does, JFR writes the event again, and so asks again.
    */
   public long recall() {
     Writing event = writing.get();
@@ -52,7 +52,9 @@ public final class StackTraceIds {
     }
     event.chunk = chunk;
     Known hit = known[event.origin & (SLOTS - 1)];
-    return hit != null && hit.origin() == event.origin && hit.chunk() == event.chunk ? hit.id() : WALK;
+    return hit != null && hit.origin() == event.origin && hit.chunk() == event.chunk
+        ? hit.id()
+        : WALK;
   }
 
   /** Takes the id that JFR found after {@link #recall} had none. */

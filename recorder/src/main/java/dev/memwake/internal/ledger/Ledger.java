@@ -103,6 +103,13 @@ public final class Ledger {
     return here.stack().wasWalked() ? here : here();
   }
 
+  /** The same for a release that has just been made, and has turned out to be faulty. */
+  public Trace wholeRelease(Entry entry, Trace here) {
+    Trace whole = whole(here);
+    entry.released = whole;
+    return whole;
+  }
+
   /** Notes a birth on the calling thread, of a block that is not sampled. */
   public Birth birth(BlockType type, long size) {
     return birth(type, size, 1, false, stacks.capture());

@@ -5,7 +5,6 @@ import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Test;
 
 /**
  * The live blocks that were born alike. It keeps their totals as they come and go, so that a census

@@ -4,8 +4,8 @@ import dev.memwake.internal.stack.Heat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the blocks of a hot origin for signs of a leak, so that their line gets whole stacks again
- * and the next leak shows its caller. The origin's monitor guards it.
+ * Watches the blocks of a hot origin for signs of a leak, so that their line gets whole stacks
+ * again and the next leak shows its caller. The origin's monitor guards it.
  */
 final class Stragglers {
   /** In births of any origin, as block ids count them. */

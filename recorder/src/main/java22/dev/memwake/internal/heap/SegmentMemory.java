@@ -4,7 +4,6 @@ import static dev.memwake.internal.heap.UnsafeAccess.unchecked;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -14,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Native memory through the foreign API. It calls {@code malloc} where the user has enabled native
- * access. Elsewhere that would print a warning, so each span gets a shared arena, which is slower
- * to close.
+ * access. Elsewhere that would print a warning, so each span gets a shared arena.
  */
 @NullMarked
 @SuppressWarnings("restricted")
@@ -30,9 +28,13 @@ final class SegmentMemory implements NativeMemory {
     }
   }
 
+  private final NativeMemory arenas = new SpareArenas();
+
   @Override
   public @Nullable Span allocate(long length) {
-    return getClass().getModule().isNativeAccessEnabled() ? fromMalloc(length) : fromArena(length);
+    return getClass().getModule().isNativeAccessEnabled()
+        ? fromMalloc(length)
+        : arenas.allocate(length);
   }
 
   private static @Nullable Span fromMalloc(long length) {
@@ -51,24 +53,6 @@ final class SegmentMemory implements NativeMemory {
       Libc.FREE.invokeExact(start);
     } catch (Throwable e) {
       throw unchecked(e);
-    }
-  }
-
-  @SuppressWarnings("MustBeClosedChecker") // Freeing the span closes it.
-  private static @Nullable Span fromArena(long length) {
-    Arena arena = Arena.ofShared();
-    try {
-      return new SegmentSpan(arena.allocate(length, Span.ALIGNMENT), () -> close(arena));
-    } catch (OutOfMemoryError e) {
-      return null;
-    }
-  }
-
-  private static void close(Arena arena) {
-    try {
-      arena.close();
-    } catch (IllegalStateException inUse) {
-      // A channel is still working on a stale view, so the memory has to stay.
     }
   }
 }

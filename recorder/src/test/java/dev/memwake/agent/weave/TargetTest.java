@@ -54,6 +54,7 @@ class TargetTest {
   void clearTheBridge() {
     Bridge.advice = null;
     Bridge.gates = null;
+    Bridge.tags = null;
   }
 
   @Test
@@ -114,6 +115,30 @@ class TargetTest {
 
     assertThat(create(false).applyAsLong(6, 3)).isEqualTo(11);
     assertThat(seen).containsExactly("contained gate");
+  }
+
+  @Test
+  void aTagLastsAsLongAsItsCallAndTheMethodsOwnHandlersStillApply() throws Exception {
+    Bridge.tags = seen::add;
+    TagCode.tagCalls(
+        target,
+        new TagCode.Tagger() {
+          @Override
+          public boolean wants(String calledClass, String calledMethod) {
+            return calledMethod.equals("floorDiv") || calledMethod.equals("<init>");
+          }
+
+          @Override
+          public int tagOf(Target.Method caller, int index, String calledClass, String method) {
+            return index + 1;
+          }
+        });
+    LongBinaryOperator woven = create(false);
+
+    assertThat(woven.applyAsLong(6, 3)).isEqualTo(11);
+    assertThat(woven.applyAsLong(6, 0)).isZero();
+    assertThatThrownBy(() -> woven.applyAsLong(-1, 1)).hasMessage("negative");
+    assertThat(seen).containsExactly(2, 0, 2, 0, 1, 0);
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
@@ -23,12 +24,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.zip.Inflater;
+import org.jspecify.annotations.Nullable;
 
 /** {@code Inflater} and {@code Deflater}, alone or inside the JDK's compressing streams. */
 public final class ZlibSource implements Source {
   private static final String INFLATER = "java.util.zip.Inflater";
   private static final String DEFLATER = "java.util.zip.Deflater";
   private static final String ZIP_FILE = "java.util.zip.ZipFile$CleanableResource";
+
+  private static final int MOST_HOT_ZOMBIES = 1 << 14;
 
   /** The streams whose constructors read or write, and so may fail. */
   private static final Set<String> EAGER_STREAMS =
@@ -64,14 +68,22 @@ public final class ZlibSource implements Source {
             || EAGER_STREAMS.contains(name));
   }
 
-  private static final class Codec extends Entry {
+  private static final class Codec extends Entry implements Quarantine.Inmate {
     private final boolean inStream;
     volatile boolean used;
     volatile boolean reset;
+    @Nullable Runnable forget;
 
     Codec(Birth birth, boolean inStream) {
       super(birth, 0);
       this.inStream = inStream;
+    }
+
+    @Override
+    public void evict() {
+      if (forget != null) {
+        forget.run();
+      }
     }
 
     @Override
@@ -94,6 +106,9 @@ public final class ZlibSource implements Source {
   private static final class Codecs {
     private final SourceContext context;
     private final Handles<Codec> codecs;
+
+    /** Millions of zombies would slow each collection. The JDK refuses a later call by itself. */
+    private final Quarantine hotZombies = new Quarantine(MOST_HOT_ZOMBIES, MOST_HOT_ZOMBIES);
 
     /** A zip file's inflaters are passed over before a stack is taken, which may load classes. */
     private final ThreadLocal<Boolean> inZipFile = new ThreadLocal<>();
@@ -121,7 +136,7 @@ public final class ZlibSource implements Source {
         type.after(constructor, Gate.OPEN, this::born);
         type.before("setInput(", tracked, note(codec -> codec.used = true));
         type.before("reset()", tracked, note(codec -> codec.reset = true));
-        type.after("end()", tracked, call -> codecs.release(call.self()));
+        type.after("end()", tracked, call -> ended(call.self()));
         type.onThrow("ensureOpen()", call -> refused(call.self()));
       }
     }
@@ -148,7 +163,15 @@ public final class ZlibSource implements Source {
           codecs.birth(call.self(), Entry.UNKNOWN_SIZE, stack -> ownershipOf(type, stack));
       if (birth != null) {
         StackTraceElement maker = Handles.makerOf(type, birth.origin().stack());
-        codecs.admit(call.self(), new Codec(birth, maker != null && isZipApi(maker)));
+        Codec codec = new Codec(birth, maker != null && isZipApi(maker));
+        codec.forget = codecs.admitNew(call.self(), codec);
+      }
+    }
+
+    private void ended(Object object) {
+      Codec codec = codecs.release(object);
+      if (codec != null && codec.isHot()) {
+        hotZombies.admit(codec, 1);
       }
     }
 

@@ -41,6 +41,8 @@ final class BufferClass {
   private static final MethodHandle ALLOCATE_INSTANCE =
       UnsafeAccess.method("allocateInstance", Object.class, Class.class);
 
+  private static final MethodType TWO_OBJECTS = methodType(void.class, Object.class, Object.class);
+
   private final Class<?> type;
   private final MethodHandles.Lookup lookup;
 
@@ -48,6 +50,7 @@ final class BufferClass {
   private final Map<String, Class<?>> lineage = new HashMap<>();
 
   private final Class<?> byteBuf;
+  private final boolean nettysOwn;
   private final Memory memory;
   private final BlockType blockType;
   private final MethodHandle behind;
@@ -55,8 +58,9 @@ final class BufferClass {
   private final @Nullable MethodHandle stopRecycling;
   private final @Nullable DirectLimit ownLimit;
   private final MethodHandle recordsFrees;
-  private final List<MethodHandle> clearings = new ArrayList<>();
-  private final List<MethodHandle> copyings = new ArrayList<>();
+
+  /** Takes a twin and a buffer. It is one handle for all fields, so the JIT compiles it whole. */
+  private final MethodHandle moveFields;
 
   private record Counter(
       MethodHandle getTag,
@@ -84,6 +88,7 @@ final class BufferClass {
         lineage.put(each.getName().substring(each.getPackageName().length() + 1), each);
       }
     }
+    this.nettysOwn = lineage.containsValue(type);
     boolean pooled = is("PooledByteBuf") || is("AdaptivePoolingAllocator$AdaptiveByteBuf");
     boolean direct = is("UnpooledDirectByteBuf") || is("UnpooledUnsafeDirectByteBuf");
     this.memory = pooled ? Memory.POOLED : direct ? Memory.DIRECT : Memory.NONE;
@@ -93,11 +98,13 @@ final class BufferClass {
     this.stopRecycling = pooled || is("AbstractPooledDerivedByteBuf") ? findStopRecycling() : null;
     this.ownLimit = DirectLimit.ofNetty(lookup, nettyClass("util.internal.PlatformDependent"));
     this.recordsFrees = findRecordsFrees();
+    List<MethodHandle> moves = new ArrayList<>();
     for (Class<?> each = type;
         memory != Memory.NONE && each != byteBuf;
         each = each.getSuperclass()) {
-      findFields(each, clearedBy.apply(each));
+      addMoves(moves, each, clearedBy.apply(each));
     }
+    this.moveFields = inSequence(moves);
   }
 
   /** Its copy of Netty, as the one class that all of that copy's buffers extend. */
@@ -113,7 +120,7 @@ final class BufferClass {
   boolean canBeQuarantined() throws Throwable {
     ClassLoader loader = byteBuf.getClassLoader();
     boolean lasting = loader == null || loader == ClassLoader.getSystemClassLoader();
-    return lineage.containsValue(type)
+    return nettysOwn
         && (memory == Memory.POOLED || lasting)
         && !(boolean) recordsFrees.invokeExact();
   }
@@ -124,12 +131,7 @@ final class BufferClass {
    */
   Object detach(Object buffer) throws Throwable {
     Object twin = (Object) ALLOCATE_INSTANCE.invokeExact(type);
-    for (MethodHandle copy : copyings) {
-      copy.invokeExact(twin, buffer);
-    }
-    for (MethodHandle clear : clearings) {
-      clear.invokeExact(buffer);
-    }
+    moveFields.invokeExact(twin, buffer);
     return twin;
   }
 
@@ -199,17 +201,32 @@ final class BufferClass {
     return ownLimit;
   }
 
-  private void findFields(Class<?> owner, Map<String, @Nullable Object> cleared)
+  /** Halved, since the JIT inlines only so deep. */
+  private static MethodHandle inSequence(List<MethodHandle> steps) {
+    if (steps.size() <= 1) {
+      return steps.isEmpty() ? MethodHandles.empty(TWO_OBJECTS) : steps.get(0);
+    }
+    int half = steps.size() / 2;
+    return MethodHandles.foldArguments(
+        inSequence(steps.subList(half, steps.size())), inSequence(steps.subList(0, half)));
+  }
+
+  private void addMoves(
+      List<MethodHandle> moves, Class<?> owner, Map<String, @Nullable Object> cleared)
       throws ReflectiveOperationException {
     for (Field field : lineage.containsValue(owner) ? owner.getDeclaredFields() : new Field[0]) {
       if (!Modifier.isStatic(field.getModifiers()) && !field.getName().equals(Gate.TAG)) {
         MethodHandle set = onObjects(lookup.findSetter(owner, field.getName(), field.getType()));
-        copyings.add(
-            MethodHandles.filterArguments(set, 1, onObjects(lookup.unreflectGetter(field))));
+        MethodHandle move =
+            MethodHandles.filterArguments(set, 1, onObjects(lookup.unreflectGetter(field)));
         if (cleared.containsKey(field.getName())) {
-          clearings.add(
-              MethodHandles.insertArguments(set, 1, new Object[] {cleared.get(field.getName())}));
+          MethodHandle clear =
+              MethodHandles.insertArguments(set, 1, new Object[] {cleared.get(field.getName())});
+          move =
+              MethodHandles.foldArguments(
+                  MethodHandles.dropArguments(clear, 0, Object.class), move);
         }
+        moves.add(move);
       }
     }
   }
@@ -242,7 +259,7 @@ final class BufferClass {
             : lookup.bind(lateTags, "get", MethodType.genericMethodType(1)),
         hasField
             ? onObjects(lookup.findSetter(counted, Gate.TAG, Object.class))
-            : lookup.bind(lateTags, "set", methodType(void.class, Object.class, Object.class)),
+            : lookup.bind(lateTags, "set", TWO_OBJECTS),
         onObjects(lookup.findVirtual(counted, "refCnt", methodType(int.class))),
         onObjects(lookup.findVirtual(counted, "capacity", methodType(int.class))),
         onObjects(

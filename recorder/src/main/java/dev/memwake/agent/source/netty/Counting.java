@@ -59,7 +59,7 @@ final class Counting {
     Trace at = context.taggedStepOf(tag.entry());
     tag.release = at == null ? Trace.onThisThread(Stack.NOT_TAKEN) : at;
     // A slice's last release goes on to what it was cut from, and is a step there.
-    if (at != null && (left > 0 || !tag.isSlice())) {
+    if (at != null && (left > 0 || !(tag.isSlice() || tag.entry().isHot()))) {
       tag.entry().steps().counted(action("release", type, tag), left, at);
     }
     if (left == 0 && !tag.isSlice() && tag.entry().isListed()) {

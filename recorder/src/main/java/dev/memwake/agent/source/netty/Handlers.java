@@ -40,7 +40,7 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
               Handlers known = handlers.get();
               return known != null && known.entryIn(message) != null;
             });
-    
+
     for (Target.Method method : type.methods()) {
       boolean mayHaveOne =
           method.descriptor().contains("Buf") || method.descriptor().contains("netty");

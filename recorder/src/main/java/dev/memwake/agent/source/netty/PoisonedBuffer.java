@@ -17,6 +17,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   private static final int PAGE = 4096;
   private static final byte[] POISON = new byte[PAGE];
   private static final byte[] ZEROS = new byte[PAGE];
+  private static final long WORD_OF_POISON = (Fills.POISON & 0xFFL) * 0x0101010101010101L;
 
   static {
     Arrays.fill(POISON, Fills.POISON);
@@ -83,10 +84,15 @@ final class PoisonedBuffer implements Quarantine.Inmate {
     }
   }
 
-  /** If the first byte is poison and each equals the next, all are. */
   private boolean isIntact() {
-    int rest = length - 1;
-    return memory.get(0) == Fills.POISON
-        && memory.slice(0, rest).mismatch(memory.slice(1, rest)) < 0;
+    long differences = 0;
+    int at = 0;
+    for (; at <= length - Long.BYTES; at += Long.BYTES) {
+      differences |= memory.getLong(at) ^ WORD_OF_POISON;
+    }
+    for (; at < length; at++) {
+      differences |= memory.get(at) ^ Fills.POISON;
+    }
+    return differences == 0;
   }
 }
