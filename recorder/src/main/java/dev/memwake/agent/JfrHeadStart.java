@@ -2,8 +2,8 @@ package dev.memwake.agent;
 
 import dev.memwake.agent.weave.Privileges;
 import dev.memwake.internal.Settings;
+import dev.memwake.internal.jfr.FlightRecorderLink;
 import java.lang.invoke.MethodType;
-import jdk.jfr.FlightRecorder;
 
 /**
  * Brings Flight Recorder up on another core while the agent is being set up, if a recording is
@@ -29,7 +29,7 @@ final class JfrHeadStart extends Thread {
   @Override
   public void run() {
     try {
-      FlightRecorder.getFlightRecorder();
+      FlightRecorderLink.bringUp();
     } catch (RuntimeException | Error failure) {
       // The recording's own start meets the same failure, and reports it.
     }

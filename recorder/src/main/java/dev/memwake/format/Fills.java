@@ -7,4 +7,9 @@ public final class Fills {
   public static final byte POISON = (byte) 0xCD;
 
   private Fills() {}
+
+  /** Eight bytes of a fill. */
+  public static long wordOf(byte fill) {
+    return (fill & 0xFFL) * 0x0101010101010101L;
+  }
 }

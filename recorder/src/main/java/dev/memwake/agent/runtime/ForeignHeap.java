@@ -3,6 +3,7 @@ package dev.memwake.agent.runtime;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.heap.BlockIndex;
+import dev.memwake.internal.heap.MemoryBlock;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
@@ -61,7 +62,7 @@ public final class ForeignHeap {
     }
   }
 
-  private final class Block extends BlockIndex.Member {
+  private final class Block extends MemoryBlock {
     /** The C functions that it has been given to, in the order in which each first had it. */
     private volatile long[] functions = NO_FUNCTIONS;
 
@@ -107,11 +108,6 @@ public final class ForeignHeap {
           || (functions.length > 0 && !loans.contains(new Loan(stack.site(), lastFunction)))
           || (origin().ownership() == Ownership.PROGRAM_OR_C
               && !sitesFreedInJava.contains(stack.site()));
-    }
-
-    @Override
-    public boolean hasCleaner() {
-      return !origin().blockType().isRawMemory();
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.memwake.agent.runtime;
 
-import dev.memwake.agent.weave.Bridge;
 import dev.memwake.format.Fills;
 import dev.memwake.internal.OnError;
 import dev.memwake.internal.Recorder;
@@ -28,10 +27,10 @@ import org.jspecify.annotations.Nullable;
  * too, so their sources say here what the next allocation on their thread is for.
  */
 public final class GuardedAllocations {
-  private static final BlockType RAW = BlockType.memory("unsafe", Ownership.PROGRAM);
+  static final BlockType RAW = BlockType.memory("unsafe", Ownership.PROGRAM);
 
   /** Blocks that the program frees by address. */
-  private static final Allocator PROGRAM = (block, faults) -> {};
+  static final Allocator PROGRAM = (block, faults) -> {};
 
   /** Blocks that a JDK class frees for its buffer or arena. */
   private static final Allocator JDK = (block, faults) -> {};
@@ -89,7 +88,7 @@ public final class GuardedAllocations {
 
   /** Returns a tracked block's address, or zero to let the JDK allocate. */
   public long allocate(SourceContext context, long bytes) {
-    if (recorder.scopes().mayRefuse() && bytes > 0 && isRefused(context)) {
+    if (bytes > 0 && isRefused(context)) {
       return orOutOfMemory(context, 0, bytes);
     }
     try {
@@ -146,111 +145,11 @@ public final class GuardedAllocations {
     }
   }
 
-  /** Returns the block's new address, unless the JDK is to do the work. */
-  public long reallocate(SourceContext context, long address, long bytes) {
-    if (bytes <= 0 || bytes > Long.MAX_VALUE - Long.BYTES) {
-      return Bridge.NOT_HANDLED;
+  /** Whether a test of error paths wants this allocation to fail. */
+  boolean isRefused(SourceContext context) {
+    if (!recorder.scopes().mayRefuse()) {
+      return false;
     }
-    GuardedBlock old = heap.find(address);
-    if (old == null) {
-      return reallocateUnguarded(context, address, bytes);
-    }
-    boolean whole = old.isLive() && old.address() == address && old.allocator() == PROGRAM;
-    long resized = whole && !heap.isWorthMoving(old, bytes) ? resize(context, old, bytes) : 0;
-    if (resized != 0) {
-      return resized;
-    }
-    long moved = context.isTracking() ? allocate(context, bytes) : 0;
-    moved = moved != 0 ? moved : orOutOfMemory(context, UnsafeMemory.allocate(bytes), bytes);
-    GuardedBlock successor = heap.find(moved);
-    if (successor != null) {
-      heap.noteMove(old, successor);
-    }
-    handOver(context, address, moved, bytes);
-    return moved;
-  }
-
-  /**
-   * Ends a {@code realloc} by C's allocator, which was kept from the old block if it is guarded.
-   */
-  public void handOver(SourceContext context, long address, long moved, long bytes) {
-    GuardedBlock old = heap.find(address);
-    if (old != null && moved != 0) {
-      if (old.isLive() && old.address() == address) {
-        UnsafeMemory.copy(address, moved, Math.min(bytes, old.size()));
-      }
-      free(context, old, address);
-    }
-  }
-
-  /** A small block gets guards now. Copying a large one would touch all its pages. */
-  private long reallocateUnguarded(SourceContext context, long address, long bytes) {
-    boolean refused = foreignHeap.find(address) != null && free(context, address);
-    long old = refused ? 0 : address;
-    if (!context.isTracking() || (old != 0 && !context.isSampling() && bytes > Entry.LARGE)) {
-      return refused
-          ? orOutOfMemory(context, UnsafeMemory.allocate(bytes), bytes)
-          : Bridge.NOT_HANDLED;
-    }
-    if (old != 0 && context.isSampling()) {
-      long moved = orOutOfMemory(context, UnsafeMemory.reallocate(old, inWords(bytes)), bytes);
-      inHook(context, () -> foreignHeap.allocated(context, RAW, moved, bytes));
-      return moved;
-    }
-    long moved = allocate(context, bytes);
-    if (moved == 0) {
-      return refused
-          ? orOutOfMemory(context, UnsafeMemory.allocate(bytes), bytes)
-          : Bridge.NOT_HANDLED;
-    }
-    if (old != 0) {
-      // Only the system knows the old size, so the memory is resized before it is copied.
-      long resized = UnsafeMemory.reallocate(old, bytes);
-      if (resized == 0) {
-        free(context, moved);
-      }
-      UnsafeMemory.copy(orOutOfMemory(context, resized, bytes), moved, bytes);
-      UnsafeMemory.free(resized);
-    }
-    return moved;
-  }
-
-  /** Returns zero if the system cannot resize it. It keeps its guards even if it is not tracked. */
-  private long resize(SourceContext context, GuardedBlock old, long bytes) {
-    if (recorder.scopes().mayRefuse() && isRefused(context)) {
-      return orOutOfMemory(context, 0, bytes);
-    }
-    long[] address = {0};
-    inHook(
-        context,
-        () -> {
-          Trace at = Trace.onThisThread(context.birthStack(context.thread()));
-          Birth birth = context.isTracking() ? context.birth(RAW, bytes, 1, at.stack()) : null;
-          GuardedBlock block =
-              heap.resize(old, birth != null ? birth : ledger.rebirth(old, bytes, 1), at);
-          address[0] = block == null ? 0 : block.address();
-          if (block != null && birth != null) {
-            ledger.admit(block);
-          }
-        });
-    return address[0];
-  }
-
-  private static void inHook(SourceContext context, Task task) {
-    try {
-      ThreadState thread = context.thread();
-      thread.enter();
-      try {
-        task.run();
-      } finally {
-        thread.leave();
-      }
-    } catch (Throwable failure) {
-      context.contain(failure);
-    }
-  }
-
-  private static boolean isRefused(SourceContext context) {
     ThreadState thread = context.thread();
     thread.enter();
     try {
@@ -265,7 +164,6 @@ public final class GuardedAllocations {
     }
   }
 
-  /** The stack is taken here and no deeper, since walking it is most of a block's cost. */
   private long allocatePicked(
       SourceContext context,
       ThreadState thread,
@@ -329,7 +227,7 @@ public final class GuardedAllocations {
     return block.address();
   }
 
-  private void free(SourceContext context, GuardedBlock block, long address) {
+  void free(SourceContext context, GuardedBlock block, long address) {
     try {
       ThreadState thread = context.thread();
       thread.enter();
@@ -371,7 +269,7 @@ public final class GuardedAllocations {
   }
 
   /** As the JDK rounds a size. */
-  private static long inWords(long bytes) {
+  static long inWords(long bytes) {
     return (bytes + Long.BYTES - 1) & -Long.BYTES;
   }
 
@@ -385,9 +283,9 @@ public final class GuardedAllocations {
     return request;
   }
 
-  private static long orOutOfMemory(SourceContext context, long address, long bytes) {
+  static long orOutOfMemory(SourceContext context, long address, long bytes) {
     if (address == 0) {
-      inHook(context, () -> context.reportShortage(Shortages.Limit.SYSTEM, bytes));
+      context.inHook(() -> context.reportShortage(Shortages.Limit.SYSTEM, bytes));
       throw new OutOfMemoryError("Unable to allocate " + bytes + " bytes");
     }
     return address;

@@ -110,6 +110,10 @@ public final class SourceContext implements Weaver.Client {
     return tracking.allocations;
   }
 
+  public Reallocations reallocations() {
+    return tracking.reallocations;
+  }
+
   public ForeignHeap foreignHeap() {
     return tracking.foreignHeap;
   }
@@ -146,6 +150,21 @@ public final class SourceContext implements Weaver.Client {
   public void reportShortage(Shortages.Limit limit, long wanted) {
     if (isTracking() && !thread().selfTesting && !recorder().scopes().isRefusing()) {
       tracking.shortages.report(limit, source, wanted);
+    }
+  }
+
+  /** Runs a step as an advice is run, from a hook that is none. */
+  void inHook(Task step) {
+    try {
+      ThreadState thread = thread();
+      thread.enter();
+      try {
+        step.run();
+      } finally {
+        thread.leave();
+      }
+    } catch (Throwable failure) {
+      contain(failure);
     }
   }
 

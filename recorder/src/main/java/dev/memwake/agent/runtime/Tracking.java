@@ -29,6 +29,7 @@ public final class Tracking {
   final Privileges privileges;
   final ForeignHeap foreignHeap;
   final GuardedAllocations allocations;
+  final Reallocations reallocations;
   final EndingThreads endingThreads;
   final UnmappedRanges unmapped;
   final Shortages shortages;
@@ -61,6 +62,7 @@ public final class Tracking {
     this.unmapped = new UnmappedRanges(recorder.heap().watched());
     this.foreignHeap = new ForeignHeap(recorder);
     this.allocations = new GuardedAllocations(recorder, foreignHeap);
+    this.reallocations = new Reallocations(recorder, foreignHeap, allocations);
     this.endingThreads = new EndingThreads(recorder);
     this.shortages = new Shortages(ledger, recorder.verdicts());
     this.selfTest = new SelfTest(heap);

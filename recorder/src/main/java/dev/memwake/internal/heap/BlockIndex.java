@@ -1,7 +1,5 @@
 package dev.memwake.internal.heap;
 
-import dev.memwake.internal.ledger.Birth;
-import dev.memwake.internal.ledger.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * large as it is. So few blocks share a cell, and an address need only be sought in its own cell
  * and the one before. Cells share a fixed number of chains, on shelves that are made as needed.
  */
-public final class BlockIndex<E extends BlockIndex.Member> {
+public final class BlockIndex<E extends MemoryBlock> {
   private static final int FINEST_SHIFT = 9;
   private static final int SHIFT_PER_LEVEL = 3;
   private static final int SHELF_SHIFT = 8;
@@ -33,25 +31,15 @@ public final class BlockIndex<E extends BlockIndex.Member> {
               Long.highestOneBit(
                   Math.min(
                       MOST_SHELVES,
-                      (Runtime.getRuntime().maxMemory() / HEAP_PER_CHAIN >> SHELF_SHIFT) + 1)));
+                      Runtime.getRuntime().maxMemory() / (HEAP_PER_CHAIN << SHELF_SHIFT) + 1)));
   private final AtomicInteger levelsInUse = new AtomicInteger();
 
   /** Counts the blocks that were put back, each of which may lead a reader off its chain. */
   private final AtomicInteger returns = new AtomicInteger();
 
-  /** An entry that one index can hold. Its bounds must not change while it is in there. */
-  public static class Member extends Entry {
-    /** It outlasts a removal, so that a reader who is at this block can go on. */
-    @Nullable Member next;
-
-    protected Member(Birth birth, long address) {
-      super(birth, address);
-    }
-  }
-
   /** Its monitor guards changes to its chains. */
   private static final class Shelf {
-    final AtomicReferenceArray<@Nullable Member> chains =
+    final AtomicReferenceArray<@Nullable MemoryBlock> chains =
         new AtomicReferenceArray<>(1 << SHELF_SHIFT);
   }
 
@@ -62,7 +50,7 @@ public final class BlockIndex<E extends BlockIndex.Member> {
       for (int levels = levelsInUse.get(); levels != 0; levels &= levels - 1) {
         int level = Integer.numberOfTrailingZeros(levels);
         long cell = address >>> shiftOf(level);
-        Member block = findIn(chainOf(cell, level), address);
+        MemoryBlock block = findIn(chainOf(cell, level), address);
         block = block != null ? block : findIn(chainOf(cell - 1, level), address);
         if (block != null) {
           return (E) block;
@@ -106,7 +94,7 @@ public final class BlockIndex<E extends BlockIndex.Member> {
       return false;
     }
     synchronized (shelf) {
-      Member each = shelf.chains.get(placeOf(chain));
+      MemoryBlock each = shelf.chains.get(placeOf(chain));
       if (each == block) {
         shelf.chains.setRelease(placeOf(chain), block.next);
         return true;
@@ -132,11 +120,11 @@ public final class BlockIndex<E extends BlockIndex.Member> {
     }
   }
 
-  private static List<Member> blocksOn(Shelf shelf) {
-    List<Member> blocks = new ArrayList<>();
+  private static List<MemoryBlock> blocksOn(Shelf shelf) {
+    List<MemoryBlock> blocks = new ArrayList<>();
     synchronized (shelf) {
       for (int place = 0; place < shelf.chains.length(); place++) {
-        for (Member each = shelf.chains.get(place); each != null; each = each.next) {
+        for (MemoryBlock each = shelf.chains.get(place); each != null; each = each.next) {
           blocks.add(each);
         }
       }
@@ -144,9 +132,9 @@ public final class BlockIndex<E extends BlockIndex.Member> {
     return blocks;
   }
 
-  private @Nullable Member findIn(int chain, long address) {
+  private @Nullable MemoryBlock findIn(int chain, long address) {
     Shelf shelf = shelves.get(chain >>> SHELF_SHIFT);
-    Member block = shelf == null ? null : shelf.chains.get(placeOf(chain));
+    MemoryBlock block = shelf == null ? null : shelf.chains.get(placeOf(chain));
     while (block != null
         && address != block.address()
         && (address < block.low() || address >= block.high())) {
@@ -155,7 +143,7 @@ public final class BlockIndex<E extends BlockIndex.Member> {
     return block;
   }
 
-  private static int levelOf(Member block) {
+  private static int levelOf(MemoryBlock block) {
     int bits = Long.SIZE - Long.numberOfLeadingZeros(block.high() - block.low() - 1);
     return Math.max(0, bits - FINEST_SHIFT + SHIFT_PER_LEVEL - 1) / SHIFT_PER_LEVEL;
   }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its monitor is held wherever the memory is touched, so that a check on one thread never sees
  * memory that another is poisoning or has given back.
  */
-public final class GuardedBlock extends BlockIndex.Member implements Quarantine.Inmate {
+public final class GuardedBlock extends MemoryBlock implements Quarantine.Inmate {
 
   /** An allocator or a test's scope takes about a kilobyte. */
   private static final int SHARE_WITH_OWNER = 8;
@@ -120,12 +120,6 @@ public final class GuardedBlock extends BlockIndex.Member implements Quarantine.
   @Override
   public boolean mayBecomeInaccessible() {
     return isPaged() || size() > LARGE;
-  }
-
-  /** Only a library's own wrapper of memory gives a block a type, and it has one. */
-  @Override
-  public boolean hasCleaner() {
-    return !origin().blockType().isRawMemory();
   }
 
   @Override
@@ -307,7 +301,7 @@ public final class GuardedBlock extends BlockIndex.Member implements Quarantine.
   synchronized boolean retireIfSound() {
     boolean sound;
     if (phase == Phase.POISONED && size() > MOST_CHECKED_WHILE_HOT && isHot()) {
-      long end = FILLED_END + heap.guard();
+      int end = FILLED_END + heap.guard();
       sound = span.isFilled(low(), end, POISON) && span.isFilled(high() - end, end, POISON);
     } else {
       sound = phase == Phase.POISONED && inspect(null).isEmpty();

@@ -1,5 +1,6 @@
 package dev.memwake.internal.heap;
 
+import dev.memwake.format.Fills;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public interface Span {
 
   /** Whether every byte in the range has this value. */
   default boolean isFilled(long address, long length, byte value) {
-    long word = (value & 0xFFL) * 0x0101010101010101L;
+    long word = Fills.wordOf(value);
     long end = address + length;
     long at = address;
     if (length < Long.BYTES) {

@@ -147,7 +147,7 @@ final class LwjglSource implements Source {
                             context, loader, ALLOCATOR, "malloc", new WeakReference<>(call.self()))
                         .call(size);
             call.returnInstead(moved);
-            context.allocations().handOver(context, address, moved, size);
+            context.reallocations().handOver(context, address, moved, size);
           }
         });
   }

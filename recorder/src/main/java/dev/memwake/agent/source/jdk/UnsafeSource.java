@@ -68,7 +68,7 @@ public final class UnsafeSource implements Source {
 
     @Override
     public long applyAsLong(long address, long bytes) {
-      return allocations.reallocate(context, address, bytes);
+      return context.reallocations().reallocate(context, address, bytes);
     }
 
     @Override

@@ -17,7 +17,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
   private static final int PAGE = 4096;
   private static final byte[] POISON = new byte[PAGE];
   private static final byte[] ZEROS = new byte[PAGE];
-  private static final long WORD_OF_POISON = (Fills.POISON & 0xFFL) * 0x0101010101010101L;
+  private static final long WORD_OF_POISON = Fills.wordOf(Fills.POISON);
 
   static {
     Arrays.fill(POISON, Fills.POISON);

@@ -101,7 +101,7 @@ final class TrackedDowncall {
     }
     Object result = allocate(arguments, size);
     if (guarded != null) {
-      context.allocations().handOver(context, address, wordOf(result), size);
+      context.reallocations().handOver(context, address, wordOf(result), size);
     } else if (old != null
         && old.address() == address
         && !refused
