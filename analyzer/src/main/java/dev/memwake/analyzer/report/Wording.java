@@ -10,6 +10,7 @@ import dev.memwake.analyzer.model.Growth;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Cause;
+import dev.memwake.format.Frames;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.format.Units;
@@ -18,12 +19,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What every format says of an analysis and of its findings, as plain text. */
 final class Wording {
+  private static final Pattern C_LIBRARY = Pattern.compile("\\.so(\\.|$)");
+
   private Wording() {}
 
   static String verdict(Analysis analysis) {
@@ -174,10 +178,20 @@ final class Wording {
       return Stream.of(
           "Release each block as it leaves its holder, and empty the holder when it is closed.");
     }
-    String release = "Release it on every path, in a finally block or with try-with-resources.";
+    String release =
+        isMadeByC(variant)
+            ? "C code allocated it. Call the library's function that frees it, or fix the path in"
+                + " C that skips the free."
+            : "Release it on every path, in a finally block or with try-with-resources.";
     return heldBy == null
         ? Stream.of(release)
         : Stream.of("The last reference was dropped, so nothing can release it now.", release);
+  }
+
+  /** A C frame has a library where a Java frame has its file. */
+  private static boolean isMadeByC(Variant variant) {
+    return variant.allocated().stack().whole().stream()
+        .anyMatch(frame -> C_LIBRARY.matcher(Frames.file(frame)).find());
   }
 
   private static String growth(@Nullable HeldBy heldBy) {

@@ -79,6 +79,19 @@ class ReportsTest {
   }
 
   @Test
+  void onlyALeakOfJavasIsAdvisedToUseFinally() throws IOException {
+    String java = "demo.Names.allocate(Names.java:22)";
+    Trace inC = trace("main", "encode(libcodec.so.1)\ndemo.Names.encode(Native Method)\n" + java);
+    Variant ofC = leak(Cause.EXIT, inC, HeldBy.NOTHING);
+    Variant ofJava = leak(Cause.EXIT, trace("main", java), HeldBy.NOTHING);
+
+    assertThat(write(new TextReport(false), Kind.LEAK, false, ofC))
+        .contains("C code allocated it.")
+        .doesNotContain("finally");
+    assertThat(write(new TextReport(false), Kind.LEAK, false, ofJava)).contains("finally");
+  }
+
+  @Test
   void unknownSizesAndEstimatesSaySo() throws IOException {
     Variant unsized = leak("main", new Amount(3, UNKNOWN));
 
