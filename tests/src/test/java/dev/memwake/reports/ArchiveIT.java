@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,6 +26,8 @@ class ArchiveIT {
   private static final String NAME = "memwake-" + System.getProperty("memwake.version");
 
   private static Path home;
+
+  private final List<Path> links = new ArrayList<>();
 
   @TempDir Path elsewhere;
 
@@ -128,11 +131,12 @@ class ArchiveIT {
     }
   }
 
-  /** It installs the jar in the local repository, as the manual has a user do. */
   @Test
   void aSeparateProjectChecksItsTestsAsTheManualSays() throws IOException {
+    String repository = "-Dmaven.repo.local=" + repositoryWithoutMemwake();
     Artifacts.maven(
         elsewhere,
+        repository,
         "org.apache.maven.plugins:maven-install-plugin:3.1.2:install-file",
         "-Dfile=" + home.resolve("memwake.jar"));
     String manual = Files.readString(home.resolve("docs/junit.md"));
@@ -165,9 +169,34 @@ class ArchiveIT {
         }
         """);
 
-    Outcome build = Outcome.of(elsewhere, "mvn", "--batch-mode", "--no-transfer-progress", "test");
+    Outcome build =
+        Outcome.of(elsewhere, "mvn", "--batch-mode", "--no-transfer-progress", repository, "test");
 
     assertThat(build.status()).isEqualTo(1);
     assertThat(build.out()).contains("leak: 1 block", "ShopTest.testCompression(ShopTest.java:5)");
+  }
+
+  /**
+   * A local repository to install into. It links to the developer's for every group outside {@code
+   * dev}, so that nothing is downloaded again.
+   */
+  private Path repositoryWithoutMemwake() throws IOException {
+    Path repository = Files.createDirectory(elsewhere.resolve("repository"));
+    try (var groups = Files.newDirectoryStream(Path.of(System.getProperty("localRepository")))) {
+      for (Path group : groups) {
+        if (!group.endsWith("dev")) {
+          links.add(Files.createSymbolicLink(repository.resolve(group.getFileName()), group));
+        }
+      }
+    }
+    return repository;
+  }
+
+  /** JUnit warns of each link that leads out of a temporary folder. */
+  @AfterEach
+  void removeLinks() throws IOException {
+    for (Path link : links) {
+      Files.delete(link);
+    }
   }
 }
