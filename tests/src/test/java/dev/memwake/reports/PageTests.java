@@ -10,9 +10,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.openqa.selenium.Keys;
 
 /** What the tests of the HTML report share: a browser, and the check that the page ran cleanly. */
+@ResourceLock("browser") // the subclasses would otherwise replace each other's
 abstract class PageTests {
   static final String SITES = "#sites tbody .expand .name";
   static final String DETAIL = ".flame-detail";
