@@ -84,6 +84,23 @@ class PageContentIT extends PageTests {
   }
 
   @Test
+  void aPathWhoseHolderIsNotKnownSaysSo() throws IOException {
+    open(
+        record(
+            () -> {
+              FindingEvent held = leak(1, 900);
+              held.heldBy = "static a.Cache.PAGES\nin a java.util.HashMap";
+              held.commit();
+              FindingEvent other = leak(1, 8);
+              other.finding = 2;
+              other.commit();
+            }));
+
+    assertThat(browser.texts(".finding .holder .name")).containsExactly("Cache.PAGES", "HashMap");
+    assertThat(browser.texts(".finding .holder p")).containsExactly("Not known.");
+  }
+
+  @Test
   void aCopyHoldsTheWholeStack() throws IOException {
     open(record(PageContentIT::handledLeak));
     browser.run("navigator.clipboard.writeText = async (text) => { window.copied = text; }");

@@ -113,7 +113,8 @@ function chartOptions(series, height, pointedAt) {
     series: [{}, ...series.map((one, index) => ({
       stroke: () => themeColour(one.colour),
       fill: index === 0 ? fill(one) : undefined,
-      width: 1.5,
+      // The outline of a layer that ends empty would make the rise below it look like its own.
+      width: index > 0 && one.values.at(-1) === 0 ? 0 : 1.5,
       points: { show: false },
     }))],
     bands: series.slice(1).map((one, below) => ({ series: [below + 2, below + 1], fill: fill(one) })),

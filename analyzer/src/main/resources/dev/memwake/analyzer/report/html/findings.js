@@ -73,12 +73,14 @@ function variantView({ kind, variants, estimated }, variant, index) {
   const { test, steps, heldBy, history, cause } = variant;
   const stacks = steps.map(({ verb, traceBy, traceAt, traceThrough }) =>
     stackView([el('b', {}, verb), traceBy && ` by “${traceBy}”`], traceAt, traceThrough));
+  // Paths may differ only in that one's holder is not known.
+  const withHolder = variants.some((any) => any.heldBy);
   return el('div', { class: 'variant' },
     (variants.length > 1 || kind === 'out-of-memory') && el('p', { class: 'variant-head' },
       `Path ${index + 1} of ${digits(variants.length)}: ${exactly(variant, estimated)} `,
       variants.some((other) => other.cause !== cause) && badge(`cause: ${cause}`)),
     test && el('p', {}, 'In test ', el('code', {}, test)),
-    el('div', { class: 'stacks' }, stacks, heldBy && holderView([el('b', {}, 'held by')], heldBy)),
+    el('div', { class: 'stacks' }, stacks, withHolder && holderView([el('b', {}, 'held by')], heldBy)),
     history.length > 0 && el('div', { class: 'stack history' },
       el('h4', {}, 'History, oldest first'),
       el('ol', {}, history.map((step) => el('li', {}, el('code', {}, step))))),

@@ -5,13 +5,15 @@ const LIBRARY_FRAMES_SHOWN = 3;
 
 /**
  * Splits "a.b.C.d(C.java:1)" into "a.b.", "C.d" and "(C.java:1)". A native symbol stays whole.
+ * A holder's step "in a a.b.C" ends in a class, which is then the name.
  * @param {string} text
  */
 function frameParts(text) {
   const bracket = text.lastIndexOf('(');
   const method = bracket < 0 ? text : text.slice(0, bracket);
   const isNative = /::|@/.test(method);
-  const start = isNative ? 0 : method.lastIndexOf('.', method.lastIndexOf('.') - 1) + 1;
+  const classEnd = method.startsWith('in a ') ? method.length : method.lastIndexOf('.');
+  const start = isNative ? 0 : method.lastIndexOf('.', classEnd - 1) + 1;
   return { scope: method.slice(0, start), name: method.slice(start), place: text.slice(method.length) };
 }
 
@@ -19,9 +21,17 @@ function frameParts(text) {
 function frameView(text) {
   const { scope, name, place } = frameParts(text);
   return el('code', { class: 'frame' },
-    el('span', { class: 'scope' }, scope), el('wbr'),
-    el('span', { class: 'name' }, name), el('wbr'),
-    el('span', { class: 'place' }, place));
+    el('span', { class: 'scope' }, breakable(scope)), el('wbr'),
+    el('span', { class: 'name' }, breakable(name)), el('wbr'),
+    el('span', { class: 'place' }, breakable(place)));
+}
+
+/**
+ * Lets a long name break after a dot, rather than inside a word or a line number.
+ * @param {string} text
+ */
+function breakable(text) {
+  return text.split(/(?<=\.)/).flatMap((piece, i) => (i > 0 ? [el('wbr'), piece] : [piece]));
 }
 
 /**
@@ -84,11 +94,14 @@ function stackView(title, frames, through = []) {
     el('p', { class: 'stack-foot' }, list.children.length < all.length && more, copy));
 }
 
-/** @type {(title: Child[], steps: string[]) => HTMLElement} */
+/**
+ * @param {Child[]} title
+ * @param {string[] | null} steps none if the blocks are lost, and null if their holder is not known
+ */
 function holderView(title, steps) {
   return el('div', { class: 'stack holder' },
     el('h4', {}, title),
-    steps.length > 0
+    steps?.length
       ? el('ol', {}, steps.map((step) => el('li', {}, frameView(step))))
-      : el('p', {}, 'Nothing: it is lost.'));
+      : el('p', {}, steps ? 'Nothing: it is lost.' : 'Not known.'));
 }
