@@ -54,6 +54,21 @@ class PageContentIT extends PageTests {
   }
 
   @Test
+  void aSitesAgeIsThatOfMostOfItsBlocks() {
+    open(shelves());
+
+    Object blocks =
+        browser.run(
+            """
+            const most = page.live.find((row) => row.site.endsWith('.stock'));
+            page.live.unshift({ ...most, state: 'live', blocks: 1 });
+            return allSites().find((site) => site.rows.includes(most)).aged.blocks;
+            """);
+
+    assertThat(blocks).isEqualTo(40L);
+  }
+
+  @Test
   void blocksOfUnknownSizeStayInSight() {
     open(shelves());
 

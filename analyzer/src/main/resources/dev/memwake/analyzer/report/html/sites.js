@@ -55,7 +55,7 @@ function allSites() {
       estimated: stacks.some((stack) => stack.estimated),
       states: [...new Set(rows.map((row) => row.state))],
       rows,
-      aged: rows.find((row) => row.ages),
+      aged: rows.filter((row) => row.ages).sort((a, b) => b.blocks - a.blocks)[0],
       stacks,
       leaked: sum('leaked'),
       live: sum('live'),
