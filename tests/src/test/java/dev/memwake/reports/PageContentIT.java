@@ -54,6 +54,21 @@ class PageContentIT extends PageTests {
   }
 
   @Test
+  void aSitesAgeIsThatOfMostOfItsBlocks() {
+    open(shelves());
+
+    Object blocks =
+        browser.run(
+            """
+            const most = page.live.find((row) => row.site.endsWith('.stock'));
+            page.live.unshift({ ...most, state: 'live', blocks: 1 });
+            return allSites().find((site) => site.rows.includes(most)).aged.blocks;
+            """);
+
+    assertThat(blocks).isEqualTo(40L);
+  }
+
+  @Test
   void blocksOfUnknownSizeStayInSight() {
     open(shelves());
 
@@ -81,6 +96,23 @@ class PageContentIT extends PageTests {
     assertThat(browser.texts(".finding .stack:first-child .library .name"))
         .containsExactly("Codec.slice");
     assertThat(browser.texts(".finding .stack:first-child .site .name")).containsExactly("C1.m");
+  }
+
+  @Test
+  void aPathWhoseHolderIsNotKnownSaysSo() throws IOException {
+    open(
+        record(
+            () -> {
+              FindingEvent held = leak(1, 900);
+              held.heldBy = "static a.Cache.PAGES\nin a java.util.HashMap";
+              held.commit();
+              FindingEvent other = leak(1, 8);
+              other.finding = 2;
+              other.commit();
+            }));
+
+    assertThat(browser.texts(".finding .holder .name")).containsExactly("Cache.PAGES", "HashMap");
+    assertThat(browser.texts(".finding .holder p")).containsExactly("Not known.");
   }
 
   @Test
