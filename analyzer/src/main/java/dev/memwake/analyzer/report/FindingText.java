@@ -100,6 +100,8 @@ final class FindingText {
       for (String line : variant.heldBy().lines()) {
         lines.line("  " + line);
       }
+    } else if (finding.variants().stream().anyMatch(other -> other.heldBy() != null)) {
+      lines.line("  its holder is not known");
     }
     if (variant.example().memory() != null) {
       memory(variant.example(), variant.example().memory());

@@ -39,6 +39,10 @@ final class SelfTest {
   /** Returns false if it should be tried again later. */
   private static boolean tried(SourceContext context, Proof proof) {
     ThreadState thread = context.thread();
+    // A hook that aborts writes the recording itself, and no block is tracked inside a hook.
+    if (thread.isInHook()) {
+      return false;
+    }
     thread.selfTesting = true;
     try {
       Task release = proof.allocation().run();

@@ -71,6 +71,10 @@ public final class ThreadState {
     return due;
   }
 
+  boolean isInHook() {
+    return depth > 0;
+  }
+
   /** Whether the agent's own work, such as loading a class, has led to this hook. */
   public boolean isReentered() {
     return depth > 1;

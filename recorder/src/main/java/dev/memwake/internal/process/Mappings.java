@@ -10,6 +10,9 @@ public final class Mappings {
   /** HotSpot guards a Java thread's stack with four pages, and glibc any other with one. */
   private static final int MOST_GUARD_PAGES = 4;
 
+  /** What is smaller and lies on a guard is a block of {@code guard=page}. */
+  private static final long SMALLEST_STACK = 64 << 10;
+
   private static final long LARGEST_STACK = 32 << 20;
 
   /** The unused end of one of glibc's arenas looks like a guard under the next, so aligned. */
@@ -134,6 +137,7 @@ public final class Mappings {
   private boolean liesOnAGuard(Range range) {
     return inaccessible.end() == range.start()
         && inaccessible.size() <= MOST_GUARD_PAGES * pageSize
+        && range.size() >= SMALLEST_STACK
         && range.size() <= LARGEST_STACK
         && range.start() % ARENA_ALIGNMENT != 0;
   }
