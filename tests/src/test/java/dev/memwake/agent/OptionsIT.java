@@ -43,7 +43,9 @@ class OptionsIT {
 
     assertThat(outcome.status()).isEqualTo(134);
     assertThat(outcome.out()).isEmpty();
-    assertThat(JsonReport.of(program.recordingFile()).findings()).containsExactly(OVERFLOW);
+    JsonReport report = JsonReport.of(program.recordingFile());
+    assertThat(report.findings()).containsExactly(OVERFLOW);
+    assertThat(report.rows("gaps")).isEmpty();
   }
 
   @Test
