@@ -97,8 +97,7 @@ final class ChunkFile implements Closeable {
   byte[] body(ChunkHeader header, byte[] spare) throws IOException {
     afterUnfinished = !header.finished();
     long end = position - ChunkHeader.BYTES + header.size();
-    boolean plain = in instanceof BufferedInputStream;
-    if (plain && length >= 0 && (end > length || end < 0)) {
+    if (isPlainFile() && (end > length || end < 0)) {
       throw new EOFException();
     }
     if (header.size() > MAX_CHUNK_BYTES) {
@@ -117,6 +116,21 @@ final class ChunkFile implements Closeable {
     return bytes;
   }
 
+  /** Steps over the chunk whose header came last, if it can be read from the disk in parts. */
+  @Nullable LargeChunk largeChunk(ChunkHeader header) throws IOException {
+    long start = position - ChunkHeader.BYTES;
+    if (!isPlainFile() || header.size() > Math.min(MAX_CHUNK_BYTES, length - start)) {
+      return null;
+    }
+    LargeChunk chunk = LargeChunk.at(file.getChannel(), start, header, LargeChunk.PART_BYTES);
+    if (chunk != null) {
+      in.skipNBytes(header.size() - ChunkHeader.BYTES);
+      position = start + header.size();
+      afterUnfinished = false;
+    }
+    return chunk;
+  }
+
   /** The bytes read so far, after decompression. */
   long position() {
     return position;
@@ -130,6 +144,10 @@ final class ChunkFile implements Closeable {
   @Override
   public void close() throws IOException {
     in.close();
+  }
+
+  private boolean isPlainFile() {
+    return in instanceof BufferedInputStream && length >= 0;
   }
 
   private boolean atHeader() {

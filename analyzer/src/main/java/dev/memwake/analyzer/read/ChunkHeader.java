@@ -47,6 +47,11 @@ record ChunkHeader(
         (header.get(67) & 1) != 0);
   }
 
+  /** Rewrites the header at the start of these bytes. */
+  static void setLayout(byte[] bytes, long size, long constantsOffset, long metadataOffset) {
+    ByteBuffer.wrap(bytes).putLong(8, size).putLong(16, constantsOffset).putLong(24, metadataOffset);
+  }
+
   Identity identity() {
     return new Identity(start, startTicks);
   }

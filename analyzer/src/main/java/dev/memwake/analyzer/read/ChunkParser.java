@@ -5,8 +5,10 @@ import dev.memwake.analyzer.model.event.EventSink;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.flightrecorder.internal.parser.Chunk;
 import org.openjdk.jmc.flightrecorder.internal.parser.LoaderContext;
 import org.openjdk.jmc.flightrecorder.internal.parser.v1.ChunkLoaderV1;
@@ -48,17 +50,28 @@ final class ChunkParser implements IParserExtension, IEventSinkFactory {
           // Nothing reads JMC's count by type, which takes a fifth of its time.
           @Override
           public void updateEventStats(String type, long size) {}
+
+          // JMC would ask its extensions twice for each event, and there is none.
+          @Override
+          public @Nullable Object constantReferenced(
+              @Nullable Object constant, String pool, String type) {
+            return constant;
+          }
         };
+    return succeeds(
+        () -> {
+          ChunkLoaderV1.create(new Chunk(new DataInputStream(input), MAGIC_BYTES, bytes), context)
+              .call();
+          return !malformed && context.getParserStats().getSkippedEventCount() == 0;
+        });
+  }
+
+  private static boolean succeeds(Callable<Boolean> reading) {
     try {
-      ChunkLoaderV1.create(new Chunk(new DataInputStream(input), MAGIC_BYTES, bytes), context)
-          .call();
-      return memwake.endChunk()
-          && !malformed
-          && context.getParserStats().getSkippedEventCount() == 0;
+      return reading.call();
     } catch (Refusal e) {
       throw e;
     } catch (Exception | StackOverflowError e) {
-      memwake.endChunk();
       return false;
     } catch (OutOfMemoryError e) {
       if (heapIsFull()) {
@@ -66,6 +79,11 @@ final class ChunkParser implements IParserExtension, IEventSinkFactory {
       }
       return false; // JMC makes an array of whatever length a corrupt chunk states
     }
+  }
+
+  /** Sends on the events that waited for the rest of their chunk. False if one was malformed. */
+  boolean endChunk() {
+    return succeeds(memwake::endChunk);
   }
 
   @Override

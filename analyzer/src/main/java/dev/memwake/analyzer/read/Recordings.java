@@ -125,6 +125,13 @@ public final class Recordings {
       sink.gap(Damage.corrupt(path, offset));
       return;
     }
+    LargeChunk large = file.largeChunk(header);
+    if (large != null) {
+      if (seen.add(header.identity())) {
+        endChunk(path, offset, header, large.parse(parser::parse));
+      }
+      return;
+    }
     if (buffer.length < header.size()) {
       buffer = new byte[0]; // lets the collector have the old one before the new one is made
     }
@@ -143,7 +150,11 @@ public final class Recordings {
       return;
     }
     seen.add(header.identity());
-    boolean parsed = parser.parse(buffer, header);
+    endChunk(path, offset, header, parser.parse(buffer, header));
+  }
+
+  private void endChunk(Path path, long offset, ChunkHeader header, boolean read) {
+    boolean parsed = parser.endChunk() && read;
     if (!parsed) {
       sink.gap(Damage.corrupt(path, offset));
     }

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.BitMixer;
 import dev.memwake.analyzer.model.Refusal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +43,21 @@ final class BlockTable {
   private long[] slots = new long[(mask + 1) * WIDTH];
   private int count;
 
+  /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private long prefetched;
+
   BlockTable(List<Origin> origins) {
     this.origins = origins;
+  }
+
+  /**
+   * Brings this id's slot into the cache. The waits of several such calls in a row overlap, which
+   * those of {@link #put} and {@link #remove} do not.
+   */
+  void prefetch(long id) {
+    int at = home(id) * WIDTH;
+    prefetched += slots[at] + slots[Math.min(at + 2 * WIDTH, slots.length) - 1];
   }
 
   /** Returns the entry that had this id, if any. */
@@ -86,12 +100,17 @@ final class BlockTable {
 
   List<Entry> all() {
     List<Entry> all = new ArrayList<>(count);
+    forEach(all::add);
+    return all;
+  }
+
+  /** The action must not change the table. */
+  void forEach(Consumer<Entry> action) {
     for (int slot = 0; slot <= mask; slot++) {
       if (!isFree(slot)) {
-        all.add(read(slot * WIDTH));
+        action.accept(read(slot * WIDTH));
       }
     }
-    return all;
   }
 
   /** The slot that has this id, or else the free one where it belongs. */

@@ -67,10 +67,12 @@ final class Inventory {
           rows.computeIfAbsent(Row.of(origin), unused -> new ArrayList<>()).add(origin);
         }
       }
-      for (BlockTable.Entry block : run.table.all()) {
-        ages.computeIfAbsent(Row.of(block.origin()), unused -> new LongArrayList())
-            .add(run.end - block.birth());
-      }
+      List<LongArrayList> agesByOrigin =
+          run.origins.stream()
+              .map(origin -> ages.computeIfAbsent(Row.of(origin), unused -> new LongArrayList()))
+              .toList();
+      run.table.forEach(
+          block -> agesByOrigin.get(block.origin().index).add(run.end - block.birth()));
     }
     return rows.entrySet().stream()
         .map(row -> liveSite(row.getKey(), row.getValue(), ages.get(row.getKey())))
@@ -89,7 +91,7 @@ final class Inventory {
           !run.lostEvents()
               && run.ending() != Run.Ending.UNKNOWN
               && run.origins.stream().allMatch(origin -> surplus(origin) == 0);
-      run.table.all().forEach(entry -> blocks.add(block(run, entry)));
+      run.table.forEach(entry -> blocks.add(block(run, entry)));
     }
     blocks.sort(
         Comparator.comparing(BlockList.Block::age)

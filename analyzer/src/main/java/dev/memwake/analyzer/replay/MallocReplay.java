@@ -57,8 +57,8 @@ final class MallocReplay extends RunReplay {
         addOrigin(stack.value);
       }
     }
-    events.stacks.clear();
-    events.steps.drain(row -> apply(row, chunk.clamp(row[MallocSteps.TIME])));
+    events.forgetStacks();
+    events.steps.drain(row -> table.prefetch(row[MallocSteps.ADDRESS]), row -> apply(row, chunk.clamp(row[MallocSteps.TIME])));
     lastChunkWhole = chunk.whole();
   }
 

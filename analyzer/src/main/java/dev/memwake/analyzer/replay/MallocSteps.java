@@ -2,6 +2,7 @@ package dev.memwake.analyzer.replay;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
 import dev.memwake.analyzer.model.event.NativeStack;
+import java.util.BitSet;
 
 /** async-profiler's events as they arrive, before their chunk has said which JVM wrote it. */
 final class MallocSteps {
@@ -16,16 +17,25 @@ final class MallocSteps {
   final TimeOrder steps = new TimeOrder(STACK + 1);
   final IntObjectHashMap<NativeStack> stacks = new IntObjectHashMap<>();
 
+  private final BitSet noted = new BitSet();
   private final long[] row = new long[STACK + 1];
 
   void malloc(long time, long address, long size, NativeStack stack) {
-    stacks.put(stack.id(), stack);
+    if (!noted.get(stack.id())) {
+      noted.set(stack.id());
+      stacks.put(stack.id(), stack);
+    }
     row[STACK] = stack.id();
     add(time, address, size);
   }
 
   void free(long time, long address) {
     add(time, address, 0);
+  }
+
+  void forgetStacks() {
+    stacks.clear();
+    noted.clear();
   }
 
   private void add(long time, long address, long size) {

@@ -3,11 +3,15 @@ package dev.memwake.analyzer.replay;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.sorting.IndirectSort;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds one chunk's rows of numbers, and gives them back in the order of the first, their time.
@@ -18,7 +22,10 @@ import java.util.function.Consumer;
  */
 final class TimeOrder {
   private static final int PAGE_BYTES = 1 << 18;
-  private static final int MAX_NUMBER_BYTES = 10;
+  private static final int MAX_NUMBER_BYTES = 1 + Long.BYTES;
+  private static final int BATCH_ROWS = 64;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final int width;
   private final int lastRowStart;
@@ -63,25 +70,22 @@ final class TimeOrder {
     rows++;
   }
 
-  /** Visits and forgets every row. Rows of one time keep the order in which they were added. */
-  void drain(Consumer<long[]> visitor) {
-    int[] byStart =
-        IndirectSort.mergesort(
-            0,
-            stretchTimes.size(),
-            (a, b) -> Long.compare(stretchTimes.get(a), stretchTimes.get(b)));
-    var open = new PriorityQueue<Stretch>();
-    int opened = 0;
-    while (opened < byStart.length || !open.isEmpty()) {
-      long nextStart = opened < byStart.length ? stretchTimes.get(byStart[opened]) : Long.MAX_VALUE;
-      if (opened < byStart.length && (open.isEmpty() || nextStart <= open.element().row[0])) {
-        open.add(new Stretch(byStart[opened++]));
-        continue;
+  /**
+   * Visits and forgets every row. Rows of one time keep the order in which they were added.
+   *
+   * @param preview sees each row a little before the visitor does, to fetch what that will need
+   */
+  void drain(Consumer<long[]> preview, Consumer<long[]> visitor) {
+    var merge = new Merge();
+    long[][] batch = new long[BATCH_ROWS][width];
+    for (int left = rows; left > 0; left -= BATCH_ROWS) {
+      int count = Math.min(left, BATCH_ROWS);
+      merge.fill(batch, count);
+      for (int i = 0; i < count; i++) {
+        preview.accept(batch[i]);
       }
-      Stretch stretch = open.remove();
-      long limit = open.isEmpty() ? nextStart : Math.min(nextStart, open.element().row[0]);
-      if (stretch.visitBefore(limit, visitor)) {
-        open.add(stretch);
+      for (int i = 0; i < count; i++) {
+        visitor.accept(batch[i]);
       }
     }
     stretchTimes.clear();
@@ -93,13 +97,72 @@ final class TimeOrder {
     pages.clear();
   }
 
+  /**
+   * Writes seven bits to a byte. The count of bytes goes first, as trailing zeros, so that a number
+   * takes one store and no branch that depends on its length.
+   */
   private void write(long difference) {
-    long rest = difference << 1 ^ difference >> 63;
-    while ((rest & ~0x7FL) != 0) {
-      page[offset++] = (byte) (rest | 0x80);
-      rest >>>= 7;
+    long bits = difference << 1 ^ difference >> 63;
+    int extraBytes = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bits | 1)) / 7;
+    if (extraBytes < Long.BYTES) {
+      LONGS.set(page, offset, (bits << 1 | 1) << extraBytes);
+      offset += 1 + extraBytes;
+    } else {
+      page[offset] = 0;
+      LONGS.set(page, offset + 1, bits);
+      offset += MAX_NUMBER_BYTES;
     }
-    page[offset++] = (byte) rest;
+  }
+
+  /** Takes rows from whichever stretch has the earliest. */
+  private final class Merge {
+    private final int[] byStart =
+        IndirectSort.mergesort(
+            0,
+            stretchTimes.size(),
+            (a, b) -> Long.compare(stretchTimes.get(a), stretchTimes.get(b)));
+    private int opened;
+
+    /** The stretches that have begun and not ended, but for the current one. */
+    private final PriorityQueue<Stretch> waiting = new PriorityQueue<>();
+
+    private @Nullable Stretch current;
+
+    /** No other stretch has a row before this time. */
+    private long limit;
+
+    void fill(long[][] batch, int count) {
+      for (int i = 0; i < count; i++) {
+        Stretch stretch = current != null && current.row[0] < limit ? current : earliest();
+        System.arraycopy(stretch.row, 0, batch[i], 0, width);
+        if (stretch.rowsLeft == 0) {
+          current = null;
+        } else {
+          stretch.readRow();
+        }
+      }
+    }
+
+    private Stretch earliest() {
+      if (current != null) {
+        waiting.add(current);
+      }
+      while (opened < byStart.length && nextStart() <= firstWaiting()) {
+        waiting.add(new Stretch(byStart[opened++]));
+      }
+      Stretch earliest = waiting.remove();
+      current = earliest;
+      limit = Math.min(nextStart(), firstWaiting());
+      return earliest;
+    }
+
+    private long nextStart() {
+      return opened < byStart.length ? stretchTimes.get(byStart[opened]) : Long.MAX_VALUE;
+    }
+
+    private long firstWaiting() {
+      return waiting.isEmpty() ? Long.MAX_VALUE : waiting.element().row[0];
+    }
   }
 
   /** A sorted stretch that is being read, and its next row. */
@@ -121,18 +184,6 @@ final class TimeOrder {
       readRow();
     }
 
-    /** Visits the next row, and then those before the limit. Returns whether any is left. */
-    boolean visitBefore(long limit, Consumer<long[]> visitor) {
-      do {
-        visitor.accept(row);
-        if (rowsLeft == 0) {
-          return false;
-        }
-        readRow();
-      } while (row[0] < limit);
-      return true;
-    }
-
     @Override
     public int compareTo(Stretch other) {
       int byTime = Long.compare(row[0], other.row[0]);
@@ -145,14 +196,16 @@ final class TimeOrder {
         position = 0;
       }
       for (int i = 0; i < row.length; i++) {
-        long value = 0;
-        int shift = 0;
-        byte part;
-        do {
-          part = bytes[position++];
-          value |= (part & 0x7FL) << shift;
-          shift += 7;
-        } while (part < 0);
+        long word = (long) LONGS.get(bytes, position);
+        int length = Long.numberOfTrailingZeros(word) + 1;
+        long value;
+        if (length <= Long.BYTES) {
+          value = (word & -1L >>> (Long.SIZE - Byte.SIZE * length)) >>> length;
+          position += length;
+        } else {
+          value = (long) LONGS.get(bytes, position + 1);
+          position += MAX_NUMBER_BYTES;
+        }
         row[i] += value >>> 1 ^ -(value & 1);
       }
       rowsLeft--;

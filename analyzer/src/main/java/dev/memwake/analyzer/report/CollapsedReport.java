@@ -7,13 +7,13 @@ import dev.memwake.analyzer.model.StackUsage;
 import dev.memwake.format.Frames;
 import java.io.IOException;
 import java.io.Writer;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * Folded stacks for other flame-graph tools: the frames oldest first with semicolons between, then
@@ -27,11 +27,12 @@ public record CollapsedReport(Measure measure, boolean countBlocks) implements R
   @Override
   public void write(Analysis analysis, Writer out) throws IOException {
     Map<String, Long> folded = new TreeMap<>();
+    Map<String, String> names = new HashMap<>();
     for (StackUsage usage : analysis.stacks()) {
       Amount amount = measure.of(usage);
       long number = countBlocks ? amount.blocks() : amount.knownBytes();
       if (number > 0) {
-        folded.merge(fold(usage), number, Long::sum);
+        folded.merge(fold(usage, names), number, Long::sum);
       }
     }
     for (Map.Entry<String, Long> stack : folded.entrySet()) {
@@ -39,20 +40,25 @@ public record CollapsedReport(Measure measure, boolean countBlocks) implements R
     }
   }
 
-  private static String fold(StackUsage usage) {
-    List<String> names = new ArrayList<>();
+  private static String fold(StackUsage usage, Map<String, String> names) {
+    var line = new StringJoiner(";");
     List<String> frames = usage.stack().frames();
     for (int i = frames.size() - 1; i >= 0; i--) {
-      Matcher line = LINE.matcher(frames.get(i));
-      names.add(Frames.method(frames.get(i)) + (line.find() ? line.group(1) : ""));
+      line.add(names.computeIfAbsent(frames.get(i), CollapsedReport::name));
     }
-    if (names.isEmpty()) {
-      names.add(usage.site());
+    if (frames.isEmpty()) {
+      line.add(plain(usage.site()));
     }
-    names.add("[" + usage.source() + "]");
-    // The format has no escapes, and a Kotlin method's name may have spaces.
-    return names.stream()
-        .map(name -> Printable.of(name).replace(';', '_').replace(' ', '_'))
-        .collect(Collectors.joining(";"));
+    return line.add(plain("[" + usage.source() + "]")).toString();
+  }
+
+  private static String name(String frame) {
+    Matcher line = LINE.matcher(frame);
+    return plain(Frames.method(frame) + (line.find() ? line.group(1) : ""));
+  }
+
+  /** The format has no escapes, and a Kotlin method's name may have spaces. */
+  private static String plain(String name) {
+    return Printable.of(name).replace(';', '_').replace(' ', '_');
   }
 }

@@ -61,14 +61,19 @@ public final class HtmlReport implements Report {
             "style", style,
             "script", script,
             "verdict", Encode.forHtmlContent(TextReport.verdict(analysis)),
-            "plain", Encode.forHtmlContent(plain(analysis)),
-            "data", Page.json(analysis));
+            "plain", Encode.forHtmlContent(plain(analysis)));
     // One pass over the template, so that a name in a recording is never taken for a slot.
-    out.write(
-        SLOT.matcher(resource("page.html"))
-            .replaceAll(
-                slot ->
-                    Matcher.quoteReplacement(Objects.requireNonNull(slots.get(slot.group(1))))));
+    String template = resource("page.html");
+    int written = 0;
+    for (Matcher slot = SLOT.matcher(template); slot.find(); written = slot.end()) {
+      out.write(template, written, slot.start() - written);
+      if (slot.group(1).equals("data")) {
+        Page.write(analysis, out);
+      } else {
+        out.write(Objects.requireNonNull(slots.get(slot.group(1))));
+      }
+    }
+    out.write(template, written, template.length() - written);
   }
 
   /** For viewers that run no scripts, as some CI servers do not. */

@@ -5,17 +5,17 @@ import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Labelled;
-import java.io.FilterWriter;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.io.Writer;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,11 +40,32 @@ final class Json {
   /** Written on one line, since a timeline has hundreds. */
   record Series(List<Long> values) {}
 
-  private static final ClassValue<RecordComponent[]> COMPONENTS =
+  /** What reflection says of a record's component, which is too slow to ask for each value. */
+  private record Member(String name, Method accessor, boolean inline, boolean pageOnly) {
+    static Member of(RecordComponent component) {
+      Method accessor = component.getAccessor();
+      accessor.setAccessible(true);
+      return new Member(
+          component.getName(),
+          accessor,
+          component.isAnnotationPresent(Inline.class) || component.getName().equals("amount"),
+          component.isAnnotationPresent(PageOnly.class));
+    }
+
+    @Nullable Object read(Object owner) {
+      try {
+        return accessor.invoke(owner);
+      } catch (ReflectiveOperationException e) {
+        throw new LinkageError(accessor + " cannot be read", e);
+      }
+    }
+  }
+
+  private static final ClassValue<List<Member>> MEMBERS =
       new ClassValue<>() {
         @Override
-        protected RecordComponent[] computeValue(Class<?> type) {
-          return type.getRecordComponents();
+        protected List<Member> computeValue(Class<?> type) {
+          return Stream.of(type.getRecordComponents()).map(Member::of).toList();
         }
       };
 
@@ -59,18 +80,19 @@ final class Json {
   }
 
   static void write(Document document, Writer writer) throws IOException {
-    var out = new JsonWriter(new Escaping(writer));
+    var out = new JsonWriter(new Gathering(writer));
     out.setIndent("  ");
     new Json(out, null).value(document);
+    out.flush();
   }
 
   /** Angle brackets are escaped, so no text can end the element that holds the result. */
-  static String forPage(Page page, ToIntFunction<String> frameIndex) throws IOException {
-    var text = new StringWriter();
-    var out = new JsonWriter(text);
+  static void writeForPage(Page page, ToIntFunction<String> frameIndex, Writer writer)
+      throws IOException {
+    var out = new JsonWriter(new Gathering(writer));
     out.setHtmlSafe(true);
     new Json(out, frameIndex).value(page);
-    return text.toString();
+    out.flush();
   }
 
   private void value(@Nullable Object value) throws IOException {
@@ -125,11 +147,11 @@ final class Json {
         member(text(entry.getKey()), entry.getValue());
       }
     } else if (owner != null) {
-      for (RecordComponent component : COMPONENTS.get(owner.getClass())) {
-        if (component.isAnnotationPresent(Inline.class) || component.getName().equals("amount")) {
-          members(read(component, owner));
-        } else if (frameIndex != null || !component.isAnnotationPresent(PageOnly.class)) {
-          member(component.getName(), read(component, owner));
+      for (Member member : MEMBERS.get(owner.getClass())) {
+        if (member.inline()) {
+          members(member.read(owner));
+        } else if (frameIndex != null || !member.pageOnly()) {
+          member(member.name(), member.read(owner));
         }
       }
     }
@@ -152,25 +174,49 @@ final class Json {
     return texts.stream().map(Frame::new).toList();
   }
 
-  private static @Nullable Object read(RecordComponent component, Object owner) {
-    try {
-      return component.getAccessor().invoke(owner);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(component + " cannot be read", e);
-    }
-  }
+  /**
+   * Gathers Gson's many small writes, each of which would take a lock. It also escapes the C1
+   * controls and direction marks that JSON lets through, since JSON is often read on a terminal.
+   */
+  private static final class Gathering extends Writer {
+    private static final int ENOUGH = 1 << 13;
 
-  /** JSON lets C1 controls and direction marks through, and it is often read on a terminal. */
-  private static final class Escaping extends FilterWriter {
-    Escaping(Writer out) {
-      super(out);
+    private final StringBuilder gathered = new StringBuilder();
+    private final Writer out;
+
+    Gathering(Writer out) {
+      this.out = out;
+    }
+
+    @Override
+    public void write(int punctuation) {
+      gathered.append((char) punctuation);
     }
 
     @Override
     public void write(String text, int offset, int length) throws IOException {
       String part = text.substring(offset, offset + length);
       // Gson escapes the newlines in values, so one that arrives here is its own layout.
-      out.write(part.equals("\n") ? part : Printable.of(part));
+      gathered.append(part.equals("\n") ? part : Printable.of(part));
+      if (gathered.length() >= ENOUGH) {
+        flush();
+      }
+    }
+
+    @Override
+    public void write(char[] text, int offset, int length) throws IOException {
+      write(new String(text, offset, length));
+    }
+
+    @Override
+    public void flush() throws IOException {
+      out.write(gathered.toString());
+      gathered.setLength(0);
+    }
+
+    @Override
+    public void close() throws IOException {
+      flush();
     }
   }
 }

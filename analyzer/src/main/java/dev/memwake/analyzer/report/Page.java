@@ -8,6 +8,7 @@ import dev.memwake.analyzer.model.StackUsage;
 import dev.memwake.analyzer.report.Json.Frame;
 import dev.memwake.analyzer.report.Json.Inline;
 import java.io.IOException;
+import java.io.Writer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -63,7 +65,7 @@ record Page(
     }
   }
 
-  static String json(Analysis analysis) throws IOException {
+  static void write(Analysis analysis, Writer out) throws IOException {
     Map<Resident.Part, String> titles = new EnumMap<>(Resident.Part.class);
     Stream.of(Resident.Part.values()).forEach(part -> titles.put(part, part.title()));
     var page =
@@ -78,7 +80,8 @@ record Page(
             analysis.stacks().stream().map(Usage::of).toList(),
             new ArrayList<>());
     Map<String, Integer> indexes = new HashMap<>();
-    return Json.forPage(page, frame -> indexes.computeIfAbsent(frame, page::addFrame));
+    Function<String, Integer> add = page::addFrame;
+    Json.writeForPage(page, frame -> indexes.computeIfAbsent(frame, add), out);
   }
 
   private int addFrame(String text) {

@@ -8,7 +8,7 @@ public final class Printable {
 
   /** The text with control, invisible and direction characters written as Java escapes. */
   public static String of(String text) {
-    if (text.codePoints().noneMatch(Printable::steers)) {
+    if (isPlainAscii(text) || text.codePoints().noneMatch(Printable::steers)) {
       return text;
     }
     var result = new StringBuilder();
@@ -20,6 +20,15 @@ public final class Printable {
               }
             });
     return result.toString();
+  }
+
+  private static boolean isPlainAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean steers(int point) {

@@ -21,11 +21,11 @@ class TimeOrderTest {
       long time = 0;
       for (int i = random.nextInt(60_000); i > 0; i--) {
         time = random.nextInt(stretch) == 0 ? random.nextInt(5000) - 100 : time + random.nextInt(3);
-        rows.add(new long[] {time, random.nextLong()});
+        rows.add(new long[] {time, random.nextLong() >> random.nextInt(Long.SIZE)});
       }
       rows.forEach(order::add);
       List<long[]> drained = new ArrayList<>();
-      order.drain(row -> drained.add(row.clone()));
+      order.drain(row -> {}, row -> drained.add(row.clone()));
 
       rows.sort(Comparator.comparingLong(row -> row[0]));
       assertThat(Arrays.deepEquals(drained.toArray(), rows.toArray())).isTrue();
