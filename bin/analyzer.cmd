@@ -21,7 +21,9 @@ rem These hold the flags of the program under test. A recording started here wou
 set JAVA_TOOL_OPTIONS=
 set JDK_JAVA_OPTIONS=
 set _JAVA_OPTIONS=
-"%MEMWAKE_JAVA%" -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=50 -XX:-UsePerfData %ANALYZER_OPTS% -jar "%MEMWAKE_JAR%" %*
+rem The script for Unix gives the reasons for these flags.
+set "MEMWAKE_JIT=-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000"
+"%MEMWAKE_JAVA%" %MEMWAKE_JIT% -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=50 -XX:-UsePerfData %ANALYZER_OPTS% -jar "%MEMWAKE_JAR%" %*
 exit /b %ERRORLEVEL%
 
 :noJar

@@ -27,6 +27,7 @@ import programs.recording.MallocTraffic;
 final class AnalyzerScale {
   private static final int ROUNDS = 7;
   private static final int LIVE_BLOCKS = 100_000;
+  private static final int SITES = 300;
 
   private record Cost(double seconds, double megabytes, String out) {}
 
@@ -68,9 +69,9 @@ final class AnalyzerScale {
     System.out.printf(
         "4 million async-profiler events, %d MB; medians of %d:%n",
         Files.size(recording) >> 20, ROUNDS);
-    compare("wall time", "s", 1.25, median(ours, Cost::seconds), median(theirs, Cost::seconds));
+    compare("wall time", "s", 1.0, median(ours, Cost::seconds), median(theirs, Cost::seconds));
     compare(
-        "peak memory", "MB", 0.6, median(ours, Cost::megabytes), median(theirs, Cost::megabytes));
+        "peak memory", "MB", 0.4, median(ours, Cost::megabytes), median(theirs, Cost::megabytes));
   }
 
   void flood() throws IOException {
@@ -92,6 +93,55 @@ final class AnalyzerScale {
           leaked,
           rows(cost, "gaps").map(gap -> gap.get("code").getAsString()).toList());
     }
+  }
+
+  /** Times each format. Of the two recordings with many stacks, one is ten times the other. */
+  void formats() throws IOException {
+    timeFormats("10 million events", recordFlood(10_000_000, LIVE_BLOCKS));
+    for (int stacksPerSite : new int[] {6, 60}) {
+      Path recording = recordManySites(stacksPerSite);
+      timeFormats("%,d stacks at %d sites".formatted(stacksPerSite * SITES, SITES), recording);
+    }
+  }
+
+  private void timeFormats(String title, Path recording) throws IOException {
+    System.out.printf("%s, %,d MB:%n", title, Files.size(recording) >> 20);
+    Path report = folder.resolve("report");
+    for (String format : List.of("text", "json", "html", "collapsed", "pprof")) {
+      Cost cost = measure(List.of(Product.ANALYZER, "--format", format, "-o", report, recording), "");
+      System.out.printf(
+          "  %s: %.1f s, %.0f MB resident, %,d KB written%n",
+          format, cost.seconds(), cost.megabytes(), Files.size(report) >> 10);
+    }
+  }
+
+  /** A site is a method, so the program is generated. Each of its stacks leaks one block. */
+  private Path recordManySites(int stacksPerSite) throws IOException {
+    var source = new StringBuilder("class ManySites {\n");
+    source.append("static final dev.memwake.TrackingAllocator HEAP =");
+    source.append(" dev.memwake.TrackingAllocator.create();\n");
+    var calls = new StringBuilder();
+    for (int site = 0; site < SITES; site++) {
+      source.append("static void site%d() { HEAP.malloc(64); }\n".formatted(site));
+      calls.append("site%d();\n".formatted(site));
+    }
+    source.append(
+        """
+        static void descend(int depth, int turns) {
+          if (depth == 0) { %s }
+          else if (turns %% 2 == 0) descend(depth - 1, turns / 2);
+          else descend(depth - 1, turns / 2);
+        }
+        public static void main(String[] arguments) {
+          for (int turns = 0; turns < %d; turns++) descend(30, turns);
+        }}
+        """
+            .formatted(calls, stacksPerSite));
+    Path file = Files.writeString(folder.resolve("ManySites.java"), source);
+    check(Outcome.of(folder, Map.of(), List.of(jdk.tool("javac"), "-cp", Product.RECORDER, file)));
+    var program = new Program(jdk, folder, "ManySites").classPath(folder);
+    check(program.run());
+    return program.recordingFile();
   }
 
   private Path recordFlood(long events, int live) {

@@ -4,6 +4,7 @@ import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.model.event.NativeStack;
 import dev.memwake.format.Frames;
 import dev.memwake.format.MallocFrames;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ final class MallocEvents {
 
   private final EventSink sink;
   private final Map<List<List<String>>, NativeStack> distinct = new HashMap<>();
+  private final Map<StackTraceElement, String> texts = new HashMap<>();
 
   MallocEvents(EventSink sink) {
     this.sink = sink;
@@ -81,7 +83,11 @@ final class MallocEvents {
         unused -> new NativeStack(distinct.size(), nativeFrames, javaFrames));
   }
 
-  private static List<String> texts(List<StackTraceElement> frames) {
-    return frames.stream().map(frame -> Frames.format(frame).intern()).toList();
+  private List<String> texts(List<StackTraceElement> frames) {
+    List<String> result = new ArrayList<>(frames.size());
+    for (StackTraceElement frame : frames) {
+      result.add(texts.computeIfAbsent(frame, unused -> Frames.format(frame).intern()));
+    }
+    return List.copyOf(result);
   }
 }
