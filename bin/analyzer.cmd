@@ -22,7 +22,7 @@ set JAVA_TOOL_OPTIONS=
 set JDK_JAVA_OPTIONS=
 set _JAVA_OPTIONS=
 rem The script for Unix gives the reasons for these flags.
-set "MEMWAKE_JIT=-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000"
+set "MEMWAKE_JIT=-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000 -XX:FreqInlineSize=100"
 "%MEMWAKE_JAVA%" %MEMWAKE_JIT% -XX:+UseSerialGC -Xms32m -Xmn16m -XX:MaxRAMPercentage=50 -XX:-UsePerfData %ANALYZER_OPTS% -jar "%MEMWAKE_JAR%" %*
 exit /b %ERRORLEVEL%
 

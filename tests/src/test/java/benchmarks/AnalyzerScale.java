@@ -108,7 +108,8 @@ final class AnalyzerScale {
     System.out.printf("%s, %,d MB:%n", title, Files.size(recording) >> 20);
     Path report = folder.resolve("report");
     for (String format : List.of("text", "json", "html", "collapsed", "pprof")) {
-      Cost cost = measure(List.of(Product.ANALYZER, "--format", format, "-o", report, recording), "");
+      Cost cost =
+          measure(List.of(Product.ANALYZER, "--format", format, "-o", report, recording), "");
       System.out.printf(
           "  %s: %.1f s, %.0f MB resident, %,d KB written%n",
           format, cost.seconds(), cost.megabytes(), Files.size(report) >> 10);

@@ -49,7 +49,10 @@ record ChunkHeader(
 
   /** Rewrites the header at the start of these bytes. */
   static void setLayout(byte[] bytes, long size, long constantsOffset, long metadataOffset) {
-    ByteBuffer.wrap(bytes).putLong(8, size).putLong(16, constantsOffset).putLong(24, metadataOffset);
+    ByteBuffer.wrap(bytes)
+        .putLong(8, size)
+        .putLong(16, constantsOffset)
+        .putLong(24, metadataOffset);
   }
 
   Identity identity() {

@@ -70,7 +70,9 @@ final class LedgerReplay extends RunReplay {
       levelKnown = true;
     }
     firstChunk = false;
-    events.steps.drain(row -> table.prefetch(row[LedgerEvents.BLOCK]), row -> apply(row, chunk.clamp(row[LedgerEvents.TIME])));
+    events.steps.drain(
+        row -> table.prefetch(row[LedgerEvents.BLOCK]),
+        row -> apply(row, chunk.clamp(row[LedgerEvents.TIME])));
     if (census != null) {
       footprint.correct(origins, events.censuses.liveNow(census), end);
 

@@ -58,7 +58,9 @@ final class MallocReplay extends RunReplay {
       }
     }
     events.forgetStacks();
-    events.steps.drain(row -> table.prefetch(row[MallocSteps.ADDRESS]), row -> apply(row, chunk.clamp(row[MallocSteps.TIME])));
+    events.steps.drain(
+        row -> table.prefetch(row[MallocSteps.ADDRESS]),
+        row -> apply(row, chunk.clamp(row[MallocSteps.TIME])));
     lastChunkWhole = chunk.whole();
   }
 

@@ -10,6 +10,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class TimeOrder {
   private static final int PAGE_BYTES = 1 << 18;
   private static final int MAX_NUMBER_BYTES = 1 + Long.BYTES;
-  private static final int BATCH_ROWS = 64;
+  private static final int BATCH_ROWS = 1 << 14;
+  private static final int PREVIEW_ROWS = 64;
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -77,16 +81,24 @@ final class TimeOrder {
    */
   void drain(Consumer<long[]> preview, Consumer<long[]> visitor) {
     var merge = new Merge();
-    long[][] batch = new long[BATCH_ROWS][width];
-    for (int left = rows; left > 0; left -= BATCH_ROWS) {
-      int count = Math.min(left, BATCH_ROWS);
-      merge.fill(batch, count);
-      for (int i = 0; i < count; i++) {
-        preview.accept(batch[i]);
+    // While the visitor has one batch, another thread merges the next.
+    ExecutorService merger = Executors.newSingleThreadExecutor();
+    try {
+      int count = Math.min(rows, BATCH_ROWS);
+      long[][] batch = merge.fill(new long[count][width], count);
+      long[][] spare = new long[Math.min(rows - count, BATCH_ROWS)][width];
+      for (int left = rows - count; left > 0; left -= count) {
+        long[][] next = spare;
+        int nextCount = Math.min(left, BATCH_ROWS);
+        var merged = CompletableFuture.supplyAsync(() -> merge.fill(next, nextCount), merger);
+        visit(batch, count, preview, visitor);
+        spare = batch;
+        batch = merged.join();
+        count = nextCount;
       }
-      for (int i = 0; i < count; i++) {
-        visitor.accept(batch[i]);
-      }
+      visit(batch, count, preview, visitor);
+    } finally {
+      merger.shutdown();
     }
     stretchTimes.clear();
     stretchPlaces.clear();
@@ -95,6 +107,19 @@ final class TimeOrder {
     pageIndex = -1;
     offset = PAGE_BYTES;
     pages.clear();
+  }
+
+  private static void visit(
+      long[][] batch, int count, Consumer<long[]> preview, Consumer<long[]> visitor) {
+    for (int from = 0; from < count; from += PREVIEW_ROWS) {
+      int to = Math.min(count, from + PREVIEW_ROWS);
+      for (int i = from; i < to; i++) {
+        preview.accept(batch[i]);
+      }
+      for (int i = from; i < to; i++) {
+        visitor.accept(batch[i]);
+      }
+    }
   }
 
   /**
@@ -131,7 +156,7 @@ final class TimeOrder {
     /** No other stretch has a row before this time. */
     private long limit;
 
-    void fill(long[][] batch, int count) {
+    long[][] fill(long[][] batch, int count) {
       for (int i = 0; i < count; i++) {
         Stretch stretch = current != null && current.row[0] < limit ? current : earliest();
         System.arraycopy(stretch.row, 0, batch[i], 0, width);
@@ -141,6 +166,7 @@ final class TimeOrder {
           stretch.readRow();
         }
       }
+      return batch;
     }
 
     private Stretch earliest() {
