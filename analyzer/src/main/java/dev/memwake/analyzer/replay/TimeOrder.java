@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class TimeOrder {
   private static final int PAGE_BYTES = 1 << 18;
   private static final int MAX_NUMBER_BYTES = 1 + Long.BYTES;
-  private static final int BATCH_ROWS = 1 << 14;
+  private static final int BATCH_ROWS = 1 << 12;
   private static final int PREVIEW_ROWS = 64;
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
