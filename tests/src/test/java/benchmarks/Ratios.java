@@ -81,9 +81,10 @@ public final class Ratios {
         analyzer.besideConverter();
       }
       case "flood" -> analyzer.flood();
+      case "formats" -> analyzer.formats();
       default ->
           throw new IllegalArgumentException(
-              "No part is called " + part + ". There are " + PARTS + ", soak and flood.");
+              "No part is called " + part + ". There are " + PARTS + ", soak, flood and formats.");
     }
   }
 }

@@ -41,7 +41,11 @@ public record HeldBy(List<String> steps) {
               "An arena frees nothing until it is closed or, if it is automatic, unreachable. One"
                   + " in a static field never is. Give each piece of work an arena of its own."));
 
-  private record Trap(String path, String advice) {}
+  private record Trap(Pattern path, String advice) {
+    Trap(String path, String advice) {
+      this(Pattern.compile(path), advice);
+    }
+  }
 
   /** Reads an event's field, which has one step a line. */
   public static HeldBy parse(String text) {
@@ -64,7 +68,7 @@ public record HeldBy(List<String> steps) {
   /** What to do, if the holder is a known trap. */
   public Optional<String> trap() {
     return TRAPS.stream()
-        .filter(trap -> Pattern.compile(trap.path()).matcher(text()).find())
+        .filter(trap -> trap.path().matcher(text()).find())
         .map(Trap::advice)
         .findFirst();
   }

@@ -117,7 +117,7 @@ final class Wording {
       advice.add(
           "The line was hot, so not every caller was taken for "
               + Units.count(hot, "block")
-              + ". The count is still exact. The agent's option stacks=all takes them all.");
+              + ". The agent's option stacks=all takes them all.");
     }
     return advice;
   }

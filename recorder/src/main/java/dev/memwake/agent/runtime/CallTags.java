@@ -40,6 +40,7 @@ final class CallTags implements Weaver.Client {
   }
 
   void weaveWith(Weaver weaver) {
+    
     weaver.plan(this, stacks.rules()::isOwn, this::hook);
   }
 
@@ -60,10 +61,10 @@ final class CallTags implements Weaver.Client {
           }
 
           @Override
-          public int tagOf(Target.Method caller, int index, String calledClass, String method) {
+          public int tagOf(Target.Method caller, String place, String calledClass, String method) {
             String source = Objects.requireNonNull(sourceOf(calledClass, method));
             return numberOf(
-                String.join(" ", type.name(), caller.signature(), source, String.valueOf(index)),
+                String.join(" ", type.name(), caller.signature(), calledClass, method, place),
                 new Tag(source, new TaggedCall(stacks, type.name(), caller.name())));
           }
         });

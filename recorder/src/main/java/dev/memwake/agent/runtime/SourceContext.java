@@ -225,7 +225,7 @@ public final class SourceContext implements Weaver.Client {
   public @Nullable Trace taggedStepOf(Entry block) {
     ThreadState thread = thread();
     TaggedCall call = tracking.tags.callOf(thread.tag, block.origin().blockType().source());
-    if (block.isHot() && tracking.maySpareStacks(thread)) {
+    if (block.isHot()) {
       return call == null ? null : Trace.onThisThread(call.atLaterStep());
     }
     Stack whole = ledger().stacks().capture();

@@ -27,6 +27,8 @@ public final class ThreadState {
   /** It may be in a static initializer, which only a whole stack shows and the judge must know. */
   boolean initializing;
 
+  int loadsSeen;
+
   private final Pinning pinning;
   private int depth;
   private long @Nullable [] nextNotes;

@@ -167,6 +167,12 @@ public final class Tracking {
 
   /** Whether the thread's blocks may go without whole stacks. A checked test's never do. */
   boolean maySpareStacks(ThreadState thread) {
+    // A library's static initializer has no mark, but as a rule follows the loading of a class.
+    int loads = weaver.loads();
+    if (thread.loadsSeen != loads) {
+      thread.loadsSeen = loads;
+      thread.initializing = true;
+    }
     return !testing && !thread.initializing;
   }
 

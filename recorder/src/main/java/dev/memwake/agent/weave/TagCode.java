@@ -27,6 +27,7 @@ public final class TagCode extends MethodCode {
   private final Tagger tagger;
   private final List<Runnable> ownHandlers = new ArrayList<>();
   private int calls;
+  private int line;
 
   /** Picks the calls that get a tag. Class names are dotted. */
   public interface Tagger {
@@ -35,9 +36,9 @@ public final class TagCode extends MethodCode {
     /**
      * A number above zero for a call that is wanted.
      *
-     * @param index tells it from the caller's other tagged calls
+     * @param place tells it from the caller's other calls, also in another version of the class
      */
-    int tagOf(Target.Method caller, int index, String calledClass, String calledMethod);
+    int tagOf(Target.Method caller, String place, String calledClass, String calledMethod);
   }
 
   private TagCode(MethodVisitor next, Target.Place place, Tagger tagger) {
@@ -69,6 +70,12 @@ public final class TagCode extends MethodCode {
     }
   }
 
+  @Override
+  public void visitLineNumber(int number, Label start) {
+    line = number;
+    super.visitLineNumber(number, start);
+  }
+
   /** The JVM takes the first handler that fits, so the method's own go in after the tags'. */
   @Override
   public void visitTryCatchBlock(Label start, Label end, Label handler, @Nullable String type) {
@@ -95,7 +102,7 @@ public final class TagCode extends MethodCode {
     Label end = new Label();
     Label handler = new Label();
     super.visitTryCatchBlock(start, end, handler, null);
-    tag(tagger.tagOf(method, calls++, calledClass, name));
+    tag(tagger.tagOf(method, calls++ + " at " + line, calledClass, name));
     code.mark(start);
     super.visitMethodInsn(opcode, callee, name, descriptor, isInterface);
     code.mark(end);

@@ -7,6 +7,7 @@ import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
@@ -20,6 +21,7 @@ public final class Weaver implements ClassFileTransformer {
   private final Hooks hooks = new Hooks();
   private final Reshaped reshaped = new Reshaped();
   private final Observer observer;
+  private final AtomicInteger loads = new AtomicInteger();
 
   /** Hears of each class as it loads, before any plan. It must load none of the application's. */
   public interface Observer {
@@ -81,6 +83,11 @@ public final class Weaver implements ClassFileTransformer {
     bridge.onGates(hooks::get);
   }
 
+  /** Changes each time that a class is loaded. */
+  public int loads() {
+    return loads.get();
+  }
+
   public BridgeFields bridge() {
     return bridge;
   }
@@ -123,6 +130,7 @@ public final class Weaver implements ClassFileTransformer {
     }
     String name = internalName.replace('/', '.');
     if (redefined == null) {
+      loads.incrementAndGet();
       observer.loading(loader, name, domain, original);
     }
     byte[] woven = null;

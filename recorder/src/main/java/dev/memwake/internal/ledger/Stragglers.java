@@ -13,7 +13,12 @@ final class Stragglers {
 
   private static final long MOST_PATIENCE = 1 << 22;
 
+  /** Patience is halved after this many times itself in which no block has needed it. */
+  private static final int SPANS_BEFORE_HALVING = 8;
+
   private final Heat heat;
+  private long patienceSetAt;
+  private long birthsSinceRise;
   private long patience = FIRST_PATIENCE;
   private long live;
   private long mostLive = 1;
@@ -28,15 +33,22 @@ final class Stragglers {
   }
 
   void added(Entry entry) {
+    birthsSinceRise++;
     if (++live > mostLive) {
       mostLive *= 2;
-      heat.noteRise();
+      heat.noteRise(birthsSinceRise);
+      birthsSinceRise = 0;
+    }
+    if (entry.id() - patienceSetAt > SPANS_BEFORE_HALVING * patience) {
+      patience = Math.max(FIRST_PATIENCE, patience / 2);
+      patienceSetAt = entry.id();
     }
     if (oldest == null || (overdue && !heat.isCold())) {
       oldest = entry;
       overdue = false;
     } else if (!overdue && entry.id() - oldest.id() > patience) {
       overdue = true;
+      patienceSetAt = entry.id();
       heat.suspect();
     }
   }

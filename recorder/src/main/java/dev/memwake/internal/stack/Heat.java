@@ -17,7 +17,8 @@ public final class Heat {
   /** A hot line still gives one block in this many whole stacks, picked at random. */
   private static final int BLOCKS_PER_SAMPLE = 512;
 
-  private static final int RELEASES_WHILE_RISING = 1024;
+  private static final int LEAST_RELEASES_AFTER_A_RISE = 1 << 10;
+  private static final int MOST_RELEASES_AFTER_A_RISE = 1 << 20;
 
   private long releases;
   private long coldUntil;
@@ -63,8 +64,10 @@ public final class Heat {
     suspectUntil = 0;
   }
 
-  /** More of its blocks are live than ever before, as at the start of a burst of leaks. */
-  public void noteRise() {
-    coldUntil = Math.max(coldUntil, releases + RELEASES_WHILE_RISING);
+  /** More of its blocks are live than ever before, and it took this many births to get there. */
+  public void noteRise(long births) {
+    long wait =
+        Math.max(LEAST_RELEASES_AFTER_A_RISE, Math.min(2 * births, MOST_RELEASES_AFTER_A_RISE));
+    coldUntil = Math.max(coldUntil, releases + wait);
   }
 }

@@ -13,9 +13,7 @@ import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,16 +41,6 @@ final class Inquiry {
   private final State[] states;
   private boolean collected;
   private boolean complete = true;
-
-  /** The blocks that have one holder and one stack, or one line if some lack their callers. */
-  private static final class Group {
-    final Stack stack;
-    int size;
-
-    Group(Stack stack) {
-      this.stack = stack;
-    }
-  }
 
   /** Without the agent there is no searcher. */
   Inquiry(
@@ -99,34 +87,13 @@ final class Inquiry {
       holders[index] = search == null ? unsearched(entries.get(index)) : search.holderOf(index);
     }
     explainByC();
-    explainByThreads();
-    Set<String> hotLines = new HashSet<>();
-    for (Entry entry : entries) {
-      if (!entry.origin().stack().wasWalked()) {
-        hotLines.add(entry.origin().stack().siteFrame());
-      }
-    }
-    IdentityHashMap<Holder, Group> groupOfLast = new IdentityHashMap<>();
-    Map<List<@Nullable Object>, Group> groups = new HashMap<>();
-    Group[] groupOf = new Group[holders.length];
-    for (int index = 0; index < holders.length; index++) {
-      // Entries come origin by origin, so most spare the hashing of a whole path.
-      Stack stack = entries.get(index).origin().stack().withoutHeat();
-      Group group = groupOfLast.get(holders[index]);
-      if (group == null || group.stack != stack) {
-        Object place = hotLines.contains(stack.siteFrame()) ? stack.siteFrame() : stack;
-        group =
-            groups.computeIfAbsent(
-                Arrays.asList(holders[index].pile(), place), key -> new Group(stack));
-        groupOfLast.put(holders[index], group);
-      }
-      group.size++;
-      groupOf[index] = group;
-    }
+    Set<Entry> inDoubt = explainByThreads();
+    Piles piles = new Piles(entries, holders);
     complete = true;
     for (int index = 0; index < holders.length; index++) {
       Entry entry = entries.get(index);
-      states[index] = stateOf(entry, holders[index], groupOf[index].size > 1);
+      states[index] =
+          stateOf(entry, holders[index], piles.isOneOfSeveral(index), inDoubt.contains(entry));
       complete &= search == null || search.isComplete() || !isUnknown(index);
     }
   }
@@ -158,8 +125,11 @@ final class Inquiry {
     }
   }
 
-  /** A block that no search found is on a thread's stack, unless something rules that out. */
-  private void explainByThreads() {
+  /**
+   * A block that no search found is on a thread's stack, unless something rules that out. Returns
+   * those for which nothing tells.
+   */
+  private Set<Entry> explainByThreads() {
     Threads threads = threads();
     Map<Entry, Integer> unfound = new LinkedHashMap<>();
     for (int index = 0; index < holders.length; index++) {
@@ -175,9 +145,13 @@ final class Inquiry {
         }
       }
     }
-    for (Entry inUse : Unfound.mayBeInUse(List.copyOf(unfound.keySet()), threads)) {
+    Unfound sorted =
+        new Unfound(
+            List.copyOf(unfound.keySet()), ledger.origins().all(), threads, searcher != null);
+    for (Entry inUse : sorted.inUse) {
       holders[Objects.requireNonNull(unfound.get(inUse))] = Holder.STACK;
     }
+    return new HashSet<>(sorted.inDoubt);
   }
 
   /**
@@ -192,7 +166,7 @@ final class Inquiry {
         : Holder.UNKNOWN.in(Holder.Place.STACK);
   }
 
-  private State stateOf(Entry entry, Holder holder, boolean several) {
+  private State stateOf(Entry entry, Holder holder, boolean several, boolean inDoubt) {
     Origin origin = entry.origin();
     Trace released = entry.released();
     if (origin.isSettled()) {
@@ -215,7 +189,7 @@ final class Inquiry {
             traits.direct() || entry.handled() != null,
             isSetUp(entry),
             entry.isSpare(),
-            entry.mayBeReleasedUnseen() || ledger.isInDoubt(entry)));
+            inDoubt || entry.mayBeReleasedUnseen() || ledger.isInDoubt(entry)));
   }
 
   private boolean isSetUp(Entry entry) {

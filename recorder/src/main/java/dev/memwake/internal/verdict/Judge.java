@@ -13,7 +13,7 @@ final class Judge {
    * @param handedOut whether the program's own code was given the block, and not only a library
    * @param initializer whether a static initializer made it
    * @param spare whether its source can tell that it waits for reuse
-   * @param mayBeGone whether its release may have gone unseen
+   * @param mayBeGone whether its release, or a caller that still holds it, may have gone unseen
    */
   record Facts(
       Ownership ownership,

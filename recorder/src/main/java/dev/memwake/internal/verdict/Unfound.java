@@ -1,6 +1,7 @@
 package dev.memwake.internal.verdict;
 
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,21 +10,40 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Of the blocks that no search found, picks those that a thread may have in a variable. */
 final class Unfound {
+  /** A thread's variables hold no more blocks from one line, whoever called it. */
+  private static final int MOST_IN_VARIABLES = 16;
+
+  final List<Entry> inUse = new ArrayList<>();
+
+  /** Their callers were not taken, and would tell whether they are lost. */
+  final List<Entry> inDoubt = new ArrayList<>();
+
   private final Threads threads;
-  private final List<Entry> inUse = new ArrayList<>();
 
-  /** By line, the id of the newest block that is lost and has a whole stack. */
-  private final Map<String, Long> newestLost = new HashMap<>();
+  /** By line, where another thread released a block whose callers were not taken. */
+  private final Map<String, Stack> handOvers = new HashMap<>();
 
-  private Unfound(Threads threads) {
+  /** By line and thread, the id of the newest block that is lost and has its callers. */
+  private final Map<List<@Nullable Object>, Long> newestLost = new HashMap<>();
+
+  /**
+   * Sorts the blocks.
+   *
+   * @param seesInitializers whether a block from a static initializer is sure to have its callers
+   */
+  Unfound(List<Entry> blocks, List<Origin> origins, Threads threads, boolean seesInitializers) {
     this.threads = threads;
-  }
-
-  static List<Entry> mayBeInUse(List<Entry> blocks, Threads threads) {
+    for (Origin origin : origins) {
+      Stack releasedAt = origin.handedOverTo();
+      if (releasedAt != null && origin.stack().isHot()) {
+        handOvers.put(origin.stack().siteFrame(), releasedAt);
+      }
+    }
     Map<List<@Nullable Object>, List<Entry>> alike = new LinkedHashMap<>();
     for (Entry block : blocks) {
       List<@Nullable Object> key =
@@ -31,19 +51,18 @@ final class Unfound {
       alike.computeIfAbsent(key, unused -> new ArrayList<>()).add(block);
     }
     alike.values().forEach(group -> group.sort(Comparator.comparingLong(Entry::id).reversed()));
-    Unfound unfound = new Unfound(threads);
-    alike.values().stream().filter(Unfound::haveCallers).forEach(unfound::judgeOneStack);
-    alike.values().stream().filter(group -> !haveCallers(group)).forEach(unfound::judgeOneLine);
-    return unfound.inUse;
+    alike.values().stream().filter(Unfound::haveCallers).forEach(this::sortOneStack);
+    alike.values().stream()
+        .filter(group -> !haveCallers(group))
+        .forEach(group -> sortOneLine(group, seesInitializers));
   }
 
   /** A thread's variables hold the newest of the blocks that came from one stack, not them all. */
-  private void judgeOneStack(List<Entry> newestFirst) {
-    Entry newest = newestFirst.get(0);
-    int held = (threads.mayUse(newest, newestFirst.size() == 1) ? 1 : 0) + releasersOf(newest);
+  private void sortOneStack(List<Entry> newestFirst) {
+    int held = heldOf(newestFirst);
     newestFirst.stream().limit(held).forEach(inUse::add);
     if (held < newestFirst.size()) {
-      newestLost.merge(stackOf(newest).siteFrame(), newestFirst.get(held).id(), Math::max);
+      newestLost.merge(lineAndThread(newestFirst.get(0)), newestFirst.get(held).id(), Math::max);
     }
   }
 
@@ -51,20 +70,41 @@ final class Unfound {
    * Each of these may have had another caller, which may still hold it. But a line that leaks gets
    * whole stacks again, and what it left before a block that is known to be lost is lost too.
    */
-  private void judgeOneLine(List<Entry> newestFirst) {
+  private void sortOneLine(List<Entry> newestFirst, boolean seesInitializers) {
     Entry newest = newestFirst.get(0);
-    long lostUpTo = newestLost.getOrDefault(stackOf(newest).siteFrame(), 0L);
-    boolean running = !threads.isDone(newest.thread());
-    int each = running ? newestFirst.size() : 1;
-    int held =
-        (threads.mayUse(newest, running || newestFirst.size() == 1) ? each : 0)
-            + releasersOf(newest);
-    newestFirst.stream().limit(held).filter(block -> block.id() > lostUpTo).forEach(inUse::add);
+    long lostUpTo = newestLost.getOrDefault(lineAndThread(newest), 0L);
+    List<Entry> later = newestFirst.stream().filter(block -> block.id() > lostUpTo).toList();
+    if (later.isEmpty()) {
+      return;
+    }
+    int held = lostUpTo == 0 ? heldOf(later) : 0;
+    later.stream().limit(held).forEach(inUse::add);
+    boolean mayBeInVariables = !threads.isDone(newest.thread()) && threads.mayUse(newest, true);
+    if (later.size() <= MOST_IN_VARIABLES
+        && (mayBeInVariables || (!seesInitializers && lostUpTo == 0))) {
+      later.stream().skip(held).forEach(inDoubt::add);
+    }
   }
 
-  private int releasersOf(Entry block) {
-    Stack releasedAt = block.origin().handedOverTo();
-    return releasedAt == null ? 0 : threads.mayRelease(releasedAt);
+  private int heldOf(List<Entry> newestFirst) {
+    Entry newest = newestFirst.get(0);
+    int own = threads.mayUse(newest, newestFirst.size() == 1) ? 1 : 0;
+    Stack releasedAt =
+        newestFirst.stream()
+            .flatMap(block -> Stream.ofNullable(block.origin().handedOverTo()))
+            .findFirst()
+            .orElse(null);
+    if (releasedAt != null) {
+      return own + threads.mayRelease(releasedAt);
+    }
+    // Their caller's earlier blocks may have gone by unseen, while the line was hot.
+    Stack likely = handOvers.get(stackOf(newest).siteFrame());
+    int others = likely == null ? 0 : threads.mayRelease(likely);
+    return newestFirst.size() <= own + others ? own + others : own;
+  }
+
+  private static List<@Nullable Object> lineAndThread(Entry block) {
+    return Arrays.asList(stackOf(block).siteFrame(), block.thread());
   }
 
   private static boolean haveCallers(List<Entry> alike) {

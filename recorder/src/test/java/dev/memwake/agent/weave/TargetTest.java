@@ -129,8 +129,8 @@ class TargetTest {
           }
 
           @Override
-          public int tagOf(Target.Method caller, int index, String calledClass, String method) {
-            return index + 1;
+          public int tagOf(Target.Method caller, String place, String calledClass, String method) {
+            return method.equals("floorDiv") ? 2 : 1;
           }
         });
     LongBinaryOperator woven = create(false);

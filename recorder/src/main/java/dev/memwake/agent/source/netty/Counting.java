@@ -38,10 +38,9 @@ final class Counting {
     if (count == 0) {
       refused(buffer);
     } else if (tag != null && increment > 0) {
-      Trace at = context.taggedStepOf(tag.entry());
-      if (at != null) {
-        tag.entry().steps().counted(action("retain", type, tag), (int) (count + increment), at);
-      }
+      // Even a hot buffer has its retains, since the code that made one may turn out to be its site.
+      Trace at = context.stepOf(tag.entry());
+      tag.entry().steps().counted(action("retain", type, tag), (int) (count + increment), at);
     }
   }
 

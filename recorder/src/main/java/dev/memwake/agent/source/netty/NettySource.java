@@ -56,7 +56,13 @@ public final class NettySource implements Source {
     return switch (method) {
       case "buffer", "directBuffer", "heapBuffer", "ioBuffer" ->
           className.endsWith("ByteBufAllocator") || className.endsWith(".buffer.Unpooled");
-      case "retain", "release", "safeRelease", "touch" ->
+      case "retain",
+          "retainedSlice",
+          "retainedDuplicate",
+          "readRetainedSlice",
+          "release",
+          "safeRelease",
+          "touch" ->
           className.contains("netty") || className.endsWith("ByteBuf");
       default -> false;
     };
