@@ -28,8 +28,7 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Inmate
   /** An allocator or a test's scope takes about a kilobyte. */
   private static final int SHARE_WITH_OWNER = 8;
 
-  /** Memory that has waited in the quarantine has left the caches, and is slow to read. */
-  private static final int MOST_CHECKED_WHILE_HOT = 1024;
+  
 
   private final GuardedHeap heap;
   private final Span span;
@@ -300,7 +299,7 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Inmate
   /** Claims a quarantined block for eviction, if it is quick to see that it is not damaged. */
   synchronized boolean retireIfSound() {
     boolean sound;
-    if (phase == Phase.POISONED && size() > MOST_CHECKED_WHILE_HOT && isHot()) {
+    if (phase == Phase.POISONED && isCheckedAtItsEndsOnly()) {
       int end = FILLED_END + heap.guard();
       sound = span.isFilled(low(), end, POISON) && span.isFilled(high() - end, end, POISON);
     } else {

@@ -27,6 +27,9 @@ public class Entry {
   /** From this size on, filling and checking a whole block costs more than all else in its life. */
   private static final long COSTLY_TO_FILL = 8 * 1024;
 
+  /** Memory that has waited in a quarantine has left the caches, and is slow to read. */
+  private static final long COSTLY_TO_CHECK = 1024;
+
   private final long id;
   private final long size;
   private final long address;
@@ -106,6 +109,10 @@ public class Entry {
   /** Whether it was born at a hot line, and so goes without some stacks and some poison. */
   public final boolean isHot() {
     return origin.stack().isHot();
+  }
+
+  public final boolean isCheckedAtItsEndsOnly() {
+    return size >= COSTLY_TO_CHECK && isHot();
   }
 
   public final boolean isFilledAtItsEndsOnly() {

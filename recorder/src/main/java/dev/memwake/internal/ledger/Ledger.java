@@ -119,7 +119,8 @@ public final class Ledger {
   public Birth birth(BlockType type, long size, float weight, boolean estimated, Stack stack) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
     Attribution.Test test = stack == Stack.SELF_TEST ? null : tests.current();
-    Origin origin = origins.get(new Origin.Key(stack, type, sized, estimated, test, null));
+    int stripe = stack.isHot() ? Stripes.ofThisThread() : 0;
+    Origin origin = origins.get(new Origin.Key(stack, type, sized, estimated, test, null, stripe));
     long id = lastId.incrementAndGet();
     return new Birth(id, origin, THREADS.get(), Trace.currentThread(), size, weight, false);
   }
@@ -128,7 +129,7 @@ public final class Ledger {
   public Birth birthOutsideTests(
       BlockType type, long size, float weight, boolean estimated, Trace at) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
-    Origin origin = origins.get(new Origin.Key(at.stack(), type, sized, estimated, null, null));
+    Origin origin = origins.get(new Origin.Key(at.stack(), type, sized, estimated, null, null, 0));
     return new Birth(lastId.incrementAndGet(), origin, NO_THREAD, at.thread(), size, weight, false);
   }
 

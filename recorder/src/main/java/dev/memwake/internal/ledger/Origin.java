@@ -5,6 +5,7 @@ import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 /**
  * The live blocks that were born alike. It keeps their totals as they come and go, so that a census
@@ -26,14 +27,20 @@ public final class Origin {
   private volatile long announcedIn = -1;
   private volatile double measuredBytes;
 
-  /** Blocks that were settled before any search, as by a collection, name their state. */
+  /**
+   * What makes blocks alike.
+   *
+   * @param settled the state of blocks that were settled before any search, as by a collection
+   * @param stripe keeps threads apart that share a hot line, so that they do not share its lock
+   */
   record Key(
       Stack stack,
       BlockType blockType,
       boolean sized,
       boolean estimated,
       Attribution.@Nullable Test test,
-      @Nullable State settled) {
+      @Nullable State settled,
+      int stripe) {
     // Spelled out, since the generated methods are slow to link and this is on every birth's path.
     @Override
     public boolean equals(Object other) {
@@ -43,12 +50,13 @@ public final class Origin {
           && sized == that.sized
           && estimated == that.estimated
           && test == that.test
-          && settled == that.settled;
+          && settled == that.settled
+          && stripe == that.stripe;
     }
 
     @Override
     public int hashCode() {
-      return stack.hashCode() * 31 + blockType.source().hashCode() + System.identityHashCode(test);
+      return stack.hashCode() * 31 + blockType.source().hashCode() + System.identityHashCode(test) + stripe;
     }
   }
 
@@ -177,7 +185,7 @@ public final class Origin {
   }
 
   Key keyFor(State settled) {
-    return new Key(key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), settled);
+    return new Key(key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), settled, 0);
   }
 
   void noteHandOver(Stack releasedAt) {

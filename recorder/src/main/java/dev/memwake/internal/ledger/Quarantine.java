@@ -1,27 +1,34 @@
 package dev.memwake.internal.ledger;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds released blocks back from reuse, oldest out first, within a budget. Threads fill batches of
- * their own and meet only when one is full.
+ * Holds released blocks back from reuse within a budget, and lets about the oldest out first.
+ * Threads fill batches of their own and meet only when one is full.
  */
 public final class Quarantine {
-  private static final int STRIPES = 16;
   private static final int MOST_IN_BATCH = 64;
 
   /** The batches being filled hold at most a sixteenth of the budget between them. */
-  private static final int BATCHES_IN_BUDGET = STRIPES * 16;
+  private static final int BATCHES_IN_BUDGET = Stripes.COUNT * 16;
+
+  /**
+   * A thread evicts its own batch if that has waited this share of the oldest one's time. Memory
+   * then stays with its thread, and so with its arena of malloc's and its core's cache.
+   */
+  private static final double OLD_ENOUGH = 0.75;
 
   private final long budget;
   private final long leastCharge;
-  private final Stripe[] stripes = new Stripe[STRIPES];
-  private final Queue<Batch> full = new ConcurrentLinkedQueue<>();
+  private final Stripe[] stripes = new Stripe[Stripes.COUNT];
   private final AtomicLong held = new AtomicLong();
+  private final AtomicLong batchesFilled = new AtomicLong();
 
   /** A released block whose memory or object is not yet given back. */
   public interface Inmate {
@@ -40,9 +47,12 @@ public final class Quarantine {
 
     /** Without the least charge, which stands for the Java heap. */
     long trueBytes;
+
+    long number;
   }
 
   private static final class Stripe {
+    final Queue<Batch> full = new ConcurrentLinkedQueue<>();
     Batch filling = new Batch();
   }
 
@@ -50,7 +60,7 @@ public final class Quarantine {
   public Quarantine(long budget, long mostInmates) {
     this.budget = budget;
     this.leastCharge = Math.max(1, budget / mostInmates);
-    for (int i = 0; i < STRIPES; i++) {
+    for (int i = 0; i < stripes.length; i++) {
       stripes[i] = new Stripe();
     }
   }
@@ -61,43 +71,38 @@ public final class Quarantine {
 
   /** About what its blocks hold now. */
   public long bytes() {
-    return full.stream().mapToLong(batch -> batch.trueBytes).sum();
+    return Arrays.stream(stripes)
+        .flatMap(stripe -> stripe.full.stream())
+        .mapToLong(batch -> batch.trueBytes)
+        .sum();
   }
 
   /** Takes in a block that holds this many bytes, and evicts as many old ones as that needs. */
-  @SuppressWarnings("deprecation") // Thread.threadId() is not in JDK 17.
   public void admit(Inmate inmate, long bytes) {
-    Stripe stripe = stripes[(int) Thread.currentThread().getId() & (STRIPES - 1)];
-    Batch batch;
+    Stripe stripe = stripes[Stripes.ofThisThread()];
     synchronized (stripe) {
-      batch = stripe.filling;
+      Batch batch = stripe.filling;
       batch.inmates.add(inmate);
       batch.trueBytes += bytes;
       batch.bytes += Math.max(bytes, leastCharge * inmate.heapShare());
       if (batch.inmates.size() < MOST_IN_BATCH && batch.bytes < budget / BATCHES_IN_BUDGET) {
         return;
       }
-      stripe.filling = new Batch();
+      closeBatch(stripe);
     }
-    full.add(batch);
-    held.addAndGet(batch.bytes);
-    evictDownTo(budget);
+    evictDownTo(budget, stripe);
   }
 
   /** Evicts everything, for when the memory is needed. */
   public void flush() {
     for (Stripe stripe : stripes) {
-      Batch batch;
       synchronized (stripe) {
-        batch = stripe.filling;
-        stripe.filling = new Batch();
-      }
-      if (batch.bytes > 0) {
-        full.add(batch);
-        held.addAndGet(batch.bytes);
+        if (stripe.filling.bytes > 0) {
+          closeBatch(stripe);
+        }
       }
     }
-    evictDownTo(0);
+    evictDownTo(0, stripes[0]);
   }
 
   /** Those that are held now, give or take the ones that other threads are moving. */
@@ -106,22 +111,50 @@ public final class Quarantine {
     for (Stripe stripe : stripes) {
       synchronized (stripe) {
         inmates.addAll(stripe.filling.inmates);
+        stripe.full.forEach(batch -> inmates.addAll(batch.inmates));
       }
     }
-    full.forEach(batch -> inmates.addAll(batch.inmates));
     return inmates;
   }
 
-  private void evictDownTo(long bytes) {
+  private void closeBatch(Stripe stripe) {
+    Batch batch = stripe.filling;
+    stripe.filling = new Batch();
+    batch.number = batchesFilled.getAndIncrement();
+    stripe.full.add(batch);
+    held.addAndGet(batch.bytes);
+  }
+
+  private void evictDownTo(long bytes, Stripe own) {
     while (held.get() > bytes) {
-      Batch oldest = full.poll();
-      if (oldest == null) {
+      Stripe next = nextToEvict(own);
+      if (next == null) {
         return;
       }
-      held.addAndGet(-oldest.bytes);
-      for (Inmate inmate : oldest.inmates) {
-        inmate.evict();
+      Batch batch = next.full.poll();
+      if (batch != null) {
+        held.addAndGet(-batch.bytes);
+        for (Inmate inmate : batch.inmates) {
+          inmate.evict();
+        }
       }
     }
+  }
+
+  private @Nullable Stripe nextToEvict(Stripe own) {
+    long now = batchesFilled.get();
+    Stripe next = null;
+    double longestWait = Double.NEGATIVE_INFINITY;
+    for (Stripe stripe : stripes) {
+      Batch oldest = stripe.full.peek();
+      if (oldest != null) {
+        double wait = (now - oldest.number) * (stripe == own ? 1 : OLD_ENOUGH);
+        if (wait > longestWait) {
+          longestWait = wait;
+          next = stripe;
+        }
+      }
+    }
+    return next;
   }
 }

@@ -38,9 +38,15 @@ final class Counting {
     if (count == 0) {
       refused(buffer);
     } else if (tag != null && increment > 0) {
-      // Even a hot buffer has its retains, since the code that made one may turn out to be its site.
-      Trace at = context.stepOf(tag.entry());
-      tag.entry().steps().counted(action("retain", type, tag), (int) (count + increment), at);
+      BufferEntry entry = tag.entry();
+      // With none of the program's code at its birth, the code that retains it may be its site.
+      Trace at =
+          entry.origin().stack().traits().own()
+              ? context.taggedStepOf(entry)
+              : context.stepOf(entry);
+      if (at != null) {
+        entry.steps().counted(action("retain", type, tag), (int) (count + increment), at);
+      }
     }
   }
 

@@ -45,7 +45,7 @@ final class PoisonedBuffer implements Quarantine.Inmate {
     this.buffer = buffer;
     this.entry = entry;
     this.memory = memory;
-    this.length = entry.isFilledAtItsEndsOnly() ? Math.min(Entry.FILLED_END, size()) : size();
+    this.length = entry.isCheckedAtItsEndsOnly() ? Math.min(Entry.FILLED_END, size()) : size();
     fill(POISON);
   }
 
