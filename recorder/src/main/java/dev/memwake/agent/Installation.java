@@ -36,7 +36,7 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
   static Installation start(Settings settings, Instrumentation instrumentation, boolean late)
       throws ReflectiveOperationException {
     Privileges privileges = new Privileges(instrumentation);
-    JfrHeadStart headStart = JfrHeadStart.ifWanted(settings, privileges);
+
     NativeMemory memory = UnsafeAccess.useInternal(privileges.lookup());
     Recorder recorder = Recorder.startForAgent(settings, memory);
     List<Source> sources;
@@ -71,7 +71,7 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
       JfrPatches.dropChunkFinalizer(weaver);
       JfrPatches.spellOutStrings(weaver);
     }
-    headStart.await();
+
     weaver.start();
     recorder.scopes().watchRuns(tracking::armForTests);
     if (link != null) {

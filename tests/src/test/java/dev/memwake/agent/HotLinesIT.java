@@ -101,6 +101,20 @@ class HotLinesIT {
     program(jdk).report("clean").assertClean();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"handOver", "stages"})
+  void blocksFromSeveralCallersOrWithSeveralThreadsAreNoLeaks(String how) {
+    new Program(Jdk.newest(), folder, HotHolders.class).agent().report(how).assertClean();
+  }
+
+  @Test
+  void aRunningThreadsLeaksAreCountedWithoutAnothersBlock() {
+    JsonReport report = new Program(Jdk.newest(), folder, HotHolders.class).agent().report("leak");
+
+    assertThat(report.table("findings", "kind", "blocks"))
+        .containsExactly("leak " + HotHolders.LEAKS);
+  }
+
   private Program program(Jdk jdk) {
     return new Program(jdk, folder, HotLines.class).agent();
   }

@@ -28,8 +28,6 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Inmate
   /** An allocator or a test's scope takes about a kilobyte. */
   private static final int SHARE_WITH_OWNER = 8;
 
-  
-
   private final GuardedHeap heap;
   private final Span span;
   private final Allocator allocator;

@@ -68,11 +68,6 @@ public final class FlightRecorderLink {
     this.agent = agent;
   }
 
-  /** Does the slow part of starting the first recording. */
-  public static void bringUp() {
-    FlightRecorder.getFlightRecorder();
-  }
-
   public Exit exit() {
     return exit;
   }

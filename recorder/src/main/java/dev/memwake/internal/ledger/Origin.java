@@ -5,7 +5,6 @@ import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Test;
 
 /**
  * The live blocks that were born alike. It keeps their totals as they come and go, so that a census
@@ -56,7 +55,10 @@ public final class Origin {
 
     @Override
     public int hashCode() {
-      return stack.hashCode() * 31 + blockType.source().hashCode() + System.identityHashCode(test) + stripe;
+      return stack.hashCode() * 31
+          + blockType.source().hashCode()
+          + System.identityHashCode(test)
+          + stripe;
     }
   }
 
@@ -185,7 +187,8 @@ public final class Origin {
   }
 
   Key keyFor(State settled) {
-    return new Key(key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), settled, 0);
+    return new Key(
+        key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), settled, 0);
   }
 
   void noteHandOver(Stack releasedAt) {
