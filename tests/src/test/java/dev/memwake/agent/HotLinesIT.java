@@ -14,6 +14,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import programs.memory.HotHolders;
 import programs.memory.HotLines;
 
 /** A line that goes without whole stacks loses no count, no line and no faulty call's stack. */

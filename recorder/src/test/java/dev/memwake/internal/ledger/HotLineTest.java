@@ -7,6 +7,7 @@ import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import dev.memwake.internal.stack.TaggedCall;
 import fixtures.Calls;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +44,9 @@ class HotLineTest {
 
   @Test
   void aBlockThatOutlivesTheRestBringsWholeStacksBackUntilItIsReleased() {
+    // So that the straggler is no rise, which would bring them back by itself.
+    walksIn(WARM_UP);
+    List.of(hotBlock(), hotBlock()).forEach(ledger::writeOff);
     walksIn(100_000);
     Entry straggler = hotBlock();
     walksIn(WARM_UP);
@@ -54,9 +58,9 @@ class HotLineTest {
 
   @Test
   void aBlockThatStaysForEverCostsOnlyAsManyWalksAsTheLineHadBlocks() {
-    walksIn(20_000);
+    walksIn(WARM_UP);
     hotBlock();
-    walksIn(100_000);
+    walksIn(20 * WARM_UP);
 
     assertThat(walksIn(1000)).isLessThan(50);
   }
