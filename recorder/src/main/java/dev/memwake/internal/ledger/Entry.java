@@ -107,7 +107,7 @@ public class Entry {
   }
 
   /** Whether it was born at a hot line, and so goes without some stacks and some poison. */
-  public final boolean isHot() {
+  public boolean isHot() {
     return origin.stack().isHot();
   }
 

@@ -21,6 +21,9 @@ final class BufferEntry extends Entry {
   /** The composite that it was last put in. An unmatched retain of that one leaks this one. */
   private volatile @Nullable BufferEntry composite;
 
+  /** A composite's steps are part of the history of each buffer in it, which may need them all. */
+  private volatile boolean hasColdPart;
+
   /** Only while it is in the quarantine. Weak, since a finding must not keep Netty's loader. */
   volatile @Nullable Reference<PoisonedBuffer> poisoned;
 
@@ -52,6 +55,14 @@ final class BufferEntry extends Entry {
 
   void join(BufferEntry composite) {
     this.composite = composite;
+    if (!isHot()) {
+      composite.hasColdPart = true;
+    }
+  }
+
+  @Override
+  public boolean isHot() {
+    return super.isHot() && !hasColdPart;
   }
 
   @Override
