@@ -173,7 +173,7 @@ public final class ForeignHeap {
     if (block == null || (block.address() != address && mayBeReused(block, address))) {
       return false;
     }
-    Trace at = context.stepOf(block);
+    Trace at = context.freeOf(block);
     if (block.address() != address) {
       ledger.excuse(block);
       context.report(Fault.invalidFree(block, address, ledger.whole(at)));

@@ -232,7 +232,7 @@ public final class GuardedAllocations {
       ThreadState thread = context.thread();
       thread.enter();
       try {
-        Trace at = context.stepOf(block);
+        Trace at = block.allocator() == JDK ? context.stepOf(block) : context.freeOf(block);
         Allocator caller = isJdkFreeing(at, block) ? JDK : PROGRAM;
         if (block.hasCleaner()) {
           ledger.reportIfOrphan(block);

@@ -221,6 +221,18 @@ public final class SourceContext implements Weaver.Client {
     return tagged == null ? ledger().here() : tagged;
   }
 
+  /**
+   * The same for a free, which is not taken if a library makes it of a hot block. A free on another
+   * thread always is, since the judge must know where blocks are handed over to.
+   */
+  Trace freeOf(Entry block) {
+    if (block.thread() != Thread.currentThread()) {
+      return stepOf(block);
+    }
+    Trace tagged = taggedStepOf(block);
+    return tagged == null ? Trace.onThisThread(Stack.NOT_TAKEN) : tagged;
+  }
+
   /** The same, or null if the block is hot and only a walk could tell. */
   public @Nullable Trace taggedStepOf(Entry block) {
     ThreadState thread = thread();

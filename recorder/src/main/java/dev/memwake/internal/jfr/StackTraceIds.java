@@ -35,9 +35,11 @@ public final class StackTraceIds {
   static final class Writing {
     private int origin;
     private long chunk;
+    private boolean hot;
 
     void end() {
       origin = 0;
+      hot = false;
     }
   }
 
@@ -47,10 +49,11 @@ public final class StackTraceIds {
    */
   public long recall() {
     Writing event = writing.get();
-    if (event.origin == UNWALKED) {
+    event.chunk = chunk;
+    // Each walk of JFR's own adds to the work of ending a chunk, in which no id can be learned.
+    if (event.origin == UNWALKED || (event.hot && event.chunk == BETWEEN_CHUNKS)) {
       return NO_STACK;
     }
-    event.chunk = chunk;
     Known hit = known[event.origin & (SLOTS - 1)];
     return hit != null && hit.origin() == event.origin && hit.chunk() == event.chunk
         ? hit.id()
@@ -68,6 +71,7 @@ public final class StackTraceIds {
   /** Says that this thread's next event is the birth of this block. */
   Writing begin(Entry entry, Origin origin) {
     Writing event = writing.get();
+    event.hot = origin.stack().isHot();
     if (!origin.stack().wasWalked()) {
       event.origin = UNWALKED;
     } else {
