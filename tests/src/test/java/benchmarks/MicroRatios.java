@@ -125,8 +125,8 @@ record MicroRatios(Flags flags) {
   void millionLive() {
     compare(
         "A million live blocks / a thousand",
-        unsafe(flags.agent("")).param("live", "1000000"),
-        unsafe(flags.agent("")).param("live", "1000"),
+        unsafe(flags.agent("blocks=2m")).param("live", "1000000"),
+        unsafe(flags.agent("blocks=2m")).param("live", "1000"),
         "at most 1.5");
   }
 

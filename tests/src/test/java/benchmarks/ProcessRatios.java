@@ -33,7 +33,7 @@ record ProcessRatios(Flags flags) {
   }
 
   void heapPerBlock() {
-    double ours = Double.parseDouble(run(flags.agent(""), LiveBlocks.class));
+    double ours = Double.parseDouble(run(flags.agent("blocks=2m"), LiveBlocks.class));
     System.out.printf("Heap for each of a million live blocks: %.0f bytes (target: 150)%n", ours);
   }
 

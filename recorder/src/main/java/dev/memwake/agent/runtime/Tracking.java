@@ -145,7 +145,12 @@ public final class Tracking {
 
   /** Returns the number of blocks that this one stands for, or zero if it is not picked. */
   float weigh(ThreadState thread, long size) {
-    return testing || thread.selfTesting ? 1 : thread.sampler.weigh(size);
+    if (thread.selfTesting) {
+      return 1;
+    }
+    float weight = testing ? 1 : thread.sampler.weigh(size);
+    // Here already, so that no stack is walked for a block that has no room.
+    return weight > 0 && isFull() ? 0 : weight;
   }
 
   /** Whether blocks must be left as the system gives them, as they are in production. */
