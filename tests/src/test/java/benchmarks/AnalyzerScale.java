@@ -146,7 +146,7 @@ final class AnalyzerScale {
   }
 
   private Path recordFlood(long events, int live) {
-    // The library takes a third of the time beside the agent, which spares it decoding each stack.
+    // Beside the agent, JFR need not walk the stack again for each of the library's blocks.
     var program = new Program(jdk, folder, Flood.class).agent().recording("maxsize=100g");
     check(program.run("1", Long.toString(events), Integer.toString(live)));
     return program.recordingFile();

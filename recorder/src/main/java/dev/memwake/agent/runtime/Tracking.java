@@ -188,7 +188,7 @@ public final class Tracking {
         thread.initializing = true;
       }
       thread.tag = Math.max(tag, TagCode.NO_TAG);
-    } catch (VirtualMachineError noRoomForAState) {
+    } catch (RuntimeException | Error noState) {
       // With no state the thread has no tag, and its stack is walked.
     }
   }
