@@ -101,7 +101,7 @@ final class CrashLogParser {
 
   private static Stream<Byte> fillOf(long pointer) {
     return Stream.of(Fills.POISON, Fills.FRESH, Fills.GUARD)
-        .filter(fill -> Math.abs(pointer - (fill & 0xFFL) * 0x0101010101010101L) < LARGEST_OFFSET);
+        .filter(fill -> Math.abs(pointer - Fills.wordOf(fill)) < LARGEST_OFFSET);
   }
 
   private Optional<MatchResult> find(Pattern pattern) {

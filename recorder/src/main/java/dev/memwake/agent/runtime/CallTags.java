@@ -40,7 +40,6 @@ final class CallTags implements Weaver.Client {
   }
 
   void weaveWith(Weaver weaver) {
-
     weaver.plan(this, stacks.rules()::isOwn, this::hook);
   }
 
