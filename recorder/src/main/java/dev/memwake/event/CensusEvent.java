@@ -22,6 +22,10 @@ public final class CensusEvent extends MemwakeEvent {
   @Description("Whether the JVM was exiting in order, with its shutdown hooks done")
   public boolean exiting;
 
+  @Label("Before Shutdown")
+  @Description("Whether the exit had just begun, and no shutdown hook had run yet")
+  public boolean beforeShutdown;
+
   @Label("Judged")
   @Description("Whether the live blocks were judged, as they are when a recording ends")
   public boolean judged;

@@ -21,6 +21,10 @@ public final class LiveSiteEvent extends OriginFields {
   @DataAmount
   public long bytes;
 
+  @Label("Reason")
+  @Description("Why these blocks have their state")
+  public @Nullable String reason;
+
   @Label("Held By")
   @Description("The path from a root, one step a line. Empty if nothing holds the blocks.")
   public @Nullable String heldBy;
