@@ -7,11 +7,11 @@ import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.process.Jvm;
 import dev.memwake.internal.process.MallocFree;
+import dev.memwake.internal.process.Mapping.Use;
 import dev.memwake.internal.process.Mappings;
+import dev.memwake.internal.process.ResidentSizes;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -84,22 +84,19 @@ public final class ResidentSampler {
     }
     event.metaspaceAndCode = jvm.metaspaceAndCode().orElse(UNKNOWN);
     event.begin();
-    Mappings.Sizes sizes;
-    // A channel would take a direct buffer from the program's allowance.
-    try (InputStream smaps = new FileInputStream(SMAPS)) {
-      sizes = Mappings.read(smaps, heap);
-    }
+    ResidentSizes sizes = new ResidentSizes();
+    Mappings.forEach(heap, sizes);
     long blocks = ledger.liveEntries();
     event.resident = sizes.total();
-    event.heap = sizes.heap() > 0 ? sizes.heap() : UNKNOWN;
-    event.threadStacks = sizes.stacks();
-    event.mappedFiles = sizes.files();
+    event.heap = sizes.of(Use.JAVA_HEAP) > 0 ? sizes.of(Use.JAVA_HEAP) : UNKNOWN;
+    event.threadStacks = sizes.of(Use.THREAD_STACK);
+    event.mappedFiles = sizes.of(Use.FILE);
     event.untouched = sizes.untouched();
     event.nativeOverhead =
         blocks * (2L * guard + MALLOC_HEADER_AND_PADDING) + quarantine.bytes() + jfrBuffers;
     event.heapOverhead = blocks * LEDGER_BYTES_PER_BLOCK;
-    event.mallocFree = mallocFree.measure(sizes.other(), last).orElse(UNKNOWN);
+    event.mallocFree = mallocFree.measure(sizes.of(Use.OTHER), last).orElse(UNKNOWN);
     event.tracksMalloc = tracksMalloc.getAsBoolean();
-    nextDue = System.nanoTime() + PAUSE_NANOS_PER_UNIT * (sizes.count() + (sizes.total() >> 20));
+    nextDue = System.nanoTime() + PAUSE_NANOS_PER_UNIT * (sizes.mappings() + (sizes.total() >> 20));
   }
 }

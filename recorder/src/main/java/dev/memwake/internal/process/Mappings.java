@@ -1,11 +1,19 @@
 package dev.memwake.internal.process;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.memwake.internal.process.Mapping.Use;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
-/** Sums the resident bytes in {@code /proc/self/smaps} by what each mapping is for. */
+/**
+ * Reads the process's mappings from {@code /proc}, in order of address and with no overlap. It
+ * makes a few objects for each mapping, and none for the two dozen lines that describe one.
+ */
 public final class Mappings {
   /** HotSpot guards a Java thread's stack with four pages, and glibc any other with one. */
   private static final int MOST_GUARD_PAGES = 4;
@@ -18,72 +26,70 @@ public final class Mappings {
   /** The unused end of one of glibc's arenas looks like a guard under the next, so aligned. */
   private static final long ARENA_ALIGNMENT = 64 << 20;
 
-  /** The resident bytes of one use. */
-  private static final class Sum {
-    long bytes;
-  }
+  /** The columns of a header before its path: range, permissions, offset, device and inode. */
+  private static final int COLUMNS_BEFORE_PATH = 5;
 
   /** Addresses from {@code start} up to but without {@code end}. */
   public record Range(long start, long end) {
-    static final Range NONE = new Range(0, 0);
+    public static final Range NONE = new Range(0, 0);
+  }
 
-    long size() {
-      return end - start;
-    }
+  private final Range heap;
+  private final Consumer<Mapping> action;
 
-    boolean overlaps(Range other) {
-      return start < other.end && other.start < end;
-    }
+  /** Room for a header with the longest path that Linux allows. */
+  private final byte[] line = new byte[4096 + 128];
+
+  private int length;
+  private long pageSize = 4096;
+
+  // The mapping whose lines are being read.
+  private long start;
+  private long end;
+  private String permissions = "";
+  private String path = "";
+  private long resident;
+  private long swapped;
+
+  private long reportedUpTo;
+  private Range inaccessible = Range.NONE;
+
+  private Mappings(Range heap, Consumer<Mapping> action) {
+    this.heap = heap;
+    this.action = action;
   }
 
   /**
-   * Resident bytes.
+   * Gives the action each mapping. The kernel takes some 10 µs for each resident mebibyte.
    *
-   * @param other the anonymous memory of malloc, of the JVM's insides, and of any mmap
-   * @param untouched the bytes of those other mappings that may be written, but are not resident
-   * @param count of mappings
+   * @param heap the addresses that are reserved for the Java heap: see {@link Jvm#heapRange}
+   * @throws IOException if there is no {@code /proc}
    */
-  public record Sizes(long heap, long stacks, long files, long other, long untouched, int count) {
-    public long total() {
-      return heap + stacks + files + other;
+  public static void forEach(Range heap, Consumer<Mapping> action) throws IOException {
+    read("/proc/self/smaps", heap, action);
+  }
+
+  /** The mappings with 0 resident and swapped bytes, which spares the kernel counting pages. */
+  public static List<Mapping> withoutSizes(Range heap) throws IOException {
+    List<Mapping> mappings = new ArrayList<>();
+    read("/proc/self/maps", heap, mappings::add);
+    return mappings;
+  }
+
+  private static void read(String file, Range heap, Consumer<Mapping> action) throws IOException {
+    // Not by a channel, which would take a direct buffer and give way to an interrupt.
+    try (InputStream text = new FileInputStream(file)) {
+      parse(text, heap, action);
     }
   }
 
-  private final Range heapRange;
-  private final Sum heap = new Sum();
-  private final Sum stacks = new Sum();
-  private final Sum files = new Sum();
-  private final Sum other = new Sum();
-
-  /** Only the start of a line matters. Most are skipped, and must leave no garbage. */
-  private final byte[] line = new byte[128];
-
-  private int length;
-  private int count;
-  private long writable;
-  private long pageSize = 4096;
-  private Sum use = other;
-  private long seenUpTo;
-  private double unseenShare;
-  private Range inaccessible = Range.NONE;
-
-  private Mappings(Range heapRange) {
-    this.heapRange = heapRange;
-  }
-
-  /** Reads the file's text, given the addresses that are reserved for the Java heap. */
-  public static Sizes read(InputStream smaps, Range heap) throws IOException {
-    Mappings mappings = new Mappings(heap);
+  static void parse(InputStream text, Range heap, Consumer<Mapping> action) throws IOException {
+    Mappings parser = new Mappings(heap, action);
     byte[] buffer = new byte[4096];
-    for (int read = smaps.read(buffer); read >= 0; read = smaps.read(buffer)) {
-      mappings.take(buffer, read);
+    for (int read = text.read(buffer); read >= 0; read = text.read(buffer)) {
+      parser.take(buffer, read);
     }
-    return mappings.sizes();
-  }
-
-  private Sizes sizes() {
-    long untouched = Math.max(0, writable - other.bytes);
-    return new Sizes(heap.bytes, stacks.bytes, files.bytes, other.bytes, untouched, count);
+    parser.endMapping();
   }
 
   private void take(byte[] buffer, int read) {
@@ -99,11 +105,14 @@ public final class Mappings {
 
   private void endLine() {
     if (startsWith("Rss:")) {
-      use.bytes += Math.round(unseenShare * (double) figure());
-    } else if (count == 1 && startsWith("KernelPageSize:")) {
+      resident = figure();
+    } else if (startsWith("Swap:")) {
+      swapped = figure();
+    } else if (reportedUpTo == 0 && startsWith("KernelPageSize:")) {
       pageSize = figure();
     } else if (length > 0 && !Character.isUpperCase(line[0])) {
-      beginMapping(new String(line, 0, length, ISO_8859_1));
+      endMapping();
+      beginMapping(new String(line, 0, length, UTF_8));
     }
   }
 
@@ -111,35 +120,54 @@ public final class Mappings {
   private void beginMapping(String header) {
     int dash = header.indexOf('-');
     int space = header.indexOf(' ');
-    Range range =
-        new Range(
-            Long.parseUnsignedLong(header, 0, dash, 16),
-            Long.parseUnsignedLong(header, dash + 1, space, 16));
-    // The kernel lists a mapping again if it grew between two reads.
-    long unseen = range.end() - Math.max(range.start(), Math.min(range.end(), seenUpTo));
-    unseenShare = unseen / (double) range.size();
-    seenUpTo = Math.max(seenUpTo, range.end());
-    // ZGC maps its heap from a file in memory.
-    if (range.overlaps(heapRange) || header.contains("/memfd:java_heap")) {
-      use = heap;
-    } else if (header.indexOf('/') >= 0) {
-      use = files;
-    } else {
-      use = header.endsWith("[stack]") || liesOnAGuard(range) ? stacks : other;
+    start = Long.parseUnsignedLong(header, 0, dash, 16);
+    end = Long.parseUnsignedLong(header, dash + 1, space, 16);
+    permissions = header.substring(space + 1, space + 5);
+    for (int column = 1; column < COLUMNS_BEFORE_PATH && space >= 0; column++) {
+      space = header.indexOf(' ', space + 1);
     }
-    inaccessible = use != files && header.startsWith("---", space + 1) ? range : Range.NONE;
-    if (use == other && header.startsWith("rw", space + 1)) {
-      writable += unseen;
-    }
-    count++;
+    path = space < 0 ? "" : header.substring(space).strip();
+    resident = 0;
+    swapped = 0;
   }
 
-  private boolean liesOnAGuard(Range range) {
-    return inaccessible.end() == range.start()
-        && inaccessible.size() <= MOST_GUARD_PAGES * pageSize
-        && range.size() >= SMALLEST_STACK
-        && range.size() <= LARGEST_STACK
-        && range.start() % ARENA_ALIGNMENT != 0;
+  private void endMapping() {
+    if (Long.compareUnsigned(end, reportedUpTo) <= 0) {
+      return;
+    }
+    // The kernel lists a mapping again if it grew between two reads. Only its new part counts.
+    long from = Long.compareUnsigned(start, reportedUpTo) < 0 ? reportedUpTo : start;
+    double share = (end - from) / (double) (end - start);
+    Use use = use();
+    inaccessible =
+        use != Use.FILE && permissions.startsWith("---") ? new Range(start, end) : Range.NONE;
+    reportedUpTo = end;
+    action.accept(
+        new Mapping(
+            from, end, permissions, path, part(resident, share), part(swapped, share), use));
+  }
+
+  private Use use() {
+    // ZGC maps its heap from a file in memory.
+    if ((start < heap.end() && heap.start() < end) || path.startsWith("/memfd:java_heap")) {
+      return Use.JAVA_HEAP;
+    }
+    if (path.startsWith("/")) {
+      return Use.FILE;
+    }
+    return path.equals("[stack]") || liesOnAGuard() ? Use.THREAD_STACK : Use.OTHER;
+  }
+
+  private boolean liesOnAGuard() {
+    return inaccessible.end() == start
+        && inaccessible.end() - inaccessible.start() <= MOST_GUARD_PAGES * pageSize
+        && end - start >= SMALLEST_STACK
+        && end - start <= LARGEST_STACK
+        && start % ARENA_ALIGNMENT != 0;
+  }
+
+  private static long part(long bytes, double share) {
+    return Math.round(share * (double) bytes);
   }
 
   private boolean startsWith(String name) {

@@ -3,8 +3,12 @@ package dev.memwake.internal.process;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.internal.process.Mapping.Use;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,14 +30,24 @@ class MeasuresTest {
             + mapping("7ffc00000000-7ffc00021000 rw-p", "[stack]", 8)
             + mapping("ffffffffff600000-ffffffffff601000 --xp", "[vsyscall]", 0);
 
-    Mappings.Sizes sizes =
-        Mappings.read(
-            new ByteArrayInputStream(smaps.getBytes(US_ASCII)),
-            new Mappings.Range(0xc0000000L, 0x100000000L));
+    ResidentSizes sizes = new ResidentSizes();
+    parse(smaps, new Mappings.Range(0xc0000000L, 0x100000000L)).forEach(sizes);
 
-    assertThat(sizes)
-        .isEqualTo(
-            new Mappings.Sizes(1200 << 10, 88 << 10, 30 << 10, 61_000 << 10, 5556 << 10, 10));
+    assertThat(Stream.of(Use.values()).map(use -> sizes.of(use) >> 10))
+        .containsExactly(1200L, 88L, 30L, 61_000L);
+    assertThat(sizes.untouched()).isEqualTo(5556 << 10);
+    assertThat(sizes.mappings()).isEqualTo(10);
+  }
+
+  @Test
+  void aMappingHasItsWholePathAndItsSwappedBytes() throws IOException {
+    String path = "/opt/" + "a b/".repeat(99) + "z.so (deleted)";
+    String smaps = mapping("1000-9000 rw-p", path, 4) + "Swap: 8 kB\nSwapPss: 2 kB\n";
+
+    assertThat(parse(smaps + "9000-a000 r--p 00000000 00:00 0\n", Mappings.Range.NONE))
+        .containsExactly(
+            new Mapping(0x1000, 0x9000, "rw-p", path, 4 << 10, 8 << 10, Use.FILE),
+            new Mapping(0x9000, 0xa000, "r--p", "", 0, 0, Use.OTHER));
   }
 
   @Test
@@ -41,8 +55,8 @@ class MeasuresTest {
     String smaps =
         mapping("100000-200000 rw-p", "", 1024) + mapping("100000-300000 rw-p", "", 2048);
 
-    Mappings.Sizes sizes =
-        Mappings.read(new ByteArrayInputStream(smaps.getBytes(US_ASCII)), Mappings.Range.NONE);
+    ResidentSizes sizes = new ResidentSizes();
+    parse(smaps, Mappings.Range.NONE).forEach(sizes);
 
     assertThat(sizes.total()).isEqualTo(2 << 20);
     assertThat(sizes.untouched()).isZero();
@@ -76,6 +90,12 @@ class MeasuresTest {
 
     assertThat(MallocFree.inVmInfo(line + "\nmore")).hasValue(12 << 10);
     assertThat(MallocFree.inVmInfo(line + " (may have wrapped)\n")).isEmpty();
+  }
+
+  private static List<Mapping> parse(String text, Mappings.Range heap) throws IOException {
+    List<Mapping> mappings = new ArrayList<>();
+    Mappings.parse(new ByteArrayInputStream(text.getBytes(US_ASCII)), heap, mappings::add);
+    return mappings;
   }
 
   private static String mapping(String range, String name, int residentKilobytes) {

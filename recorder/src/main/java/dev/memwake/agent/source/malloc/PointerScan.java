@@ -2,6 +2,8 @@ package dev.memwake.agent.source.malloc;
 
 import dev.memwake.format.MallocFrames;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.process.Mapping;
+import dev.memwake.internal.process.Mappings;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -59,7 +61,7 @@ final class PointerScan {
       throws IOException, TimeoutException {
     try (RandomAccessFile memory = new RandomAccessFile("/proc/self/mem", "r")) {
       PointerScan scan = new PointerScan(blocks, memory);
-      scan.everywhere(Mapping.all());
+      scan.everywhere(Mappings.withoutSizes(Mappings.Range.NONE));
       return scan.holders;
     }
   }
@@ -67,15 +69,16 @@ final class PointerScan {
   private void everywhere(List<Mapping> mappings) throws TimeoutException {
     List<Mapping> others = new ArrayList<>();
     Mapping before = null;
-    for (Mapping mapping : mappings.stream().filter(Mapping::writable).toList()) {
+    for (Mapping mapping : mappings.stream().filter(Mapping::isPrivateWritable).toList()) {
       // A library's zeroed data follows the rest of it, and has no name.
       Mapping file =
           before != null && before.end() == mapping.start() && mapping.path().isEmpty()
               ? before
               : mapping;
-      if (mapping.end() - mapping.start() <= LARGEST_RANGE && mapping.start() >= ABOVE_A_LOW_HEAP) {
+      if (mapping.size() <= LARGEST_RANGE && mapping.start() >= ABOVE_A_LOW_HEAP) {
         // The JDK's libraries keep no block of the program's, but their tables can look as if.
-        if (file.isOfFile() && !file.path().startsWith(System.getProperty("java.home") + "/lib/")) {
+        if (file.use() == Mapping.Use.FILE
+            && !file.path().startsWith(System.getProperty("java.home") + "/lib/")) {
           readRoot(mapping, MallocFrames.fileName(file.path()));
         } else {
           others.add(mapping);

@@ -1,5 +1,7 @@
 package dev.memwake.agent.source.malloc;
 
+import dev.memwake.internal.process.Mapping;
+import dev.memwake.internal.process.Mappings;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -110,7 +112,7 @@ final class Profiler {
   }
 
   private static void requireNoOtherThan(Path own) throws IOException, Unavailable {
-    for (Mapping mapping : Mapping.all()) {
+    for (Mapping mapping : Mappings.withoutSizes(Mappings.Range.NONE)) {
       String file = mapping.path();
       if ((file.contains("libasyncProfiler") || file.contains("libjavaProfiler"))
           && !file.startsWith(own.toString())) {
