@@ -1,6 +1,6 @@
 package dev.memwake.agent;
 
-import dev.memwake.agent.runtime.EarlierBlocks;
+import dev.memwake.agent.attach.EarlierBlocks;
 import dev.memwake.format.AttachFolder;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.Settings;
@@ -117,7 +117,7 @@ final class Attachment implements Runnable {
 
   private void record(Installation agent, FileChannel lock, OutputStream replies)
       throws IOException, InterruptedException {
-    EarlierBlocks earlier = agent.tracking().earlierBlocks();
+    EarlierBlocks earlier = agent.earlierBlocks();
     try (OwnRecording recording = OwnRecording.prepare(file(AttachFolder.RECORDING).toString())) {
       // The search comes first, or a block that sampling passed over would be counted twice.
       earlier.search();

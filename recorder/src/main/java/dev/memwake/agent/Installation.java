@@ -1,9 +1,11 @@
 package dev.memwake.agent;
 
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.Tracking;
+import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.attach.EarlierBlocks;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.Tracking;
 import dev.memwake.agent.source.Sources;
-import dev.memwake.agent.source.earlier.EarlierSource;
+import dev.memwake.agent.source.described.DescribedSource;
 import dev.memwake.agent.source.malloc.MallocSource;
 import dev.memwake.agent.weave.Privileges;
 import dev.memwake.agent.weave.Weaver;
@@ -25,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param late whether it came by an attach. Then only an attach arms it, and not a recording that
  *     the program has for reasons of its own.
  */
-record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, boolean late) {
+record Installation(
+    Recorder recorder, EarlierBlocks earlierBlocks, MallocSource malloc, boolean late) {
   private static volatile @Nullable Installation current;
 
   static @Nullable Installation current() {
@@ -35,17 +38,11 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
   /** Throws an IllegalArgumentException for a bad option, and can then be called again. */
   static Installation start(Settings settings, Instrumentation instrumentation, boolean late)
       throws ReflectiveOperationException {
+    List<Source> described = DescribedSource.all(settings);
     Privileges privileges = new Privileges(instrumentation);
 
     NativeMemory memory = UnsafeAccess.useInternal(privileges.lookup());
     Recorder recorder = Recorder.startForAgent(settings, memory);
-    List<Source> sources;
-    try {
-      sources = Sources.all();
-    } catch (IllegalArgumentException badOption) {
-      Recorder.discard();
-      throw badOption;
-    }
     Stacks stacks = recorder.ledger().stacks();
     LoadedClasses classes = new LoadedClasses(instrumentation, stacks.rules().ownCode());
     recorder.verdicts().searchIn(classes);
@@ -56,14 +53,18 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
     Backtraces.fingerprinter(privileges).ifPresent(stacks::recognizeBy);
     Rehearsal.run(memory);
 
-    Tracking tracking = new Tracking(recorder, weaver, privileges, classes);
-    sources.forEach(tracking::install);
-    tracking.install(new EarlierSource());
+    NativeBlocks blocks = NativeBlocks.of(recorder);
+    Tracking tracking = new Tracking(recorder, weaver, classes, blocks::contain);
+    EarlierBlocks earlierBlocks = new EarlierBlocks(recorder, classes, tracking);
+    MallocSource malloc = new MallocSource();
+    Sources.builtIn(blocks, tracking.endingThreads(), earlierBlocks).forEach(tracking::install);
+    described.forEach(tracking::install);
+    tracking.install(malloc);
     if (!late) {
       // A method that is running would lose its line numbers if its class were rewritten now.
       tracking.tagCalls();
     }
-    MallocSource malloc = mallocIn(sources);
+
     FlightRecorderLink link = recorder.link().orElse(null);
     if (link != null) {
       JfrPatches.awaitShutdownHooks(weaver, link, privileges);
@@ -88,7 +89,7 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
               new Jvm(privileges.lookup())));
       link.connect();
     }
-    Installation started = new Installation(recorder, tracking, malloc, late);
+    Installation started = new Installation(recorder, earlierBlocks, malloc, late);
     current = started;
     return started;
   }
@@ -97,17 +98,8 @@ record Installation(Recorder recorder, Tracking tracking, MallocSource malloc, b
   void rest() {
     malloc.want(!late && recorder.settings().malloc());
     if (late) {
-      tracking.forgetAll();
+      earlierBlocks.forgetAllBlocks();
     }
-    tracking.earlierBlocks().forget();
-  }
-
-  private static MallocSource mallocIn(List<Source> sources) {
-    for (Source source : sources) {
-      if (source instanceof MallocSource malloc) {
-        return malloc;
-      }
-    }
-    throw new IllegalStateException("there is no source for malloc");
+    earlierBlocks.forget();
   }
 }

@@ -1,6 +1,6 @@
 package dev.memwake.agent;
 
-import dev.memwake.agent.runtime.ObjectTable;
+import dev.memwake.agent.hooks.ObjectTable;
 import dev.memwake.agent.weave.ClassFiles;
 import dev.memwake.agent.weave.Privileges;
 import dev.memwake.agent.weave.Weaver;

@@ -74,11 +74,6 @@ public final class Recorder {
     return recorder;
   }
 
-  /** Undoes {@link #startForAgent}, before any hook is in. */
-  public static synchronized void discard() {
-    instance = null;
-  }
-
   private static synchronized Recorder startForLibrary() {
     Recorder recorder = instance;
     if (recorder == null) {

@@ -1,7 +1,10 @@
 package dev.memwake.agent.source;
 
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.source.handles.HandleSources;
+import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.attach.EarlierBlocks;
+import dev.memwake.agent.hooks.EndingThreads;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.source.arrow.ArrowSource;
 import dev.memwake.agent.source.jdk.ArenaSource;
 import dev.memwake.agent.source.jdk.ClassLoaderSource;
 import dev.memwake.agent.source.jdk.DirectBufferSource;
@@ -14,34 +17,35 @@ import dev.memwake.agent.source.jdk.ThreadSource;
 import dev.memwake.agent.source.jdk.UnsafeAccessSource;
 import dev.memwake.agent.source.jdk.UnsafeSource;
 import dev.memwake.agent.source.jdk.ZlibSource;
-import dev.memwake.agent.source.malloc.MallocSource;
+import dev.memwake.agent.source.jna.JnaSource;
+import dev.memwake.agent.source.lwjgl.LwjglSource;
 import dev.memwake.agent.source.netty.NettySource;
+import dev.memwake.agent.source.rocksdb.RocksDbSource;
 import java.util.List;
-import java.util.stream.Stream;
 
-/** Every source that the agent installs. */
+/** Every source that the agent installs, but for the described ones and {@code malloc}. */
 public final class Sources {
   private Sources() {}
 
-  public static List<Source> all() {
-    return Stream.concat(ofMemory().stream(), HandleSources.all().stream()).toList();
-  }
-
-  private static List<Source> ofMemory() {
+  public static List<Source> builtIn(
+      NativeBlocks blocks, EndingThreads endingThreads, EarlierBlocks earlierBlocks) {
     return List.of(
-        new UnsafeSource(),
-        new UnsafeAccessSource(),
-        new DirectBufferSource(),
-        new ArenaSource(),
-        new MappingSource(),
-        new DowncallSource(),
-        new RawSegmentSource(),
+        new UnsafeSource(blocks),
+        new UnsafeAccessSource(blocks),
+        new DirectBufferSource(blocks.guarded()),
+        new ArenaSource(blocks.guarded()),
+        new MappingSource(blocks.unmapped()),
+        new DowncallSource(blocks),
+        new RawSegmentSource(blocks),
         new GuardPageSource(),
         new ZlibSource(),
-        new ThreadEndSource(),
+        new ThreadEndSource(endingThreads),
         new ThreadSource(),
         new ClassLoaderSource(),
-        new NettySource(),
-        new MallocSource());
+        new NettySource(blocks.guarded(), endingThreads, earlierBlocks),
+        new ArrowSource(blocks),
+        new RocksDbSource(),
+        new JnaSource(blocks),
+        new LwjglSource(blocks));
   }
 }

@@ -107,10 +107,10 @@ public final class Bridge {
     return bytes > 0 && (address == 0 || isHeld(address));
   }
 
-  /** A segment's tag is its checks for a write and for a read. They are null while it is sound. */
-  public static void access(@Nullable Object tag, long address, long bytes, boolean reads) {
-    if (tag != null) {
-      check(((@Nullable LongBinaryOperator[]) tag)[reads ? 1 : 0], address, bytes);
+  /** A segment has two checks, for a write and for a read. Both are null while it is sound. */
+  public static void access(@Nullable Object checks, long address, long bytes, boolean reads) {
+    if (checks != null) {
+      check(((@Nullable LongBinaryOperator[]) checks)[reads ? 1 : 0], address, bytes);
     }
   }
 
@@ -133,8 +133,8 @@ public final class Bridge {
     }
   }
 
-  public static boolean isSet(@Nullable Object tag) {
-    return tag != null;
+  public static boolean isSet(@Nullable Object state) {
+    return state != null;
   }
 
   /** The subject is null where the program is about to throw for that. */

@@ -10,21 +10,21 @@ import org.objectweb.asm.Type;
  * A test ahead of an advice. While it fails, the method boxes nothing and pays only for the test.
  */
 public final class Gate {
-  /** The field that {@link Target#addTag} gives a class. */
-  public static final String TAG = "memwake$tag";
+  /** The field that {@link Target#addStateField} gives a class. */
+  public static final String STATE_FIELD = "memwake$state";
 
-  static final String TAG_TYPE = "Ljava/lang/Object;";
+  static final String STATE_TYPE = "Ljava/lang/Object;";
 
   public static final Gate OPEN = new Gate(null, null);
 
-  /** Open for an object that has a tag. Only for the class that was given the field. */
-  public static final Gate TAGGED =
+  /** Open for an object whose state field is set. Only for the class that was given the field. */
+  public static final Gate HAS_STATE =
       asking(
           "isSet",
-          "(" + TAG_TYPE + ")Z",
+          "(" + STATE_TYPE + ")Z",
           method -> {
             method.code.loadThis();
-            method.code.visitFieldInsn(Opcodes.GETFIELD, method.owner, TAG, TAG_TYPE);
+            method.code.visitFieldInsn(Opcodes.GETFIELD, method.owner, STATE_FIELD, STATE_TYPE);
           });
 
   /** Open while the agent tracks new blocks. */

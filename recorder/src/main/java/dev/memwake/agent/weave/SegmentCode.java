@@ -7,8 +7,8 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 
 /**
- * The hooks in the JDK's memory segments. A segment that needs checks has a tag, which {@link
- * Bridge#access} reads. The tag does not change in a loop, so the JIT moves that test out of it.
+ * The hooks in the JDK's memory segments. A segment that needs checks has them in a hidden field,
+ * for {@link Bridge#access}. The field does not change in a loop, so the JIT moves its test out.
  */
 public final class SegmentCode extends MethodCode {
   public static final String SEGMENT = "jdk.internal.foreign.AbstractMemorySegmentImpl";
@@ -25,21 +25,21 @@ public final class SegmentCode extends MethodCode {
     super(next, place);
   }
 
-  /** Gives the segment's class its tag, which slices inherit and its bulk operations check. */
+  /** Gives the segment's class the field, which slices inherit and bulk operations read. */
   public static void hookSegment(Target segment) {
-    segment.addSharedTag();
+    segment.addSharedStateField();
     segment.require("asSliceNoCheck(");
     segment.patch("as", SegmentCode::new);
     segment.patch("copy(", SegmentCode::new);
     segment.patch("fill(", (next, place) -> atStart(next, place, SegmentCode::checkFill));
   }
 
-  /** Hooks a class that copies between segments, once they have their tags. */
+  /** Hooks a class that copies between segments, once they have the field. */
   public static void hookCopies(Target operations) {
     operations.patch("copy(", SegmentCode::new);
   }
 
-  /** Hooks the class behind one kind of variable handle, once segments have their tags. */
+  /** Hooks the class behind one kind of variable handle, once segments have the field. */
   public static void hookHandles(Target handles) {
     for (Target.Method method : handles.methods()) {
       if (method.descriptor().startsWith("(Ljava/lang/invoke/VarHandle;Ljava/lang/Object;J")) {
@@ -56,8 +56,8 @@ public final class SegmentCode extends MethodCode {
       call.run();
       code.dup();
       code.loadThis();
-      loadTag(code);
-      code.putField(SEGMENT_TYPE, Gate.TAG, Type.getType(Gate.TAG_TYPE));
+      loadChecks(code);
+      code.putField(SEGMENT_TYPE, Gate.STATE_FIELD, Type.getType(Gate.STATE_TYPE));
     } else if (name.equals("checkAccess") && descriptor.equals("(JJZ)V")) {
       checkRange(call);
     } else if (callee.equals(MEMORY_ACCESS) && owner.contains("VarHandleSegmentAs")) {
@@ -75,7 +75,7 @@ public final class SegmentCode extends MethodCode {
     loadAll(types);
     boundsCheck.run();
     load(types, 0);
-    loadTag(code);
+    loadChecks(code);
     load(types, 0);
     callLongGetter(code, "unsafeGetOffset");
     load(types, 1);
@@ -96,7 +96,7 @@ public final class SegmentCode extends MethodCode {
     storeAll(types);
     code.loadArg(1);
     code.checkCast(SEGMENT_TYPE);
-    loadTag(code);
+    loadChecks(code);
     load(types, 2);
     code.push(widthIn(name));
     code.push(name.startsWith("get") && !name.startsWith("getAnd"));
@@ -107,7 +107,7 @@ public final class SegmentCode extends MethodCode {
   private static void checkFill(MethodCode method) {
     GeneratorAdapter code = method.code;
     code.loadThis();
-    loadTag(code);
+    loadChecks(code);
     code.loadThis();
     callLongGetter(code, "unsafeGetOffset");
     code.loadThis();
@@ -125,8 +125,8 @@ public final class SegmentCode extends MethodCode {
     throw new Target.Mismatch(accessor + " has no known width");
   }
 
-  private static void loadTag(GeneratorAdapter code) {
-    code.getField(SEGMENT_TYPE, Gate.TAG, Type.getType(Gate.TAG_TYPE));
+  private static void loadChecks(GeneratorAdapter code) {
+    code.getField(SEGMENT_TYPE, Gate.STATE_FIELD, Type.getType(Gate.STATE_TYPE));
   }
 
   private static void callLongGetter(GeneratorAdapter code, String name) {
@@ -134,7 +134,7 @@ public final class SegmentCode extends MethodCode {
   }
 
   private static void callAccess(MethodCode method) {
-    method.callBridge("access", "(" + Gate.TAG_TYPE + "JJZ)V");
+    method.callBridge("access", "(" + Gate.STATE_TYPE + "JJZ)V");
   }
 
   private void storeAll(Type[] types) {

@@ -26,7 +26,7 @@ public final class Target {
   private final List<Method> methods = new ArrayList<>();
   private final List<Method> wrappers = new ArrayList<>();
   private final List<Patch> patches = new ArrayList<>();
-  private int tagAccess;
+  private int stateAccess;
   private boolean shapeFixed;
 
   /** A method of the class. The access flags are those of {@link java.lang.reflect.Modifier}. */
@@ -145,21 +145,21 @@ public final class Target {
   }
 
   /**
-   * Gives the class the hidden field {@link Gate#TAG}, for a library's objects that are too hot to
-   * look up in a table. Returns false if it is too late, since the class was loaded before the
-   * agent.
+   * Gives the class the hidden field {@link Gate#STATE_FIELD}, for a library's objects that are too
+   * hot to look up in a table. Returns false if it is too late, since the class was loaded before
+   * the agent.
    */
-  public boolean addTag() {
-    tagAccess = shapeFixed ? 0 : Opcodes.ACC_PRIVATE;
+  public boolean addStateField() {
+    stateAccess = shapeFixed ? 0 : Opcodes.ACC_PRIVATE;
     return !shapeFixed;
   }
 
   /** The same, for a class of the JDK's that no program can reach and others of the JDK's read. */
-  void addSharedTag() {
+  void addSharedStateField() {
     if (shapeFixed) {
       throw new TooLate(name() + " was loaded before the agent");
     }
-    tagAccess = Opcodes.ACC_PUBLIC;
+    stateAccess = Opcodes.ACC_PUBLIC;
   }
 
   /** The fields that such methods set to null or to a small constant, each with that value. */
@@ -208,7 +208,7 @@ public final class Target {
   }
 
   boolean isReshaped() {
-    return tagAccess != 0 || !wrappers.isEmpty();
+    return stateAccess != 0 || !wrappers.isEmpty();
   }
 
   boolean hasPatches() {
@@ -245,9 +245,9 @@ public final class Target {
           }
         },
         ClassReader.EXPAND_FRAMES);
-    if (tagAccess != 0) {
-      int access = tagAccess | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
-      writer.visitField(access, Gate.TAG, Gate.TAG_TYPE, null, null).visitEnd();
+    if (stateAccess != 0) {
+      int access = stateAccess | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
+      writer.visitField(access, Gate.STATE_FIELD, Gate.STATE_TYPE, null, null).visitEnd();
     }
     return writer.toByteArray();
   }

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,11 @@ public final class UnsafeAccess {
   /** The method behind one that the agent hooks, such as {@code allocateMemory}. */
   static MethodHandle unhooked(String name, Class<?> result, Class<?>... parameters) {
     return method(trusted == null ? name : name + "0", result, parameters);
+  }
+
+  /** The agent's access to every member of every class. It must never reach the application. */
+  public static MethodHandles.Lookup lookup() {
+    return Objects.requireNonNull(trusted);
   }
 
   /** Reaches every member of every class. Null without the agent. */

@@ -1,12 +1,13 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.GuardedAllocations;
-import dev.memwake.agent.runtime.Proof;
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.allocation.GuardedAllocations;
+import dev.memwake.agent.hooks.SelfTestCase;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Target;
+import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Ownership;
 import java.lang.invoke.MethodHandle;
@@ -21,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class ArenaSource implements Source {
   private static final String ARENA = "jdk.internal.foreign.ArenaImpl";
 
+  private final GuardedAllocations allocations;
+
+  public ArenaSource(GuardedAllocations allocations) {
+    this.allocations = allocations;
+  }
+
   @Override
   public String name() {
     return "arena";
@@ -29,25 +36,37 @@ public final class ArenaSource implements Source {
   @Override
   public void install(SourceContext context) {
     if (Runtime.version().feature() >= 22) {
-      context.hook(
-          ARENA,
-          type -> {
-            hook(context, type, "allocate(JJ)");
-            hook(context, type, "allocateNoInit(JJ)");
-          });
-      context.hookEach(name -> name.startsWith(ARENA + "$"), type -> bypassPool(context, type));
-      context.tagCalls(
-          (type, method) ->
-              (type.equals("java.lang.foreign.Arena")
-                      || type.equals("java.lang.foreign.SegmentAllocator"))
-                  && (method.startsWith("allocate") || method.equals("close")));
-      context.proveBy(new Proof("java.lang.foreign.Arena", Segments::allocateOneByte));
+      context
+          .classes()
+          .hook(
+              ARENA,
+              type -> {
+                hook(context, type, "allocate(JJ)");
+                hook(context, type, "allocateNoInit(JJ)");
+              });
+      context
+          .classes()
+          .hookEach(name -> name.startsWith(ARENA + "$"), type -> bypassPool(context, type));
+      context
+          .classes()
+          .tagCalls(
+              (type, method) ->
+                  (type.equals("java.lang.foreign.Arena")
+                          || type.equals("java.lang.foreign.SegmentAllocator"))
+                      && (method.startsWith("allocate") || method.equals("close")));
     }
+  }
+
+  @Override
+  public Optional<SelfTestCase> selfTest(SourceContext context) {
+    return Runtime.version().feature() < 22
+        ? Optional.empty()
+        : Optional.of(new SelfTestCase("java.lang.foreign.Arena", Segments::allocateOneByte));
   }
 
   /** The owner is the scope: while a segment is in use, so is its scope, but not its arena. */
   private void hook(SourceContext context, Target type, String method) {
-    GuardedAllocations allocations = context.allocations();
+
     type.before(
         method,
         Gate.ARMED,
@@ -74,22 +93,22 @@ public final class ArenaSource implements Source {
       if (type.parents().contains(ARENA)
           && method.canBeHooked()
           && method.name().startsWith("allocate")) {
-        Inherited inherited = new Inherited(context, method);
+        Inherited inherited = new Inherited(method);
         type.before(
             method.signature(),
             Gate.ARMED,
-            call -> context.asTheProgram(() -> inherited.call(call)));
+            call -> context.thread().asTheProgram(() -> inherited.call(call)));
       }
     }
   }
 
   /** The method that a subclass's overrides, if it overrides one. */
   private static final class Inherited extends ClassValue<Optional<MethodHandle>> {
-    private final SourceContext context;
+
     private final Target.Method method;
 
-    Inherited(SourceContext context, Target.Method method) {
-      this.context = context;
+    Inherited(Target.Method method) {
+
       this.method = method;
     }
 
@@ -113,7 +132,8 @@ public final class ArenaSource implements Source {
       MethodType signature = MethodType.fromMethodDescriptorString(method.descriptor(), null);
       try {
         return Optional.of(
-            context.lookup().findSpecial(type.getSuperclass(), method.name(), signature, type));
+            UnsafeAccess.lookup()
+                .findSpecial(type.getSuperclass(), method.name(), signature, type));
       } catch (ReflectiveOperationException notAnOverride) {
         return Optional.empty();
       }

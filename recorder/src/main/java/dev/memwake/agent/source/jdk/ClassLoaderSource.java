@@ -1,8 +1,8 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.Handles;
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.hooks.Handles;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.format.SourceNames;
 import dev.memwake.internal.ledger.Birth;
@@ -22,13 +22,15 @@ public final class ClassLoaderSource implements Source {
 
   @Override
   public void install(SourceContext context) {
-    context.hook(
-        "java.lang.ClassLoader",
-        type ->
-            type.after(
-                "<init>(Ljava/lang/Void;",
-                Gate.when(ClassLoaderSource::isWanted),
-                call -> born(context, call.self())));
+    context
+        .classes()
+        .hook(
+            "java.lang.ClassLoader",
+            type ->
+                type.after(
+                    "<init>(Ljava/lang/Void;",
+                    Gate.when(ClassLoaderSource::isWanted),
+                    call -> born(context, call.self())));
   }
 
   /** JDK 17 makes a loader for each method that is often called by reflection. */
@@ -39,7 +41,7 @@ public final class ClassLoaderSource implements Source {
 
   private static void born(SourceContext context, Object loader) {
     Class<?> type = loader.getClass();
-    Trace at = Makers.of(context, frame -> Handles.constructs(frame, type));
+    Trace at = CreationSites.of(context, frame -> Handles.constructs(frame, type));
     if (at != null) {
       Ledger ledger = context.ledger();
       BlockType blockType = BlockType.object(context.source(), type, Ownership.GC);

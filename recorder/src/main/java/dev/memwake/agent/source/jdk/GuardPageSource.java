@@ -1,8 +1,8 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
-import dev.memwake.agent.runtime.ThreadState;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
+import dev.memwake.agent.hooks.ThreadState;
 import dev.memwake.internal.heap.GuardPages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +36,7 @@ public final class GuardPageSource implements Source {
     thread.enter();
     try {
       String limit = Files.readAllLines(Path.of("/proc/sys/vm/max_map_count")).get(0);
-      GuardPages.Kernel kernel = Java22.create("PageCalls", GuardPages.Kernel.class, context);
+      GuardPages.Kernel kernel = Java22.create("PageCalls", GuardPages.Kernel.class);
       int most = Integer.parseInt(limit.strip()) / SHARE_OF_MAPPINGS;
       context.recorder().heap().guardWith(new GuardPages(kernel, most));
     } catch (IOException | RuntimeException | LinkageError e) {

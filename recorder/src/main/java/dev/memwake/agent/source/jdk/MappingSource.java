@@ -1,11 +1,13 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.Proof;
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
-import dev.memwake.agent.runtime.Task;
+import dev.memwake.agent.allocation.UnmappedRanges;
+import dev.memwake.agent.hooks.SelfTestCase;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
+import dev.memwake.agent.hooks.Task;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
+import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
@@ -18,6 +20,7 @@ import java.nio.Buffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -38,6 +41,12 @@ public final class MappingSource implements Source {
     }
   }
 
+  private final UnmappedRanges unmapped;
+
+  public MappingSource(UnmappedRanges unmapped) {
+    this.unmapped = unmapped;
+  }
+
   @Override
   public String name() {
     return "mapping";
@@ -45,45 +54,54 @@ public final class MappingSource implements Source {
 
   @Override
   public void install(SourceContext context) throws ReflectiveOperationException {
-    MethodHandle bufferAddress = context.lookup().findGetter(Buffer.class, "address", long.class);
+    MethodHandle bufferAddress =
+        UnsafeAccess.lookup().findGetter(Buffer.class, "address", long.class);
     Class<?> unmapper = Class.forName("jdk.internal.access.foreign.UnmapperProxy");
     MethodHandle unmapperAddress =
-        context.lookup().findVirtual(unmapper, "address", MethodType.methodType(long.class));
-    context.hook(
-        "sun.nio.ch.FileChannelImpl",
-        type -> {
-          type.onThrow(MAP, call -> failed(context, call));
-          type.before(MAP, Gate.TESTING, call -> failIfRefused(context, call));
-          type.after(
-              MAP + ")",
-              Gate.ARMED,
-              call -> {
-                if (call.result() instanceof Buffer buffer) {
-                  long address = (long) bufferAddress.invokeExact(buffer);
-                  mapped(context, call, address, buffer, Ownership.GC);
-                }
-              });
-          if (Runtime.version().feature() >= 21) {
-            type.after(
-                MAP + "Ljava/lang/foreign/Arena;)",
-                Gate.ARMED,
-                call -> mappedSegment(context, call));
-          }
-        });
-    context.hook(
-        "sun.nio.ch.FileChannelImpl$Unmapper",
-        type ->
-            type.before(
-                "unmap()",
-                Gate.EVER_ARMED,
-                call -> {
-                  Entry entry = mappings.remove((long) unmapperAddress.invoke(call.self()));
-                  if (entry != null) {
-                    context.ledger().release(entry, context.ledger().here());
-                    context.unmapped().add(entry);
-                  }
-                }));
-    context.proveBy(new Proof(Proof.ALWAYS, MappingSource::mapOneByte));
+        UnsafeAccess.lookup().findVirtual(unmapper, "address", MethodType.methodType(long.class));
+    context
+        .classes()
+        .hook(
+            "sun.nio.ch.FileChannelImpl",
+            type -> {
+              type.onThrow(MAP, call -> failed(context, call));
+              type.before(MAP, Gate.TESTING, call -> failIfRefused(context, call));
+              type.after(
+                  MAP + ")",
+                  Gate.ARMED,
+                  call -> {
+                    if (call.result() instanceof Buffer buffer) {
+                      long address = (long) bufferAddress.invokeExact(buffer);
+                      mapped(context, call, address, buffer, Ownership.GC);
+                    }
+                  });
+              if (Runtime.version().feature() >= 21) {
+                type.after(
+                    MAP + "Ljava/lang/foreign/Arena;)",
+                    Gate.ARMED,
+                    call -> mappedSegment(context, call));
+              }
+            });
+    context
+        .classes()
+        .hook(
+            "sun.nio.ch.FileChannelImpl$Unmapper",
+            type ->
+                type.before(
+                    "unmap()",
+                    Gate.EVER_ARMED,
+                    call -> {
+                      Entry entry = mappings.remove((long) unmapperAddress.invoke(call.self()));
+                      if (entry != null) {
+                        context.ledger().release(entry, context.ledger().here());
+                        unmapped.add(entry);
+                      }
+                    }));
+  }
+
+  @Override
+  public Optional<SelfTestCase> selfTest(SourceContext context) {
+    return Optional.of(new SelfTestCase(SelfTestCase.ALWAYS, MappingSource::mapOneByte));
   }
 
   private static Task mapOneByte() throws IOException {
@@ -96,13 +114,16 @@ public final class MappingSource implements Source {
   private void failed(SourceContext context, Call call) {
     if (call.thrown() instanceof IOException e && e.getCause() instanceof OutOfMemoryError) {
       String limit = "the system's limits on mappings (vm.max_map_count and ulimit -v)";
-      context.reportShortage(
-          new Shortages.Limit(limit, Entry.UNKNOWN_SIZE, Set.of(name())), Entry.UNKNOWN_SIZE);
+      context
+          .failures()
+          .reportShortage(
+              new Shortages.Limit(limit, Entry.UNKNOWN_SIZE, Set.of(name())), Entry.UNKNOWN_SIZE);
     }
   }
 
   private void failIfRefused(SourceContext context, Call call) {
-    if (call.longArgument(2) > 0 && context.refuses(BlockType.memory(name(), Ownership.PROGRAM))) {
+    if (call.longArgument(2) > 0
+        && context.failures().refuses(BlockType.memory(name(), Ownership.PROGRAM))) {
       call.throwInstead(new IOException("Map failed", new OutOfMemoryError("Map failed")));
     }
   }
@@ -121,7 +142,7 @@ public final class MappingSource implements Source {
     Birth birth =
         address == 0
             ? null
-            : context.birth(BlockType.memory(name(), ownership), call.longArgument(2));
+            : context.births().birth(BlockType.memory(name(), ownership), call.longArgument(2));
     if (birth != null) {
       Entry entry = new Mapping(birth, address);
       context.ledger().admit(entry);

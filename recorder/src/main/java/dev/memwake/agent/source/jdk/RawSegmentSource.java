@@ -1,13 +1,15 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.AccessChecks;
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.allocation.AccessChecks;
+import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.SegmentCode;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.format.Cause;
+import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.ledger.Entry;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
@@ -27,6 +29,12 @@ public final class RawSegmentSource implements Source {
   private static final String HANDLES = "java.lang.invoke.VarHandleSegmentAs";
   private static final String COPIES = "jdk.internal.foreign.SegmentBulkOperations";
 
+  private final NativeBlocks nativeBlocks;
+
+  public RawSegmentSource(NativeBlocks nativeBlocks) {
+    this.nativeBlocks = nativeBlocks;
+  }
+
   @Override
   public String name() {
     return "segment-access";
@@ -35,73 +43,81 @@ public final class RawSegmentSource implements Source {
   @Override
   public void install(SourceContext context) {
     if (Runtime.version().feature() >= 22 && context.recorder().settings().sample() == 0) {
-      Tags tags = new Tags(context);
-      context.hookIfPossible(SegmentCode.SEGMENT, SegmentCode::hookSegment);
-      context.hook(
-          "jdk.internal.foreign.SegmentFactories",
-          type -> type.after("makeNativeSegmentUnchecked(JJ", Gate.REACHES_BLOCK, tags::attach));
-      context.hookEach(name -> name.startsWith(HANDLES) || name.equals(COPIES), tags::hookReader);
+      SegmentChecks segments = new SegmentChecks(context, nativeBlocks);
+      context.classes().hookIfPossible(SegmentCode.SEGMENT, SegmentCode::hookSegment);
+      context
+          .classes()
+          .hook(
+              "jdk.internal.foreign.SegmentFactories",
+              type ->
+                  type.after(
+                      "makeNativeSegmentUnchecked(JJ", Gate.REACHES_BLOCK, segments::attach));
+      context
+          .classes()
+          .hookEach(name -> name.startsWith(HANDLES) || name.equals(COPIES), segments::hookReader);
     }
   }
 
-  /** The tag of the segments that lie within one block. They need no check until it is released. */
-  private static final class Alarm implements Runnable {
-    final @Nullable LongBinaryOperator[] tag = new LongBinaryOperator[2];
-    private final LongBinaryOperator[] once;
+  /** Shared by the segments that lie within one block. Empty until that block is released. */
+  private static final class ChecksAfterRelease implements Runnable {
+    final @Nullable LongBinaryOperator[] checks = new LongBinaryOperator[2];
+    private final LongBinaryOperator[] stale;
 
-    Alarm(LongBinaryOperator[] once) {
-      this.once = once;
+    ChecksAfterRelease(LongBinaryOperator[] stale) {
+      this.stale = stale;
     }
 
     @Override
     public void run() {
-      System.arraycopy(once, 0, tag, 0, tag.length);
+      System.arraycopy(stale, 0, checks, 0, checks.length);
     }
   }
 
-  private static final class Tags {
+  private static final class SegmentChecks {
     private final SourceContext context;
+    private final NativeBlocks nativeBlocks;
     private final LongBinaryOperator[] unbounded;
     private final LongBinaryOperator[] stale;
     private final Set<String> readers = ConcurrentHashMap.newKeySet();
 
     /** Null until segments are known to have the field, without which its readers would fail. */
-    private volatile @Nullable MethodHandle setTag;
+    private volatile @Nullable MethodHandle setChecks;
 
     private boolean tried;
 
-    Tags(SourceContext context) {
-      AccessChecks checks = new AccessChecks(context);
+    SegmentChecks(SourceContext context, NativeBlocks nativeBlocks) {
+      AccessChecks access = new AccessChecks(context, nativeBlocks);
       this.context = context;
-      this.unbounded = new LongBinaryOperator[] {checks::write, checks::read};
+      this.nativeBlocks = nativeBlocks;
+      this.unbounded = new LongBinaryOperator[] {access::write, access::read};
       this.stale =
           new LongBinaryOperator[] {
-            (address, length) -> checks.judge(address, length, Cause.WRITE),
-            (address, length) -> checks.judge(address, length, Cause.READ)
+            (address, length) -> access.judge(address, length, Cause.WRITE),
+            (address, length) -> access.judge(address, length, Cause.READ)
           };
     }
 
     void hookReader(Target type) {
       readers.add(type.name());
-      if (setTag != null && type.name().equals(COPIES)) {
+      if (setChecks != null && type.name().equals(COPIES)) {
         SegmentCode.hookCopies(type);
-      } else if (setTag != null) {
+      } else if (setChecks != null) {
         SegmentCode.hookHandles(type);
       }
     }
 
     void attach(Call call) throws Throwable {
-      MethodHandle known = setTag;
+      MethodHandle known = setChecks;
       known = known == null ? begin() : known;
       if (known != null) {
-        Object tag = tagFor(call.longArgument(0), call.longArgument(1));
-        known.invokeExact(Objects.requireNonNull(call.result()), tag);
+        Object checks = checksFor(call.longArgument(0), call.longArgument(1));
+        known.invokeExact(Objects.requireNonNull(call.result()), checks);
       }
     }
 
-    private Object tagFor(long address, long size) {
+    private Object checksFor(long address, long size) {
       Entry guarded = context.recorder().heap().find(address);
-      Entry block = guarded == null ? context.foreignHeap().find(address) : guarded;
+      Entry block = guarded == null ? nativeBlocks.foreign().find(address) : guarded;
       // C's blocks have no guards, so only their release can show.
       boolean within =
           block != null
@@ -111,7 +127,9 @@ public final class RawSegmentSource implements Source {
       if (block == null || !within) {
         return unbounded;
       }
-      return block.alarm(() -> new Alarm(stale)) instanceof Alarm alarm ? alarm.tag : stale;
+      return block.alarm(() -> new ChecksAfterRelease(stale)) instanceof ChecksAfterRelease alarm
+          ? alarm.checks
+          : stale;
     }
 
     private synchronized @Nullable MethodHandle begin() throws ReflectiveOperationException {
@@ -119,8 +137,9 @@ public final class RawSegmentSource implements Source {
         tried = true;
         try {
           Class<?> segment = Class.forName(SegmentCode.SEGMENT);
-          MethodHandle set = context.lookup().findSetter(segment, Gate.TAG, Object.class);
-          setTag = set.asType(set.type().erase());
+          MethodHandle set =
+              UnsafeAccess.lookup().findSetter(segment, Gate.STATE_FIELD, Object.class);
+          setChecks = set.asType(set.type().erase());
         } catch (NoSuchFieldException e) {
           context.switchOff("segments were in use before the agent, or this JDK's are different");
           return null;
@@ -129,9 +148,9 @@ public final class RawSegmentSource implements Source {
         for (String name : readers) {
           loaded.add(Class.forName(name, false, null));
         }
-        context.hookAgain(loaded);
+        context.classes().hookAgain(loaded);
       }
-      return setTag;
+      return setChecks;
     }
   }
 }

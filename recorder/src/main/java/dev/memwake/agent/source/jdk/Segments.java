@@ -1,12 +1,11 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.Task;
+import dev.memwake.agent.hooks.Task;
 import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.ledger.Ownership;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.Objects;
 
 /** Asks about memory segments and arenas, from code that must also load on JDK 17. */
 final class Segments {
@@ -50,7 +49,7 @@ final class Segments {
 
   private static MethodHandle findIsCloseable() {
     try {
-      return Objects.requireNonNull(UnsafeAccess.trustedLookup())
+      return UnsafeAccess.lookup()
           .findVirtual(
               Class.forName("jdk.internal.foreign.MemorySessionImpl"),
               "isCloseable",

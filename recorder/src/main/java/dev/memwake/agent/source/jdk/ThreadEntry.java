@@ -32,7 +32,7 @@ final class ThreadEntry extends Entry {
   }
 
   private boolean isTheJdks(HeldBy path) {
-    // So does whatever the thread waits on.
+    // Whatever the thread waits on holds it too, and tells as little.
     String last = path.steps().get(path.steps().size() - 1);
     return (!pooled && last.startsWith("java.util.concurrent.") && !last.contains(".atomic."))
         || path.steps().get(0).equals(HeldBy.THREAD)

@@ -1,8 +1,8 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.FieldReader;
-import dev.memwake.agent.runtime.ObjectTable;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.hooks.FieldReader;
+import dev.memwake.agent.hooks.ObjectTable;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.internal.ledger.Entry;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ final class ThreadPools {
     hook(".ThreadPoolExecutor", "addWorker(", new PoolExecutors()::read);
     hook(".concurrent.ForkJoinPool", "createWorker(", pool -> new Pool(pool, true));
     hook(".thread.QueuedThreadPool", "startThread(", pool -> new Pool(pool, true));
-    FieldReader parent = new FieldReader(context, "parent");
+    FieldReader parent = new FieldReader("parent");
     hook(
         ".concurrent.SingleThreadEventExecutor",
         "doStartThread(",
@@ -59,15 +59,17 @@ final class ThreadPools {
   }
 
   private void hook(String nameEnd, String method, Reader reader) {
-    context.hookEach(
-        name -> name.endsWith(nameEnd),
-        type -> {
-          if (type.declares(method)) {
-            type.before(method, Gate.ARMED, call -> note(reader, call.self()));
-            type.after(method, Gate.EVER_ARMED, call -> STARTING.remove());
-            type.onThrow(method, call -> STARTING.remove());
-          }
-        });
+    context
+        .classes()
+        .hookEach(
+            name -> name.endsWith(nameEnd),
+            type -> {
+              if (type.declares(method)) {
+                type.before(method, Gate.ARMED, call -> note(reader, call.self()));
+                type.after(method, Gate.EVER_ARMED, call -> STARTING.remove());
+                type.onThrow(method, call -> STARTING.remove());
+              }
+            });
   }
 
   private void note(Reader reader, Object self) throws Throwable {
@@ -79,10 +81,10 @@ final class ThreadPools {
   }
 
   /** Reads fields, since the getters take the pool's lock and may be the program's. */
-  private final class PoolExecutors {
-    private final FieldReader core = new FieldReader(context, "corePoolSize");
-    private final FieldReader most = new FieldReader(context, "maximumPoolSize");
-    private final FieldReader largest = new FieldReader(context, "largestPoolSize");
+  private static final class PoolExecutors {
+    private final FieldReader core = new FieldReader("corePoolSize");
+    private final FieldReader most = new FieldReader("maximumPoolSize");
+    private final FieldReader largest = new FieldReader("largestPoolSize");
 
     Pool read(Object pool) throws Throwable {
       int bound = (int) most.of(pool);

@@ -1,8 +1,8 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.ObjectTable;
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.hooks.ObjectTable;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
@@ -26,7 +26,7 @@ public final class ThreadSource implements Source {
   public void install(SourceContext context) {
     Running threads = new Running(context);
     threads.pools.install();
-    context.hook("java.lang.Thread", threads::hook);
+    context.classes().hook("java.lang.Thread", threads::hook);
     context.recorder().link().ifPresent(link -> link.beforeVerdicts(threads::noteReasons));
   }
 
@@ -59,7 +59,7 @@ public final class ThreadSource implements Source {
 
     private void born(Thread thread) {
       ThreadPools.Pool pool = pools.current();
-      Trace at = isTheJdks(thread) ? null : Makers.of(context, frame -> false);
+      Trace at = isTheJdks(thread) ? null : CreationSites.of(context, frame -> false);
       if (at == null) {
         return;
       }

@@ -1,11 +1,11 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.FieldReader;
-import dev.memwake.agent.runtime.Handles;
-import dev.memwake.agent.runtime.ObjectTable;
-import dev.memwake.agent.runtime.Proof;
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.hooks.FieldReader;
+import dev.memwake.agent.hooks.Handles;
+import dev.memwake.agent.hooks.ObjectTable;
+import dev.memwake.agent.hooks.SelfTestCase;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
@@ -52,12 +52,18 @@ public final class ZlibSource implements Source {
     // The hooks run inside class loading, under a jar's lock, where they could not load these.
     new ObjectTable<Codec>().get(Codec.class);
     context.thread();
-    context.hookEach(ZlibSource::isHooked, new Codecs(context)::hook);
-    context.tagCalls(
-        (type, method) ->
-            (type.equals(INFLATER) || type.equals(DEFLATER))
-                && (method.equals("<init>") || method.equals("end") || method.equals("close")));
-    context.proveBy(new Proof(Proof.ALWAYS, () -> new Inflater()::end));
+    context.classes().hookEach(ZlibSource::isHooked, new Codecs(context)::hook);
+    context
+        .classes()
+        .tagCalls(
+            (type, method) ->
+                (type.equals(INFLATER) || type.equals(DEFLATER))
+                    && (method.equals("<init>") || method.equals("end") || method.equals("close")));
+  }
+
+  @Override
+  public Optional<SelfTestCase> selfTest(SourceContext context) {
+    return Optional.of(new SelfTestCase(SelfTestCase.ALWAYS, () -> new Inflater()::end));
   }
 
   private static boolean isHooked(String name) {
@@ -127,7 +133,7 @@ public final class ZlibSource implements Source {
             call -> inZipFile.set(true));
       } else if (EAGER_STREAMS.contains(type.name())) {
         // The program never gets the stream, so it cannot close it.
-        FieldReader codec = new FieldReader(context, type.name().contains("Input") ? "inf" : "def");
+        FieldReader codec = new FieldReader(type.name().contains("Input") ? "inf" : "def");
         type.onThrow("<init>(", call -> codecs.forget(codec.of(call.self())));
       } else {
         String constructor = type.name().equals(INFLATER) ? "<init>(Z)" : "<init>(IZ)";
@@ -142,7 +148,7 @@ public final class ZlibSource implements Source {
     }
 
     private void failIfRefused(Call call) {
-      if (context.mayRefuse() && inZipFile.get() == null) {
+      if (context.failures().mayRefuse() && inZipFile.get() == null) {
         Class<?> type = call.self().getClass();
         if (context
             .recorder()

@@ -1,6 +1,6 @@
 /**
  * The sources in the JDK itself, which a self-test proves on the JDK at hand. It may import the
- * runtime, weaving and internal packages.
+ * hooks, allocation, weaving and internal packages.
  */
 @NullMarked
 package dev.memwake.agent.source.jdk;

@@ -19,7 +19,7 @@ final class Allocation {
 
   @Nullable MallocEntry entry;
 
-  Allocation(Steps.Step malloc, MallocStack stack) {
+  Allocation(MallocEvents.MallocEvent malloc, MallocStack stack) {
     this.stack = stack;
     this.address = malloc.address();
     this.size = malloc.size();

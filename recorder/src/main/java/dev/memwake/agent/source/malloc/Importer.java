@@ -118,7 +118,7 @@ final class Importer {
     current = previous;
     previous = full;
     start();
-    blocks.replay(Steps.read(full, stacks, this::pauseIfOverfull), pause);
+    blocks.replay(MallocEvents.read(full, stacks, this::pauseIfOverfull), pause);
     Files.delete(full);
     if (!running) {
       recorder.ledger().openGap(BEHIND);

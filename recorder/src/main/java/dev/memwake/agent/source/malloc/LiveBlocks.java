@@ -53,7 +53,7 @@ final class LiveBlocks {
   }
 
   /** Takes the steps of one file, in order, and the pause that ended it. */
-  void replay(List<Steps.Step> steps, Pause pause) {
+  void replay(List<MallocEvents.MallocEvent> steps, Pause pause) {
     steps.forEach(this::apply);
     Map<MallocStack, List<Allocation>> live =
         byAddress.values().stream().collect(Collectors.groupingBy(block -> block.stack));
@@ -87,8 +87,8 @@ final class LiveBlocks {
     byAddress.clear();
   }
 
-  private void apply(Steps.Step step) {
-    Steps.Caller caller = step.caller();
+  private void apply(MallocEvents.MallocEvent step) {
+    MallocEvents.Caller caller = step.caller();
     MallocStack stack = step.stack();
     MallocStack last = caller.lastStack;
     boolean elsewhere = stack != null && (last == null || !last.hasSameJavaFrames(stack));
@@ -114,7 +114,7 @@ final class LiveBlocks {
    * A free is stamped after it happens, so it may end the next block at its address. That loses a
    * block, and invents none.
    */
-  private void free(Steps.Step step) {
+  private void free(MallocEvents.MallocEvent step) {
     Allocation block = byAddress.remove(step.address());
     if (block != null) {
       block.stack.noteFree(block.birth, step.time());
@@ -126,7 +126,7 @@ final class LiveBlocks {
   }
 
   /** Memory that is handed out again was freed, seen or not. */
-  private void endOverlapping(Steps.Step malloc) {
+  private void endOverlapping(MallocEvents.MallocEvent malloc) {
     long end = malloc.address() + malloc.size();
     for (var below = byAddress.lowerEntry(end); below != null; below = byAddress.lowerEntry(end)) {
       Allocation stale = below.getValue();

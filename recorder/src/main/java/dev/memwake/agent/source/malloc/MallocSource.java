@@ -1,9 +1,10 @@
 package dev.memwake.agent.source.malloc;
 
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
-import dev.memwake.agent.runtime.Task;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
+import dev.memwake.agent.hooks.Task;
 import dev.memwake.format.SourceNames;
+import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.jfr.FlightRecorderLink;
 import dev.memwake.internal.verdict.Threads;
@@ -67,7 +68,7 @@ public final class MallocSource implements Source {
       Path folder = scratchFolder();
       Profiler profiler;
       try {
-        profiler = Profiler.load(context.lookup(), folder);
+        profiler = Profiler.load(UnsafeAccess.lookup(), folder);
       } finally {
         // The importer has it only while it runs.
         Files.delete(folder);

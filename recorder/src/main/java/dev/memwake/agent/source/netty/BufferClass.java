@@ -2,7 +2,7 @@ package dev.memwake.agent.source.netty;
 
 import static java.lang.invoke.MethodType.methodType;
 
-import dev.memwake.agent.runtime.DirectLimit;
+import dev.memwake.agent.allocation.DirectLimit;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.ledger.BlockType;
@@ -44,7 +44,7 @@ final class BufferClass {
   private static final MethodType TWO_OBJECTS = methodType(void.class, Object.class, Object.class);
 
   private final Class<?> type;
-  private final MethodHandles.Lookup lookup;
+  private final MethodHandles.Lookup lookup = UnsafeAccess.lookup();
 
   /** The class and its superclasses in Netty's package of buffers, by simple name. */
   private final Map<String, Class<?>> lineage = new HashMap<>();
@@ -63,8 +63,8 @@ final class BufferClass {
   private final MethodHandle moveFields;
 
   private record Counter(
-      MethodHandle getTag,
-      MethodHandle setTag,
+      MethodHandle getState,
+      MethodHandle setState,
       MethodHandle count,
       MethodHandle capacity,
       MethodHandle view,
@@ -72,12 +72,11 @@ final class BufferClass {
 
   BufferClass(
       Class<?> type,
-      MethodHandles.Lookup lookup,
-      TagTable lateTags,
+      BufferStateTable lateStates,
       Function<Class<?>, Map<String, @Nullable Object>> clearedBy)
       throws ReflectiveOperationException {
     this.type = type;
-    this.lookup = lookup;
+
     Class<?> top = type;
     while (top.getSuperclass() != Object.class) {
       top = top.getSuperclass();
@@ -94,9 +93,9 @@ final class BufferClass {
     this.memory = pooled ? Memory.POOLED : direct ? Memory.DIRECT : Memory.NONE;
     this.blockType = BlockType.object(NettySource.NAME, type, Ownership.PROGRAM);
     this.behind = findBehind().asType(MethodType.genericMethodType(1));
-    this.counter = findCounter(lateTags);
+    this.counter = findCounter(lateStates);
     this.stopRecycling = pooled || is("AbstractPooledDerivedByteBuf") ? findStopRecycling() : null;
-    this.ownLimit = DirectLimit.ofNetty(lookup, nettyClass("util.internal.PlatformDependent"));
+    this.ownLimit = DirectLimit.ofNetty(nettyClass("util.internal.PlatformDependent"));
     this.recordsFrees = findRecordsFrees();
     List<MethodHandle> moves = new ArrayList<>();
     for (Class<?> each = type;
@@ -163,12 +162,12 @@ final class BufferClass {
     return (Object) behind.invokeExact(buffer);
   }
 
-  @Nullable Tag tagOf(Object buffer) throws Throwable {
-    return counter == null ? null : (Tag) (Object) counter.getTag().invokeExact(buffer);
+  @Nullable BufferState stateOf(Object buffer) throws Throwable {
+    return counter == null ? null : (BufferState) (Object) counter.getState().invokeExact(buffer);
   }
 
-  void tag(Object buffer, @Nullable Tag tag) throws Throwable {
-    counter().setTag().invokeExact(buffer, (Object) tag);
+  void setState(Object buffer, @Nullable BufferState state) throws Throwable {
+    counter().setState().invokeExact(buffer, (Object) state);
   }
 
   int count(Object buffer) throws Throwable {
@@ -201,7 +200,7 @@ final class BufferClass {
     return ownLimit;
   }
 
-  /** Halved, since the JIT inlines only so deep. */
+  /** Joins the handles as a balanced tree, since the JIT inlines only so deep. */
   private static MethodHandle inSequence(List<MethodHandle> steps) {
     if (steps.size() <= 1) {
       return steps.isEmpty() ? MethodHandles.empty(TWO_OBJECTS) : steps.get(0);
@@ -215,7 +214,7 @@ final class BufferClass {
       List<MethodHandle> moves, Class<?> owner, Map<String, @Nullable Object> cleared)
       throws ReflectiveOperationException {
     for (Field field : lineage.containsValue(owner) ? owner.getDeclaredFields() : new Field[0]) {
-      if (!Modifier.isStatic(field.getModifiers()) && !field.getName().equals(Gate.TAG)) {
+      if (!Modifier.isStatic(field.getModifiers()) && !field.getName().equals(Gate.STATE_FIELD)) {
         MethodHandle set = onObjects(lookup.findSetter(owner, field.getName(), field.getType()));
         MethodHandle move =
             MethodHandles.filterArguments(set, 1, onObjects(lookup.unreflectGetter(field)));
@@ -246,20 +245,22 @@ final class BufferClass {
         : MethodHandles.empty(MethodType.genericMethodType(1));
   }
 
-  private @Nullable Counter findCounter(TagTable lateTags) throws ReflectiveOperationException {
+  private @Nullable Counter findCounter(BufferStateTable lateStates)
+      throws ReflectiveOperationException {
     Class<?> counted = lineage.get("AbstractReferenceCountedByteBuf");
     if (counted == null || is("WrappedCompositeByteBuf")) {
       return null;
     }
     boolean hasField =
-        Stream.of(counted.getDeclaredFields()).anyMatch(field -> field.getName().equals(Gate.TAG));
+        Stream.of(counted.getDeclaredFields())
+            .anyMatch(field -> field.getName().equals(Gate.STATE_FIELD));
     return new Counter(
         hasField
-            ? onObjects(lookup.findGetter(counted, Gate.TAG, Object.class))
-            : lookup.bind(lateTags, "get", MethodType.genericMethodType(1)),
+            ? onObjects(lookup.findGetter(counted, Gate.STATE_FIELD, Object.class))
+            : lookup.bind(lateStates, "get", MethodType.genericMethodType(1)),
         hasField
-            ? onObjects(lookup.findSetter(counted, Gate.TAG, Object.class))
-            : lookup.bind(lateTags, "set", TWO_OBJECTS),
+            ? onObjects(lookup.findSetter(counted, Gate.STATE_FIELD, Object.class))
+            : lookup.bind(lateStates, "set", TWO_OBJECTS),
         onObjects(lookup.findVirtual(counted, "refCnt", methodType(int.class))),
         onObjects(lookup.findVirtual(counted, "capacity", methodType(int.class))),
         onObjects(

@@ -1,6 +1,6 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.runtime.History;
+import dev.memwake.agent.hooks.History;
 import dev.memwake.format.Frames;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
@@ -15,13 +15,15 @@ final class BufferEntry extends Entry {
   /** Composites can be put in each other, and in a ring if they are taken out again. */
   private static final int MOST_NESTING = 4;
 
-  private final History steps;
+  private final History operations;
   private final boolean listed;
 
   /** The composite that it was last put in. An unmatched retain of that one leaks this one. */
   private volatile @Nullable BufferEntry composite;
 
-  /** A composite's steps are part of the history of each buffer in it, which may need them all. */
+  /**
+   * A composite's operations are part of the history of each buffer in it, which may need them all.
+   */
   private volatile boolean hasColdPart;
 
   /** Only while it is in the quarantine. Weak, since a finding must not keep Netty's loader. */
@@ -33,20 +35,20 @@ final class BufferEntry extends Entry {
    */
   BufferEntry(Birth birth, boolean listed) {
     super(birth, 0);
-    this.steps = new History();
+    this.operations = new History();
     this.listed = listed;
   }
 
   /** The same buffer at another size. */
   BufferEntry(Birth birth, BufferEntry before) {
     super(birth, 0);
-    this.steps = before.steps;
+    this.operations = before.operations;
     this.listed = before.listed;
     this.composite = before.composite;
   }
 
-  History steps() {
-    return steps;
+  History operations() {
+    return operations;
   }
 
   boolean isListed() {
@@ -101,8 +103,10 @@ final class BufferEntry extends Entry {
   private List<History> histories() {
     List<History> histories = new ArrayList<>();
     BufferEntry next = this;
-    while (next != null && histories.size() < MOST_NESTING && !histories.contains(next.steps)) {
-      histories.add(next.steps);
+    while (next != null
+        && histories.size() < MOST_NESTING
+        && !histories.contains(next.operations)) {
+      histories.add(next.operations);
       next = next.composite;
     }
     return histories;

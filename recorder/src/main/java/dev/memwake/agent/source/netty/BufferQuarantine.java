@@ -1,7 +1,7 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.runtime.DirectLimit;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.allocation.DirectLimit;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.ledger.Quarantine;
@@ -51,7 +51,7 @@ final class BufferQuarantine {
   }
 
   BufferQuarantine(SourceContext context) {
-    this.jdk = DirectLimit.ofJdk(context.lookup());
+    this.jdk = DirectLimit.ofJdk();
     long heap = Runtime.getRuntime().maxMemory();
     this.budget =
         Math.min(
@@ -61,7 +61,6 @@ final class BufferQuarantine {
 
     this.heapIsRoomy = heap >= 4 * DirectLimit.LEAST_HEADROOM;
 
-    context.allocations().whenRoomIsNeeded(this::makeRoom);
     context.recorder().link().ifPresent(link -> link.atRecordingEnd(this::checkAll));
     context.watchArming(this::drainIfIdle);
   }
@@ -80,7 +79,9 @@ final class BufferQuarantine {
 
   /** Call it from inside an advice. */
   void admit(BufferClass type, PoisonedBuffer buffer) throws Throwable {
-    context.asTheProgram(() -> byCopy.get(type.copy()).buffers.admit(buffer, buffer.size()));
+    context
+        .thread()
+        .asTheProgram(() -> byCopy.get(type.copy()).buffers.admit(buffer, buffer.size()));
     if (!occupied) {
       occupied = true;
     }
@@ -101,7 +102,7 @@ final class BufferQuarantine {
       try {
         // A virtual thread that waited for a pool's lock while pinned could keep its holder
         // waiting.
-        context.asTheProgram(this::flush);
+        context.thread().asTheProgram(this::flush);
       } catch (Throwable e) {
         throw UnsafeAccess.unchecked(e);
       }

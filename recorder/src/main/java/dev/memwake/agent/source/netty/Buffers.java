@@ -1,25 +1,18 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.runtime.ObjectTable;
+import dev.memwake.agent.hooks.ObjectTable;
 import dev.memwake.agent.weave.Target;
-import java.lang.invoke.MethodHandles;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the way into a buffer of any copy of Netty. */
 final class Buffers extends ClassValue<BufferClass> {
-  final TagTable lateTags = new TagTable();
-
-  private final MethodHandles.Lookup lookup;
+  final BufferStateTable lateStates = new BufferStateTable();
 
   /** By loader and class, the fields that are cleared, each with its new value. */
   private final ObjectTable<Map<String, Map<String, @Nullable Object>>> cleared =
       new ObjectTable<>();
-
-  Buffers(MethodHandles.Lookup lookup) {
-    this.lookup = lookup;
-  }
 
   BufferClass classOf(Object buffer) {
     return get(buffer.getClass());
@@ -38,16 +31,16 @@ final class Buffers extends ClassValue<BufferClass> {
     return counter;
   }
 
-  /** The tag of the buffer that keeps this one's count, if that is tracked. */
-  @Nullable Tag tagBehind(@Nullable Object buffer) throws Throwable {
+  /** The state of the buffer that keeps this one's count, if that is tracked. */
+  @Nullable BufferState stateBehind(@Nullable Object buffer) throws Throwable {
     Object counter = counterOf(buffer);
-    return counter == null ? null : classOf(counter).tagOf(counter);
+    return counter == null ? null : classOf(counter).stateOf(counter);
   }
 
   /** The same, if that is not released. */
-  @Nullable Tag liveTagBehind(@Nullable Object buffer) throws Throwable {
-    Tag tag = tagBehind(buffer);
-    return tag == null || tag.endedBy != null ? null : tag;
+  @Nullable BufferState liveStateBehind(@Nullable Object buffer) throws Throwable {
+    BufferState state = stateBehind(buffer);
+    return state == null || state.endedBy != null ? null : state;
   }
 
   /** Notes what a class's {@code deallocate} does to the buffer itself. */
@@ -74,7 +67,7 @@ final class Buffers extends ClassValue<BufferClass> {
   @Override
   protected BufferClass computeValue(Class<?> type) {
     try {
-      return new BufferClass(type, lookup, lateTags, this::clearedBy);
+      return new BufferClass(type, lateStates, this::clearedBy);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this version is not one that Memwake knows (" + e + ")", e);
     }

@@ -1,6 +1,6 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
@@ -75,7 +75,9 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
           if (!Modifier.isStatic(field.getModifiers())
               && field.getType().getName().endsWith(".buffer.ByteBuf")) {
             return Optional.of(
-                context.lookup().unreflectGetter(field).asType(MethodType.genericMethodType(1)));
+                UnsafeAccess.lookup()
+                    .unreflectGetter(field)
+                    .asType(MethodType.genericMethodType(1)));
           }
         }
       }
@@ -102,16 +104,20 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
     if (entry != null) {
       Trace at =
           entry.isHot() ? Trace.onThisThread(entrance.atLaterStep()) : context.ledger().here();
-      entry.steps().handled(at);
+      entry.operations().handled(at);
     }
   }
 
-  /** That of a live buffer that the program's own code did not allocate. */
+  /**
+   * The entry of the live buffer in a message, if that is one which the program's own code did not
+   * allocate.
+   */
   private @Nullable BufferEntry entryIn(Object message) {
     MethodHandle unwrap = context.isTracking() ? get(message.getClass()).orElse(null) : null;
     try {
-      Tag tag = unwrap == null ? null : buffers.liveTagBehind((Object) unwrap.invokeExact(message));
-      return tag == null || tag.entry().origin().stack().traits().own() ? null : tag.entry();
+      BufferState state =
+          unwrap == null ? null : buffers.liveStateBehind((Object) unwrap.invokeExact(message));
+      return state == null || state.entry().origin().stack().traits().own() ? null : state.entry();
     } catch (Throwable e) {
       throw UnsafeAccess.unchecked(e);
     }

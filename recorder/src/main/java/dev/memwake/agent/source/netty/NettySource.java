@@ -1,16 +1,29 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.runtime.EarlierBlocks;
-import dev.memwake.agent.runtime.Handles;
-import dev.memwake.agent.runtime.Source;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.allocation.GuardedAllocations;
+import dev.memwake.agent.attach.EarlierBlocks;
+import dev.memwake.agent.hooks.EndingThreads;
+import dev.memwake.agent.hooks.Handles;
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.hooks.SourceContext;
 import org.jspecify.annotations.Nullable;
 
 /** Netty 4.1 and 4.2. Until a class of Netty's loads, it is only a test of each class's name. */
 public final class NettySource implements Source {
   static final String NAME = "netty";
 
-  private volatile @Nullable Hooks hooks;
+  private volatile @Nullable NettyHooks hooks;
+
+  private final GuardedAllocations allocations;
+  private final EndingThreads endingThreads;
+  private final EarlierBlocks earlierBlocks;
+
+  public NettySource(
+      GuardedAllocations allocations, EndingThreads endingThreads, EarlierBlocks earlierBlocks) {
+    this.allocations = allocations;
+    this.endingThreads = endingThreads;
+    this.earlierBlocks = earlierBlocks;
+  }
 
   @Override
   public String name() {
@@ -19,22 +32,31 @@ public final class NettySource implements Source {
 
   @Override
   public void install(SourceContext context) {
-    context.hookEach(
-        name -> rootLength(name) >= 0,
-        type -> {
-          String root = type.name().substring(0, rootLength(type.name()));
-          if (isNetty(root, type.loader())) {
-            hooks(context).addTo(type, root);
-          }
-        });
-    context.hookEach(
-        context.frameRules()::isOwn,
-        type -> Handlers.hook(type, context.ledger().stacks(), this::handlers));
-    context.tagCalls(NettySource::takesOrCountsABuffer);
-    context.findEarlier(new Finder());
+    context
+        .classes()
+        .hookEach(
+            name -> rootLength(name) >= 0,
+            type -> {
+              String root = type.name().substring(0, rootLength(type.name()));
+              if (isNetty(root, type.loader())) {
+                hooks(context).addTo(type, root);
+              }
+            });
+    context
+        .classes()
+        .hookEach(
+            context.stacks().rules()::isOwn,
+            type -> Handlers.hook(type, context.ledger().stacks(), this::handlers));
+    context.classes().tagCalls(NettySource::takesOrCountsABuffer);
+    earlierBlocks.add(new Finder());
   }
 
   private final class Finder implements EarlierBlocks.Finder {
+    @Override
+    public String source() {
+      return NAME;
+    }
+
     @Override
     public boolean knows(Class<?> type) {
       int root = rootLength(type.getName());
@@ -45,7 +67,7 @@ public final class NettySource implements Source {
 
     @Override
     public void admit(EarlierBlocks.Owner owner) throws Throwable {
-      Hooks known = hooks;
+      NettyHooks known = hooks;
       if (known != null) {
         known.admit(owner);
       }
@@ -70,13 +92,13 @@ public final class NettySource implements Source {
 
   /** Null until a copy of Netty has loaded. */
   private @Nullable Handlers handlers() {
-    Hooks known = hooks;
+    NettyHooks known = hooks;
     return known == null ? null : known.handlers;
   }
 
   /** Other code has such names too. Under a name of its own, Netty is known by its exception. */
   private static boolean isNetty(String root, @Nullable ClassLoader loader) {
-    String probe = root.replace('.', '/') + "util/" + Hooks.REFUSAL + ".class";
+    String probe = root.replace('.', '/') + "util/" + NettyHooks.REFUSAL + ".class";
     return ("." + root).endsWith(".io.netty.")
         || (loader != null && loader.getResource(probe) != null);
   }
@@ -102,10 +124,10 @@ public final class NettySource implements Source {
         || simpleName.matches("Pool(Arena|Chunk|ChunkList)");
   }
 
-  private synchronized Hooks hooks(SourceContext context) {
-    Hooks known = hooks;
+  private synchronized NettyHooks hooks(SourceContext context) {
+    NettyHooks known = hooks;
     if (known == null) {
-      known = new Hooks(context);
+      known = new NettyHooks(context, allocations, endingThreads, earlierBlocks);
       hooks = known;
     }
     return known;

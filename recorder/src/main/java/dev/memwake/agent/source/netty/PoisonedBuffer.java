@@ -1,6 +1,6 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.format.Cause;
 import dev.memwake.format.Fills;
 import dev.memwake.format.Kind;

@@ -2,8 +2,9 @@ package dev.memwake.agent.source.jdk;
 
 import static java.lang.invoke.MethodType.methodType;
 
-import dev.memwake.agent.runtime.AccessChecks;
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.allocation.AccessChecks;
+import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.hooks.SourceContext;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -24,13 +25,16 @@ final class DowncallArguments {
   private static final int MOST_PARAMETERS = 64;
 
   private final SourceContext context;
+  private final NativeBlocks nativeBlocks;
 
   /** Null with {@code sample=}. */
   private final @Nullable AccessChecks checks;
 
-  DowncallArguments(SourceContext context) {
+  DowncallArguments(SourceContext context, NativeBlocks nativeBlocks) {
     this.context = context;
-    this.checks = context.recorder().settings().sample() > 0 ? null : new AccessChecks(context);
+    this.nativeBlocks = nativeBlocks;
+    this.checks =
+        context.recorder().settings().sample() > 0 ? null : new AccessChecks(context, nativeBlocks);
   }
 
   /** With no symbol, the handle is given its function's address first at each call. */
@@ -72,7 +76,7 @@ final class DowncallArguments {
   void giving(@Nullable MemorySegment function, long argument) {
     try {
       if (function != null) {
-        context.foreignHeap().givenTo(function.address(), argument);
+        nativeBlocks.foreign().givenTo(function.address(), argument);
       }
       if (checks != null && context.isTracking()) {
         checks.beforeCall(argument);

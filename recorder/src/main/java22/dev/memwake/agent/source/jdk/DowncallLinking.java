@@ -2,7 +2,8 @@ package dev.memwake.agent.source.jdk;
 
 import static java.lang.invoke.MethodType.methodType;
 
-import dev.memwake.agent.runtime.SourceContext;
+import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Call;
 import java.lang.foreign.FunctionDescriptor;
@@ -18,11 +19,13 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 final class DowncallLinking implements Advice {
   private final SourceContext context;
+  private final NativeBlocks nativeBlocks;
   private final DowncallArguments arguments;
 
-  DowncallLinking(SourceContext context) {
+  DowncallLinking(SourceContext context, NativeBlocks nativeBlocks) {
     this.context = context;
-    this.arguments = new DowncallArguments(context);
+    this.nativeBlocks = nativeBlocks;
+    this.arguments = new DowncallArguments(context, nativeBlocks);
   }
 
   @Override
@@ -59,7 +62,7 @@ final class DowncallLinking implements Advice {
 
   private MethodHandle wrap(LibcFunction function, MethodHandle real)
       throws ReflectiveOperationException {
-    TrackedDowncall downcall = new TrackedDowncall(context, function, real);
+    TrackedDowncall downcall = new TrackedDowncall(context, nativeBlocks, function, real);
     MethodHandle tracked =
         MethodHandles.lookup()
             .bind(downcall, "call", methodType(Object.class, Object[].class))

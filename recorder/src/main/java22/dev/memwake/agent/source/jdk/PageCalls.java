@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.invoke.MethodType.methodType;
 
-import dev.memwake.agent.runtime.SourceContext;
 import dev.memwake.internal.heap.GuardPages;
 import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.heap.UnsafeMemory;
@@ -26,14 +25,13 @@ final class PageCalls implements GuardPages.Kernel {
   private final MethodHandle mmap;
   private final MethodHandle munmap;
 
-  PageCalls(SourceContext context) throws Throwable {
+  PageCalls() throws Throwable {
     this.mmap =
         link(
-            context,
             "mmap",
             FunctionDescriptor.of(
                 JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG));
-    this.munmap = link(context, "munmap", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG));
+    this.munmap = link("munmap", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG));
     // A first call loads classes, which a hook must not do.
     long page = map(pageSize);
     if (page != 0) {
@@ -76,12 +74,10 @@ final class PageCalls implements GuardPages.Kernel {
   }
 
   /** Below the public method, which would warn of native access and have the agent's own hooks. */
-  private static MethodHandle link(SourceContext context, String name, FunctionDescriptor type)
-      throws Throwable {
+  private static MethodHandle link(String name, FunctionDescriptor type) throws Throwable {
     Linker linker = Linker.nativeLinker();
     MethodHandle link =
-        context
-            .lookup()
+        UnsafeAccess.lookup()
             .findVirtual(
                 Class.forName(DowncallSource.LINKER),
                 "downcallHandle0",

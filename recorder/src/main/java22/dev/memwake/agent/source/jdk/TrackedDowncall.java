@@ -1,8 +1,9 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.runtime.ForeignHeap;
-import dev.memwake.agent.runtime.SourceContext;
-import dev.memwake.agent.runtime.ThreadState;
+import dev.memwake.agent.allocation.ForeignHeap;
+import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.hooks.SourceContext;
+import dev.memwake.agent.hooks.ThreadState;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
@@ -22,6 +23,7 @@ final class TrackedDowncall {
   private static final BlockType MALLOC = BlockType.memory("malloc", Ownership.PROGRAM_OR_C);
 
   private final SourceContext context;
+  private final NativeBlocks nativeBlocks;
   private final ForeignHeap heap;
   private final LibcFunction function;
   private final MethodType type;
@@ -30,9 +32,11 @@ final class TrackedDowncall {
   /** A handle that captures {@code errno} takes a segment for it before C's own arguments. */
   private final int first;
 
-  TrackedDowncall(SourceContext context, LibcFunction function, MethodHandle real) {
+  TrackedDowncall(
+      SourceContext context, NativeBlocks nativeBlocks, LibcFunction function, MethodHandle real) {
     this.context = context;
-    this.heap = context.foreignHeap();
+    this.nativeBlocks = nativeBlocks;
+    this.heap = nativeBlocks.foreign();
     this.function = function;
     this.type = real.type();
     this.real = real.asType(type.generic()).asSpreader(Object[].class, type.parameterCount());
@@ -61,7 +65,7 @@ final class TrackedDowncall {
   private boolean isRefused(Object[] arguments) {
     return function != LibcFunction.FREE
         && wordOf(arguments[arguments.length - 1]) != 0
-        && inHook(() -> context.refuses(MALLOC));
+        && inHook(() -> context.failures().refuses(MALLOC));
   }
 
   /** Asks C for more than there is, where the size is wide enough, so that it sets errno too. */
@@ -84,7 +88,7 @@ final class TrackedDowncall {
         () -> {
           heap.allocated(context, MALLOC, wordOf(result), size);
           if (wordOf(result) == 0 && size > 0) {
-            context.reportShortage(Shortages.Limit.SYSTEM, size);
+            context.failures().reportShortage(Shortages.Limit.SYSTEM, size);
           }
           return false;
         });
@@ -101,7 +105,7 @@ final class TrackedDowncall {
     }
     Object result = allocate(arguments, size);
     if (guarded != null) {
-      context.reallocations().handOver(context, address, wordOf(result), size);
+      nativeBlocks.reallocations().handOver(context, address, wordOf(result), size);
     } else if (old != null
         && old.address() == address
         && !refused
@@ -118,7 +122,7 @@ final class TrackedDowncall {
 
   private boolean skipsFree(long address) {
     if (context.recorder().heap().find(address) != null) {
-      return context.allocations().free(context, address);
+      return nativeBlocks.guarded().free(context, address);
     }
     return inHook(() -> heap.free(context, address, first == 0 ? this::freeNow : null));
   }

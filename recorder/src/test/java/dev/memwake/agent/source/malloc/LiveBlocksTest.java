@@ -14,13 +14,13 @@ import org.junit.jupiter.api.Test;
 class LiveBlocksTest {
   private final Ledger ledger = new Ledger(new Stacks(100, Packages.NONE));
   private final LiveBlocks blocks = new LiveBlocks(ledger, 0);
-  private final Steps.Caller main = new Steps.Caller("main");
+  private final MallocEvents.Caller main = new MallocEvents.Caller("main");
   private final MallocStack stack = stack();
 
   @Test
   void memoryThatIsHandedOutAgainEndsTheBlocksInIt() {
     replay(Pause.Reason.ROUTINE, 100, malloc(1, 1000), malloc(2, 1016), malloc(3, 1032));
-    replay(Pause.Reason.ROUTINE, 200, new Steps.Step(150, 1008, 24, main, null));
+    replay(Pause.Reason.ROUTINE, 200, new MallocEvents.MallocEvent(150, 1008, 24, main, null));
 
     assertThat(blocks.entries()).map(Entry::address).containsExactly(1032L);
     assertThat(ledger.liveEntries()).isEqualTo(1);
@@ -48,16 +48,16 @@ class LiveBlocksTest {
     assertThat(blocks.entries()).map(Entry::mayBeReleasedUnseen).containsExactly(false, false);
   }
 
-  private void replay(Pause.Reason reason, long end, Steps.Step... steps) {
+  private void replay(Pause.Reason reason, long end, MallocEvents.MallocEvent... steps) {
     blocks.replay(List.of(steps), new Pause(end, reason));
   }
 
-  private Steps.Step malloc(long time, long address) {
-    return new Steps.Step(time, address, 16, main, stack);
+  private MallocEvents.MallocEvent malloc(long time, long address) {
+    return new MallocEvents.MallocEvent(time, address, 16, main, stack);
   }
 
-  private Steps.Step free(long time, long address) {
-    return new Steps.Step(time, address, 0, main, null);
+  private MallocEvents.MallocEvent free(long time, long address) {
+    return new MallocEvents.MallocEvent(time, address, 0, main, null);
   }
 
   private MallocStack stack() {

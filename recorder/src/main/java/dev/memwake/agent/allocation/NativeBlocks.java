@@ -1,0 +1,25 @@
+package dev.memwake.agent.allocation;
+
+import dev.memwake.internal.Recorder;
+
+/** The tracked blocks that have an address, by who allocated them. */
+public record NativeBlocks(
+    GuardedAllocations guarded,
+    Reallocations reallocations,
+    ForeignHeap foreign,
+    UnmappedRanges unmapped) {
+  public static NativeBlocks of(Recorder recorder) {
+    ForeignHeap foreign = new ForeignHeap(recorder);
+    GuardedAllocations guarded = new GuardedAllocations(recorder, foreign);
+    return new NativeBlocks(
+        guarded,
+        new Reallocations(recorder, foreign, guarded),
+        foreign,
+        new UnmappedRanges(recorder.heap().watched()));
+  }
+
+  /** Whether the address is in one of them, live or lately released. */
+  public boolean contain(long address) {
+    return foreign.find(address) != null || guarded.contains(address) || unmapped.had(address);
+  }
+}

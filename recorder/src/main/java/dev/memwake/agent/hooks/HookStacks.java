@@ -1,0 +1,77 @@
+package dev.memwake.agent.hooks;
+
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.stack.FrameRules;
+import dev.memwake.internal.stack.Stack;
+import dev.memwake.internal.stack.Stacks;
+import dev.memwake.internal.stack.TaggedCall;
+
+/**
+ * Chooses the stack that a hook records. A cold block gets whole stacks. A hot one gets only the
+ * line of the {@linkplain CallTags tagged call} that its thread is in, which needs no walk.
+ */
+public final class HookStacks {
+  private final String source;
+  private final Tracking tracking;
+  private final Stacks stacks;
+
+  HookStacks(String source, Tracking tracking) {
+    this.source = source;
+    this.tracking = tracking;
+    this.stacks = tracking.recorder.ledger().stacks();
+  }
+
+  /** Says whose code each frame is. A source adds its library's frames. */
+  public FrameRules rules() {
+    return stacks.rules();
+  }
+
+  /** The stack of a block that is being born. At a hot line it may lack its callers. */
+  public Stack atBirth(ThreadState thread) {
+    if (needsWholeStacks(thread)) {
+      Stack whole = stacks.capture();
+      thread.initializing = whole.traits().initializer();
+      return whole;
+    }
+    TaggedCall call = tracking.tags.callOf(thread.callTag, source);
+    return call == null ? stacks.capture().forNextBlock() : call.atBirth();
+  }
+
+  /** Where a block is being retained, touched or released. */
+  public Trace atUse(Entry block) {
+    Trace at = unlessCostly(block);
+    return isTaken(at) ? at : Trace.onThisThread(stacks.capture());
+  }
+
+  /** A free by another thread always gets a stack, which shows where blocks are handed over to. */
+  public Trace atFree(Entry block) {
+    return block.thread() == Thread.currentThread() ? unlessCostly(block) : atUse(block);
+  }
+
+  /** Like {@link #atUse}, but with no frames if the block is hot and the call has no tag. */
+  public Trace unlessCostly(Entry block) {
+    TaggedCall call =
+        tracking.tags.callOf(tracking.thread().callTag, block.origin().blockType().source());
+    if (block.isHot()) {
+      return Trace.onThisThread(call == null ? Stack.NOT_TAKEN : call.atLaterStep());
+    }
+    Stack whole = stacks.capture();
+    return Trace.onThisThread(call == null ? whole : call.learn(whole));
+  }
+
+  public static boolean isTaken(Trace at) {
+    return at.stack() != Stack.NOT_TAKEN;
+  }
+
+  /** A checked test's blocks do, and so do a static initializer's. */
+  private boolean needsWholeStacks(ThreadState thread) {
+    // A library's static initializer has no mark, but as a rule follows the loading of a class.
+    int loads = tracking.weaver.loads();
+    if (thread.loadsSeen != loads) {
+      thread.loadsSeen = loads;
+      thread.initializing = true;
+    }
+    return tracking.isTesting() || thread.initializing;
+  }
+}

@@ -1,7 +1,0 @@
-package dev.memwake.agent.runtime;
-
-/** A step that may throw anything, so that it can use method handles freely. */
-@FunctionalInterface
-public interface Task {
-  void run() throws Throwable;
-}

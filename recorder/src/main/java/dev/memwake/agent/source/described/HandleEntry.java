@@ -1,0 +1,124 @@
+package dev.memwake.agent.source.described;
+
+import dev.memwake.format.State;
+import dev.memwake.internal.ledger.Birth;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Ownership;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The ledger's entry for a described handle. */
+final class HandleEntry extends Entry {
+  final Description description;
+
+  /** The calls of a release method under way, on all threads. Any call is legal until they end. */
+  final AtomicInteger closing = new AtomicInteger();
+
+  /** The id of the thread that released it. Names repeat, and a reference would keep the thread. */
+  volatile long closingThread;
+
+  /** Whether a call on it has been reported since its release. */
+  volatile boolean reported;
+
+  /** The live handles that its release ends too. */
+  volatile Set<HandleEntry> children = Set.of();
+
+  private final Site site;
+  private final AtomicInteger retainers = new AtomicInteger();
+  private volatile boolean used;
+  private boolean untied;
+
+  // Set before another thread knows of it.
+  private @Nullable Set<HandleEntry> siblings;
+  private @Nullable HandleEntry parent;
+  private @Nullable HandleEntry retained;
+
+  /** What the handles from one line have in common. */
+  static final class Site {
+    /** A line with more live handles than this is filling no cache or pool. */
+    private static final int LARGEST_CACHE = 256;
+
+    private final AtomicInteger live = new AtomicInteger();
+    private volatile boolean reuses;
+
+    boolean fillsACache() {
+      return reuses && live.get() <= LARGEST_CACHE;
+    }
+  }
+
+  HandleEntry(Birth birth, Description description, Site site) {
+    super(birth, 0);
+    this.description = description;
+    this.site = site;
+    site.live.incrementAndGet();
+  }
+
+  /** Becomes one of a parent's children. The parent has no entry if it is not tracked. */
+  void join(Set<HandleEntry> family, @Nullable HandleEntry head) {
+    siblings = family;
+    parent = head;
+    family.add(this);
+    if (head != null) {
+      head.children = family;
+    }
+  }
+
+  boolean hasParent() {
+    return siblings != null;
+  }
+
+  void retain(HandleEntry other) {
+    retained = other;
+    other.retainers.incrementAndGet();
+  }
+
+  /** Lets go of the handles that it is tied to, at the end of its life. */
+  synchronized void untie() {
+    if (untied) {
+      return;
+    }
+    untied = true;
+    site.live.decrementAndGet();
+    if (siblings != null) {
+      siblings.remove(this);
+    }
+    if (retained != null) {
+      retained.retainers.decrementAndGet();
+    }
+  }
+
+  void noteUse() {
+    if (used) {
+      site.reuses = true;
+    }
+    used = true;
+  }
+
+  @Override
+  public boolean isSpare() {
+    return site.fillsACache();
+  }
+
+  @Override
+  public boolean hasCleaner() {
+    return description.hasCleaner;
+  }
+
+  /** What is not the program's may never be released, and would fill the ledger. */
+  @Override
+  protected boolean endsWithOwner() {
+    Ownership ownership = origin().ownership();
+    return !ownership.needsRelease() || (description.hasCleaner && ownership == Ownership.PROGRAM);
+  }
+
+  /** One bug is one finding: that of the lost parent, or of the handle that retains this one. */
+  @Override
+  public boolean mayBeReleasedUnseen() {
+    return retainers.get() > 0 || (parent != null && parent.isLost());
+  }
+
+  private boolean isLost() {
+    return isOwnerCollected() || isAbandoned() || origin().state() == State.LEAKED;
+  }
+}
