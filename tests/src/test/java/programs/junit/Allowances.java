@@ -1,6 +1,7 @@
 package programs.junit;
 
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static programs.memory.Raw.UNSAFE;
 
 import dev.memwake.Block;
 import dev.memwake.MemoryError;
@@ -67,6 +68,35 @@ class Allowances {
     @Test
     void unchecked() {
       TrackingAllocator.create().malloc(2);
+    }
+  }
+
+  @MemoryChecked(expectedMisuse = "Deliberate.abuse")
+  static class Deliberate {
+    @Test
+    void declared(TrackingAllocator heap) {
+      Block block = heap.malloc(1);
+      block.free();
+      abuse(block);
+    }
+
+    @Test
+    @MemoryChecked(expectedMisuse = "overruns")
+    void overruns() {
+      long address = UNSAFE.allocateMemory(8);
+      UNSAFE.putByte(address + 8, (byte) 1);
+      UNSAFE.freeMemory(address);
+    }
+
+    @Test
+    void undeclared(TrackingAllocator heap) {
+      Block block = heap.malloc(1);
+      block.free();
+      assertThrows(MemoryError.class, block::free);
+    }
+
+    static void abuse(Block block) {
+      assertThrows(MemoryError.class, block::free);
     }
   }
 

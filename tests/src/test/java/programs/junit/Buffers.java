@@ -18,6 +18,7 @@ import io.netty.channel.local.LocalChannel;
 import io.netty.channel.local.LocalServerChannel;
 import io.netty.handler.codec.FixedLengthFrameDecoder;
 import io.netty.util.IllegalReferenceCountException;
+import io.netty.util.ReferenceCountUtil;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -47,7 +48,31 @@ class Buffers {
   void swallowsACallAfterRelease() {
     ByteBuf buffer = POOL.directBuffer(8);
     buffer.release();
+    try {
+      buffer.getByte(0);
+    } catch (IllegalReferenceCountException swallowed) {
+      // As a pipeline does, which only logs it.
+    }
+  }
+
+  @Test
+  void assertsItsRefusals() {
+    ByteBuf buffer = POOL.directBuffer(8);
+    buffer.release();
     assertThrows(IllegalReferenceCountException.class, () -> buffer.getByte(0));
+    assertThrows(IllegalReferenceCountException.class, buffer::release);
+  }
+
+  @Test
+  void assertsAnotherExceptionWhileOneIsSwallowed() {
+    ByteBuf buffer = POOL.directBuffer(8);
+    buffer.release();
+    assertThrows(
+        IllegalStateException.class,
+        () -> {
+          ReferenceCountUtil.safeRelease(buffer);
+          throw new IllegalStateException();
+        });
   }
 
   @Test

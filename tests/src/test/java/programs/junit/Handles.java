@@ -10,6 +10,7 @@ import java.util.zip.Inflater;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -30,6 +31,24 @@ class Handles {
     inflater.setInput(new byte[1]);
     inflater.reset();
     SPARE.add(inflater);
+  }
+
+  @MemoryChecked
+  static class Initializer {
+    static final int CHECKSUM = new Inflater().getAdler();
+
+    @RepeatedTest(2)
+    void innocent() {
+      System.gc();
+    }
+  }
+
+  @MemoryChecked
+  static class OneBug {
+    @RepeatedTest(3)
+    void drops() {
+      new Inflater();
+    }
   }
 
   @AllocationFailureTest

@@ -66,7 +66,15 @@ final class Check implements Stored {
     this.scope = scopes.open(betweenTests.scope());
     betweenTests.scope().expectLeaks(rules::expectsLeak);
     own(scope);
-    context.getTestClass().ifPresent(run.ledger.stacks().rules().ownCode()::addTestClass);
+    if (!rules.enabled()) {
+      scope.giveInitializersTo(null);
+    } else if (context.getElement().orElse(null) instanceof Class) {
+      scope.giveInitializersTo(scope);
+    }
+    context
+        .getTestClass()
+        .map(Class::getName)
+        .ifPresent(run.ledger.stacks().rules().ownCode()::addTestClass);
   }
 
   static Check of(ExtensionContext context) {
@@ -76,6 +84,7 @@ final class Check implements Stored {
   /** Runs a test class's constructor, which is in a scope of its own until it is adopted. */
   <T> T construct(Invocation<T> constructor) throws Throwable {
     Scope building = scopes.open(scope);
+    building.expectMisuse(rules::expectsMisuse);
     try {
       T instance = runIn(building, constructor);
       run.instances.add(instance, building);
@@ -158,6 +167,7 @@ final class Check implements Stored {
       owned.forEach(scopes::close);
       scopes.close(betweenTests.scope());
     }
+    run.summary.add(name, verdict.sites());
     if (!verdict.isClean() && context.getExecutionException().filter(verdict::repeats).isEmpty()) {
       throw verdict.toError(circumstances);
     }
@@ -257,6 +267,7 @@ final class Check implements Stored {
   private void own(Scope another) {
     another.name(name);
     another.expectLeaks(rules::expectsLeak);
+    another.expectMisuse(rules::expectsMisuse);
     owned.add(another);
   }
 

@@ -6,7 +6,6 @@ import dev.memwake.internal.ledger.FaultText;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.scope.Scope;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -27,16 +26,13 @@ final class EngineRun implements Stored {
   final Leftovers leftovers;
   final Instances instances;
   final Failures strays;
+  final SiteSummary summary = new SiteSummary();
   final Rules rules;
   final Scope scope;
   private final long lastIdBefore = ledger.lastId();
 
   private EngineRun(ExtensionContext root) {
-    this.suppressions =
-        root.getConfigurationParameter("memwake.suppressions")
-            .filter(file -> !file.isBlank())
-            .map(file -> Suppressions.read(Path.of(file.strip())))
-            .orElse(Suppressions.NONE);
+    this.suppressions = Suppressions.of(root);
     long wait =
         root.getConfigurationParameter(WAIT).map(EngineRun::millis).orElse(DEFAULT_WAIT_MILLIS);
     this.leftovers = new Leftovers(suppressions, Duration.ofMillis(wait));
@@ -64,8 +60,9 @@ final class EngineRun implements Stored {
     } finally {
       Recorder.get().scopes().closeRun(scope);
     }
-    // Last, since the agent tests its sources as the run closes.
+    // Only now, since the agent tests its sources as the run closes.
     ledger.gaps().forEach(gap -> say("the tests' checks have a gap. " + gap.message()));
+    summary.text().ifPresent(EngineRun::say);
   }
 
   private void sayWhatWentUnchecked() {
@@ -83,7 +80,7 @@ final class EngineRun implements Stored {
     if (!unowned.isEmpty()) {
       say(
           "these came from threads that parallel tests may have shared, so no test was failed for"
-              + " them. EngineRun the tests one at a time, or @Isolated, to find which it is.\n"
+              + " them. Run the tests one at a time, or @Isolated, to find which it is.\n"
               + Failures.withoutEngineFrames(
                   FaultText.leaks(unowned, "still live at the end of the run")));
     }
@@ -91,7 +88,9 @@ final class EngineRun implements Stored {
 
   private List<Entry> unownedBlocks() {
     List<Origin> unnamed =
-        ledger.origins().all().stream().filter(o -> o.testName() == null).toList();
+        ledger.origins().all().stream()
+            .filter(origin -> !(origin.test() instanceof Scope judged && judged.name() != null))
+            .toList();
     return leftovers.leaksAmong(unnamed).stream()
         .filter(entry -> entry.id() > lastIdBefore)
         .toList();

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,10 @@ final class Failures {
     return faults.isEmpty() && excess == null;
   }
 
+  List<Site> sites() {
+    return faults.values().stream().map(Site::of).toList();
+  }
+
   /** Whether the error that the library threw into the test has said it all. */
   boolean repeats(Throwable failure) {
     return excess == null
@@ -98,13 +103,15 @@ final class Failures {
     return ENGINE_FRAMES.matcher(text).replaceAll("");
   }
 
+  /** The first line ends with the source, as a finding's does in the analyzer. */
   private String describe(Finding finding, Fault fault) {
-    if (fault.kind() == Kind.LEAK
-        && fault.cause() == Cause.CHECKPOINT
-        && fault.detected() == null) {
-      return FaultText.leaks(finding, "still live at the end of " + subject);
-    }
+    Site site = Site.of(fault);
     long others = finding.totals().entries() - 1;
-    return fault.describe() + (others > 0 ? "\n  and likewise " + others + " more" : "");
+    String text =
+        fault.kind() == Kind.LEAK && fault.cause() == Cause.CHECKPOINT && fault.detected() == null
+            ? FaultText.leaks(
+                finding, (site.ofType() + " still live at the end of " + subject).strip())
+            : fault.describe() + (others > 0 ? "\n  and likewise " + others + " more" : "");
+    return text.replaceFirst("(?m)$", Matcher.quoteReplacement(" (" + site.source() + ")"));
   }
 }

@@ -1,7 +1,6 @@
 package dev.memwake.junit;
 
 import dev.memwake.format.Cause;
-import dev.memwake.format.Kind;
 import dev.memwake.format.State;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Entry;
@@ -87,8 +86,7 @@ final class Leftovers {
   private List<Origin> suspects(List<Origin> origins) {
     return origins.stream()
         .filter(origin -> origin.needsRelease() && origin.hasLiveEntries())
-        .filter(
-            origin -> !origin.isExpectedToLeak() && !suppressions.hide(Kind.LEAK, origin.stack()))
+        .filter(origin -> !origin.isExpectedToLeak() && !suppressions.hideLeaksOf(origin))
         .distinct()
         .toList();
   }

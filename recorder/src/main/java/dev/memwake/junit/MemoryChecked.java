@@ -46,6 +46,13 @@ public @interface MemoryChecked {
    */
   String[] expectedLeaks() default {};
 
+  /**
+   * The sites that misuse memory on purpose, besides those of the enclosing class. Each is a
+   * pattern as in {@link #expectedLeaks()}, for the method that makes the bad call, free or access,
+   * or for the one that allocated the block.
+   */
+  String[] expectedMisuse() default {};
+
   /** False to leave out a test or a class that would otherwise be checked. */
   boolean enabled() default true;
 }

@@ -2,23 +2,33 @@ package dev.memwake.junit;
 
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
-import dev.memwake.format.Suppression;
+import dev.memwake.format.SuppressionList;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.Stack;
+import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** The lines of the run's suppression file. */
-record Suppressions(List<Suppression> lines) {
-  static final Suppressions NONE = new Suppressions(List.of());
-
-  static Suppressions read(Path file) {
+/** The project's suppression file, and those of the analyzer that is running the build. */
+record Suppressions(SuppressionList list) {
+  static Suppressions of(ExtensionContext root) {
+    String ofAnalyzer = System.getProperty(SuppressionList.OF_ANALYZER, "");
+    List<Path> files =
+        Stream.concat(
+                root.getConfigurationParameter("memwake.suppressions").stream(),
+                Stream.of(ofAnalyzer.split(File.pathSeparator)))
+            .filter(file -> !file.isBlank())
+            .map(file -> Path.of(file.strip()))
+            .toList();
     try {
-      return new Suppressions(Suppression.readAll(file));
+      return new Suppressions(SuppressionList.read(files));
     } catch (IllegalArgumentException e) {
       throw new ExtensionConfigurationException(String.valueOf(e.getMessage()), e);
     }
@@ -28,19 +38,29 @@ record Suppressions(List<Suppression> lines) {
     Entry entry = fault.entry();
     Trace detected = fault.detected();
     HeldBy heldBy = fault.heldBy();
-    return (entry != null
-            && (hide(fault.kind(), entry.origin().stack())
-                || hide(fault.kind(), entry.siteStack())))
-        || (detected != null && hide(fault.kind(), detected.stack()))
-        || (heldBy != null && hide(fault.kind(), heldBy.steps().stream()));
+    List<Stack> stacks = new ArrayList<>();
+    if (entry != null) {
+      stacks.addAll(List.of(entry.origin().stack(), entry.siteStack()));
+    }
+    if (detected != null) {
+      stacks.add(detected.stack());
+    }
+    Stream<String> frames =
+        Stream.concat(
+            stacks.stream().flatMap(Suppressions::framesOf),
+            heldBy == null ? Stream.empty() : heldBy.steps().stream());
+    Site site = Site.of(fault);
+    return list.firstMatch(fault.kind(), site.source(), site.method(), frames).isPresent();
   }
 
-  boolean hide(Kind kind, Stack stack) {
-    return !lines.isEmpty() && hide(kind, stack.frames().stream().map(Stack::format));
+  /** Whether its blocks need no search, since they may leak whoever holds them. */
+  boolean hideLeaksOf(Origin origin) {
+    Stack stack = origin.stack();
+    return list.firstMatch(Kind.LEAK, origin.blockType().source(), stack.site(), framesOf(stack))
+        .isPresent();
   }
 
-  private boolean hide(Kind kind, Stream<String> texts) {
-    return texts.anyMatch(
-        text -> lines.stream().anyMatch(line -> line.kind() == kind && line.matches(text)));
+  private static Stream<String> framesOf(Stack stack) {
+    return stack.frames().stream().map(Stack::format);
   }
 }

@@ -1,5 +1,7 @@
 package dev.memwake.junit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 class AllowancesIT {
   @OnEveryJupiter
   void thePeakIsLimited(Jupiter jupiter) {
@@ -14,6 +16,12 @@ class AllowancesIT {
   @OnEveryJupiter
   void anExpectedLeakHidesNoOther(Jupiter jupiter) {
     jupiter.results().assertLeaked("Allowances/leaksBesideWhatIsExpected", 9);
+  }
+
+  @OnEveryJupiter
+  void misuseMayBeDeclaredByItsSite(Jupiter jupiter) {
+    assertThat(jupiter.results().failuresIn("Allowances/Deliberate"))
+        .containsExactly("/undeclared");
   }
 
   @OnEveryJupiter

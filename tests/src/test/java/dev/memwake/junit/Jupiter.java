@@ -74,12 +74,13 @@ enum Jupiter {
 
   private String[] runs() {
     return new String[] {
-      "Bugs,Allowances,Allowances$OneMethod,ErrorPaths,Threads$InTurn,Lifecycles"
+      "Bugs,Allowances,Allowances$OneMethod,Allowances$Deliberate,ErrorPaths,Threads$InTurn,Lifecycles"
           + ",Correct,Correct$ButNotThis,Lifecycles$Forgetful,Lifecycles$OneInstance,Lifecycles$WithArguments"
           + (this == NEWEST ? ",Lifecycles$ClosedByJupiter" : "")
           + (jdk.version() >= 22 ? ",Foreign" : "")
           + " memwake.waitMillis=200",
       "Buffers,Buffers$Server,Handles memwake.waitMillis=200",
+      "Handles$Initializer,Handles$OneBug",
       "Bugs$Late,Threads$Late,Buffers$Late memwake.waitMillis=600000",
       "Threads$AtOnce,Threads$Apart,Threads$Crowd" + PARALLEL,
       "Allowances$Detected junit.jupiter.extensions.autodetection.enabled=true",

@@ -29,6 +29,35 @@ class LibrariesIT {
   }
 
   @OnEveryJupiter
+  void aRefusalIsNoFailureIfItIsTheExceptionThatTheTestAsserts(Jupiter jupiter) {
+    jupiter.results().assertPassed("Buffers/assertsItsRefusals");
+    jupiter
+        .results()
+        .assertFailed("Buffers/assertsAnotherExceptionWhileOneIsSwallowed")
+        .contains("double-free:");
+  }
+
+  @OnEveryJupiter
+  void whatAnInitializerLosesFailsTheClassAndNoTest(Jupiter jupiter) {
+    jupiter
+        .results()
+        .assertFailed("Handles/Initializer")
+        .contains("Inflater", "(zlib)", "<clinit>");
+    assertThat(jupiter.results().runsOf("Handles/Initializer/innocent"))
+        .containsExactly(PASS, PASS);
+  }
+
+  @OnEveryJupiter
+  void aRunEndsWithItsFailuresBySite(Jupiter jupiter) {
+    assertThat(jupiter.results().outcome().err())
+        .containsPattern(
+            "memwake: 4 failures from 2 sites:\n"
+                + "  leak of java.util.zip.Inflater at \\S+OneBug.drops\\(Handles.java:\\d+\\) \\(zlib\\)\n"
+                + "    in \\S+OneBug.drops repetition 1 of 3 and 2 other tests\n"
+                + "  leak of .*<clinit>");
+  }
+
+  @OnEveryJupiter
   void whatAnOpenChannelHoldsIsJudgedWhenItsClassEnds(Jupiter jupiter) {
     Results results = jupiter.results();
     results.assertPassed(

@@ -24,12 +24,16 @@ class VerdictsOnTestsIT {
         .results()
         .assertFailed("Bugs/leaks")
         .matches(
-            "dev.memwake.MemoryError: leak: 3 blocks \\(96 bytes\\) still live at the end of the test\n"
+            "dev.memwake.MemoryError: leak: 3 blocks \\(96 bytes\\) "
+                + "still live at the end of the test \\(allocator\\)\n"
                 + "  allocated by \"main\" at\n"
                 + "    programs.junit.Bugs.leaks\\(Bugs.java:\\d+\\)\n"
                 + "  held by nothing: it is lost");
     jupiter.results().assertLeaked("Bugs/leaksUnsafe", 24);
-    jupiter.results().assertFailed("Bugs/leaksAnObject").contains("leak: 1 block still live");
+    jupiter
+        .results()
+        .assertFailed("Bugs/leaksAnObject")
+        .contains("leak: 1 block of programs.junit.Bugs", "end of the test (object)");
   }
 
   @OnEveryJupiter

@@ -11,24 +11,20 @@ import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Frames;
 import dev.memwake.format.Kind;
 import dev.memwake.format.Suppression;
+import dev.memwake.format.SuppressionList;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Hides the stacks of findings that the user has accepted. The first line that matches counts. */
 public final class Suppressions {
-  private final List<Suppression> rules;
+  private final SuppressionList rules;
 
-  /** Stacks share most of their frames, so each frame meets the rules once. */
-  private final Map<Kind, Map<String, Integer>> firstRuleByFrame = new EnumMap<>(Kind.class);
-
-  private Suppressions(List<Suppression> rules) {
+  private Suppressions(SuppressionList rules) {
     this.rules = rules;
   }
 
@@ -39,53 +35,47 @@ public final class Suppressions {
    */
   public static Suppressions read(List<Path> files) {
     try {
-      return new Suppressions(
-          files.stream().flatMap(file -> Suppression.readAll(file).stream()).toList());
+      return new Suppressions(SuppressionList.read(files));
     } catch (IllegalArgumentException e) {
       throw new Refusal(String.valueOf(e.getMessage()));
     }
   }
 
   public Analysis applyTo(Analysis analysis) {
-    if (rules.isEmpty()) {
+    if (rules.lines().isEmpty()) {
       return analysis;
     }
     List<Finding> left = new ArrayList<>();
-    Map<Integer, List<Amount>> hidden = new HashMap<>();
+    var hidden = new IdentityHashMap<Suppression, List<Amount>>();
     for (Finding finding : analysis.findings()) {
       finding.variants().stream()
           .collect(Collectors.groupingBy(variant -> firstRule(finding, variant)))
           .forEach(
               (rule, variants) -> {
-                if (rule == rules.size()) {
+                if (rule.isEmpty()) {
                   left.add(narrowed(finding, variants));
                 } else {
                   Amount amount = Amount.sum(variants, Variant::amount);
-                  hidden.computeIfAbsent(rule, unused -> new ArrayList<>()).add(amount);
+                  hidden.computeIfAbsent(rule.get(), unused -> new ArrayList<>()).add(amount);
                 }
               });
     }
     List<Suppressed> counts =
-        IntStream.range(0, rules.size())
-            .mapToObj(i -> count(rules.get(i), hidden.getOrDefault(i, List.of())))
+        rules.lines().stream()
+            .map(rule -> count(rule, hidden.getOrDefault(rule, List.of())))
             .toList();
     return analysis.excusing(left, new Excused(counts, null), List.of());
   }
 
-  /** The index of the first rule that matches, or the number of rules if none does. */
-  private int firstRule(Finding finding, Variant variant) {
-    Kind kind = finding.kind();
-    Map<String, Integer> known = firstRuleByFrame.computeIfAbsent(kind, unused -> new HashMap<>());
-    return Stream.of(
-            List.of(finding.site()),
-            variant.allocated().stack().whole(),
-            variant.handled().stack().whole(),
-            holdersOf(finding, variant),
-            variant.detected().stack().whole())
-        .flatMap(List::stream)
-        .mapToInt(frame -> known.computeIfAbsent(frame, unused -> firstRule(kind, frame)))
-        .min()
-        .orElseThrow();
+  private Optional<Suppression> firstRule(Finding finding, Variant variant) {
+    Stream<String> frames =
+        Stream.of(
+                variant.allocated().stack().whole(),
+                variant.handled().stack().whole(),
+                holdersOf(finding, variant),
+                variant.detected().stack().whole())
+            .flatMap(List::stream);
+    return rules.firstMatch(finding.kind(), finding.source(), finding.site(), frames);
   }
 
   /** A growth's newest blocks came after the search, and go with the others from their stack. */
@@ -96,13 +86,6 @@ public final class Suppressions {
         .flatMap(each -> Stream.ofNullable(each.heldBy()))
         .flatMap(path -> path.steps().stream())
         .toList();
-  }
-
-  private int firstRule(Kind kind, String frame) {
-    return IntStream.range(0, rules.size())
-        .filter(i -> rules.get(i).kind() == kind && rules.get(i).matches(frame))
-        .findFirst()
-        .orElse(rules.size());
   }
 
   private static Suppressed count(Suppression rule, List<Amount> hidden) {

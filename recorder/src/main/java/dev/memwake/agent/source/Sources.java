@@ -21,6 +21,8 @@ import dev.memwake.agent.source.jna.JnaSource;
 import dev.memwake.agent.source.lwjgl.LwjglSource;
 import dev.memwake.agent.source.netty.NettySource;
 import dev.memwake.agent.source.rocksdb.RocksDbSource;
+import dev.memwake.agent.source.tests.AssertionSource;
+import dev.memwake.agent.source.tests.TestNameSource;
 import java.util.List;
 
 /** Every source that the agent installs, but for the described ones and {@code malloc}. */
@@ -46,6 +48,8 @@ public final class Sources {
         new ArrowSource(blocks),
         new RocksDbSource(),
         new JnaSource(blocks),
-        new LwjglSource(blocks));
+        new LwjglSource(blocks),
+        new TestNameSource(),
+        new AssertionSource());
   }
 }

@@ -3,7 +3,7 @@ package dev.memwake.internal.ledger;
 import dev.memwake.internal.stack.Stack;
 import org.jspecify.annotations.Nullable;
 
-/** What the ledger needs to know of checked tests. */
+/** What the ledger needs to know of tests. */
 public interface Attribution {
   /** For a ledger that no test uses. */
   Attribution NONE = new Attribution() {};
@@ -15,22 +15,29 @@ public interface Attribution {
 
     boolean isOpen();
 
-    boolean expectsLeak(Stack allocatedAt);
+    default boolean expectsLeak(Stack allocatedAt) {
+      return false;
+    }
 
     void add(Origin origin);
 
-    void noteBirth(Entry entry);
+    default void noteBirth(Entry entry) {}
 
-    void noteRelease(Entry entry, Trace at);
+    default void noteRelease(Entry entry, Trace at) {}
   }
 
   default boolean isTesting() {
     return false;
   }
 
-  /** Who answers for what the calling thread does. */
-  default @Nullable Test current() {
+  /** Who answers for a block that the calling thread allocates at this stack. */
+  default @Nullable Test testFor(Stack birth) {
     return null;
+  }
+
+  /** Whether a test means to make this fault. If it turns out not to, the fault comes again. */
+  default boolean withholds(Fault fault) {
+    return false;
   }
 
   default void blame(Finding finding, Fault fault) {}

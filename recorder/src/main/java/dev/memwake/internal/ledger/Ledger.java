@@ -118,7 +118,7 @@ public final class Ledger {
   /** Notes a birth. The block counts once an entry made from the result is admitted. */
   public Birth birth(BlockType type, long size, float weight, boolean estimated, Stack stack) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
-    Attribution.Test test = stack == Stack.SELF_TEST ? null : tests.current();
+    Attribution.Test test = stack == Stack.SELF_TEST ? null : tests.testFor(stack);
     int stripe = stack.isHot() ? Stripes.ofThisThread() : 0;
     Origin origin = origins.get(new Origin.Key(stack, type, sized, estimated, test, null, stripe));
     long id = lastId.incrementAndGet();
@@ -232,7 +232,7 @@ public final class Ledger {
   /** Records a fault. A repeat of it on the same block only adds to a count. */
   public void report(Fault fault) {
     Entry entry = fault.entry();
-    if (entry != null && entry.origin.isSilent()) {
+    if ((entry != null && entry.origin.isSilent()) || tests.withholds(fault)) {
       return;
     }
     if (entry != null) {

@@ -41,11 +41,14 @@ public final class Scope implements Attribution.Test {
   private volatile boolean open = true;
   private volatile @Nullable String name;
   private volatile Predicate<Stack> expectedLeaks = stack -> false;
+  private volatile Predicate<Fault> expectedMisuse = fault -> false;
+  private volatile @Nullable Scope forInitializers;
   volatile @Nullable Predicate<Stack> refusals;
 
   Scope(@Nullable Scope parent, @Nullable Thread tentativeFor) {
     this.parent = parent;
     this.tentativeFor = tentativeFor;
+    this.forInitializers = parent == null ? null : parent.forInitializers;
     this.usageWithThreads =
         parent != null && tentativeFor != null ? parent.usageWithThreads : new Usage();
   }
@@ -68,6 +71,29 @@ public final class Scope implements Attribution.Test {
   public boolean expectsLeak(Stack allocatedAt) {
     return expectedLeaks.test(allocatedAt)
         || (parent != null && isTentative() && parent.expectsLeak(allocatedAt));
+  }
+
+  /** These faults are made on purpose, and are never recorded. */
+  public void expectMisuse(Predicate<Fault> faults) {
+    expectedMisuse = faults;
+  }
+
+  boolean expectsMisuse(Fault fault) {
+    return expectedMisuse.test(fault)
+        || (parent != null && isTentative() && parent.expectsMisuse(fault));
+  }
+
+  /**
+   * A static initializer runs in whichever test comes first, so its blocks go to that test's class.
+   * Scopes that are opened below this one follow it. With null, each keeps them.
+   */
+  public void giveInitializersTo(@Nullable Scope ofClass) {
+    forInitializers = ofClass;
+  }
+
+  Scope answeringFor(Stack birth) {
+    Scope ofClass = birth.traits().initializer() ? forInitializers : null;
+    return ofClass == null || expectsLeak(birth) ? this : ofClass;
   }
 
   /** Whether all that is in here is known to be the test's. */

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class Scopes implements Attribution {
   private final Origins origins;
   private final Stacks stacks;
+  private final RunningTests runningTests;
+  private final AssertedRefusals assertedRefusals;
   private final List<Scope> running = new ArrayList<>();
 
   @SuppressWarnings("ThreadLocalUsage") // There is one ledger, and so one of these.
@@ -80,6 +82,16 @@ public final class Scopes implements Attribution {
   public Scopes(Ledger ledger) {
     this.origins = ledger.origins();
     this.stacks = ledger.stacks();
+    this.runningTests = new RunningTests(origins);
+    this.assertedRefusals = new AssertedRefusals(ledger::report);
+  }
+
+  public RunningTests runningTests() {
+    return runningTests;
+  }
+
+  public AssertedRefusals assertedRefusals() {
+    return assertedRefusals;
   }
 
   /** Tells the watcher whether any test run is open, each time that may have changed. */
@@ -165,7 +177,22 @@ public final class Scopes implements Attribution {
   }
 
   @Override
-  public @Nullable Scope current() {
+  public Attribution.@Nullable Test testFor(Stack birth) {
+    Scope scope = current();
+    return scope == null ? runningTests.current() : scope.answeringFor(birth);
+  }
+
+  /** Damage may come to light after its test, so the block's own scope is asked too. */
+  @Override
+  public boolean withholds(Fault fault) {
+    Scope caller = current();
+    Scope born = scopeOf(fault);
+    return (caller != null && caller.expectsMisuse(fault))
+        || (born != null && !fault.cause().isCaughtInTheAct() && born.expectsMisuse(fault))
+        || assertedRefusals.hold(fault);
+  }
+
+  private @Nullable Scope current() {
     if (!testing) {
       return null;
     }
@@ -180,8 +207,7 @@ public final class Scopes implements Attribution {
     if (!testing) {
       return;
     }
-    Entry entry = fault.entry();
-    Scope born = entry == null ? null : (Scope) entry.origin().test();
+    Scope born = scopeOf(fault);
     boolean ownerIsThere = born != null && born.isOpen();
     // A leak was judged at its test's end. To fail the class for it now would depend on the GC.
     boolean judged =
@@ -194,6 +220,11 @@ public final class Scopes implements Attribution {
     if (culprit != null) {
       culprit.noteFault(finding, fault);
     }
+  }
+
+  private static @Nullable Scope scopeOf(Fault fault) {
+    Entry entry = fault.entry();
+    return entry != null && entry.origin().test() instanceof Scope born ? born : null;
   }
 
   private static boolean isCallersFault(Fault fault, Scope caller, @Nullable Scope born) {

@@ -3,6 +3,7 @@ package dev.memwake.internal.stack;
 import dev.memwake.format.Code;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 
@@ -26,6 +27,15 @@ public final class FrameRules {
           "jdk.internal.foreign.NoInitSegmentAllocator",
           "sun.nio.ch.FileChannelImpl");
 
+  /** One that keeps Unsafe's names, such as allocateMemory, is known by that and needs no entry. */
+  private static final Set<String> UNSAFE_WRAPPERS =
+      Set.of(
+          "org.apache.spark.unsafe.Platform",
+          "org.apache.spark.unsafe.memory.UnsafeMemoryAllocator",
+          "org.apache.flink.core.memory.MemoryUtils",
+          "org.apache.cassandra.utils.memory.MemoryUtil",
+          "io.questdb.std.Unsafe");
+
   /** The JDK packages that call a user's method reference or reflect on the user's behalf. */
   private static final List<String> GLUE =
       List.of("java.lang.", "java.util.", "java.security.", "jdk.internal.reflect.");
@@ -43,9 +53,15 @@ public final class FrameRules {
     return ownCode;
   }
 
-  /** Classes with these names allocate for their callers, so they are not sites. */
-  public void addAllocator(Predicate<String> className) {
+  /**
+   * Classes with these names allocate for their callers, so they are not sites. The program's own
+   * classes may have such names too, as the library's tests do.
+   *
+   * @param landmark accepts a class that shows its jar or folder to be the library itself
+   */
+  public void addAllocator(Predicate<String> className, Predicate<String> landmark) {
     allocators.add(className);
+    ownCode.addLandmark(landmark);
   }
 
   /** Raw memory is a pool's capacity if such a frame is among the allocator's that took it. */
@@ -65,10 +81,11 @@ public final class FrameRules {
 
   /** Whose code a class outside the JDK is. */
   public Code codeOf(String className) {
-    if (anyAccepts(allocators, className)) {
+    boolean own = ownCode.contains(className);
+    if (anyAccepts(allocators, className) && !(own && ownCode.liesApartFromAllocators(className))) {
       return Code.ALLOCATOR;
     }
-    return ownCode.contains(className) ? Code.OWN : Code.LIBRARY;
+    return own ? Code.OWN : Code.LIBRARY;
   }
 
   public Code codeOf(StackTraceElement frame) {
@@ -111,7 +128,7 @@ public final class FrameRules {
     boolean inAllocator = true;
     for (StackTraceElement frame : trace) {
       if (!isMemwake(frame.getClassName())) {
-        Code code = codeOf(frame);
+        Code code = wrapsUnsafe(frame, frames) ? Code.ALLOCATOR : codeOf(frame);
         boolean near = frames.size() < NEAR_FRAMES;
         inAllocator &= near && (code == Code.JDK || code == Code.ALLOCATOR);
         pool |= inAllocator && anyAccepts(pools, frame);
@@ -129,6 +146,20 @@ public final class FrameRules {
         frames.subList(0, end).toArray(new StackTraceElement[0]),
         site,
         new Stack.Traits(own, direct, initializer, pool, wrapped));
+  }
+
+  /** Whether the frame only passes a call on to Unsafe, whose frames are the newer ones. */
+  private static boolean wrapsUnsafe(StackTraceElement frame, List<StackTraceElement> newer) {
+    if (UNSAFE_WRAPPERS.contains(frame.getClassName())) {
+      return true;
+    }
+    if (!frame.getMethodName().endsWith("Memory") || newer.isEmpty() || isJdk(frame)) {
+      return false;
+    }
+    StackTraceElement called = newer.get(newer.size() - 1);
+    return called.getMethodName().equals(frame.getMethodName())
+        && (called.getClassName().endsWith(".misc.Unsafe")
+            || wrapsUnsafe(called, newer.subList(0, newer.size() - 1)));
   }
 
   private static int siteIn(List<Code> codes, List<StackTraceElement> frames) {

@@ -3,6 +3,7 @@ package dev.memwake.internal.stack;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.format.Packages;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,7 +13,7 @@ class FrameRulesTest {
   private final FrameRules rules = new FrameRules(new OwnCode(Packages.parse("app")));
 
   FrameRulesTest() {
-    rules.addAllocator(name -> name.startsWith("net."));
+    rules.addAllocator(name -> name.startsWith("net."), "net.buffer.Buffer"::equals);
     rules.addPool(frame -> frame.getClassName().equals("net.buffer.Arena"));
   }
 
@@ -23,6 +24,12 @@ class FrameRulesTest {
     "net.buffer.Pool.a lib.Http.b lib.Loop.c, lib.Http.b",
     "net.buffer.Pool.a net.buffer.Alloc.b net.channel.Read.c, net.channel.Read.c",
     "jdk.internal.Unsafe.a jdk.internal.Nio.b, jdk.internal.Unsafe.a",
+    "net.buffer.Pool.a org.junit.Runner.b, net.buffer.Pool.a",
+    "jdk.internal.misc.Unsafe.allocateMemory app.Raw.allocateMemory app.Sort.c, app.Sort.c",
+    "jdk.internal.misc.Unsafe.freeMemory lib.Raw0.freeMemory lib.Raw.freeMemory lib.Map.c, lib.Map.c",
+    "jdk.internal.misc.Unsafe.a org.apache.spark.unsafe.Platform.b lib.Sorter.c, lib.Sorter.c",
+    "jdk.internal.misc.Unsafe.putLong app.Table.putLong app.Sort.c, app.Table.putLong",
+    "net.buffer.Pool.allocateMemory app.Cache.allocateMemory app.Main.c, app.Cache.allocateMemory",
     "dev.memwake.Block.a app.Main.b, app.Main.b"
   })
   void theSiteIsTheProgramsNewestLineOrElseALibrarys(String frames, String site) {
@@ -49,6 +56,30 @@ class FrameRulesTest {
 
     assertThat(rules.blameCaller(stack, frame -> frame.getMethodName().equals("<init>")).site())
         .isEqualTo("app.Main.run");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"file:/m2/buffer.jar", "file:/buffer/target/classes/"})
+  void anAllocatorsMaintainersGetTheirOwnLinesAndNeverTheAllocators(String library) {
+    OwnCode own = new OwnCode(Packages.NONE);
+    FrameRules maintainers = new FrameRules(own);
+    own.loading("net.buffer.Pool", library);
+    own.loading("net.buffer.Buffer", library);
+    maintainers.addAllocator(name -> name.startsWith("net."), "net.buffer.Buffer"::equals);
+    own.loading("net.codec.Encoder", "file:/codec/target/classes/");
+    own.loading("net.buffer.Fixtures", "file:/buffer/target/test-classes/");
+    own.loading("net.buffer.PoolTest", library);
+    own.addTestClass("net.buffer.PoolTest");
+
+    assertThat(
+            List.of(
+                "net.buffer.Pool",
+                "net.buffer.Pool$Chunk",
+                "net.codec.Encoder",
+                "net.buffer.Fixtures",
+                "net.buffer.PoolTest$1"))
+        .filteredOn(maintainers::isOwn)
+        .containsExactly("net.codec.Encoder", "net.buffer.Fixtures", "net.buffer.PoolTest$1");
   }
 
   private Stack read(String methods) {

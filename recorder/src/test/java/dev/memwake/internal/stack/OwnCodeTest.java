@@ -27,6 +27,9 @@ class OwnCodeTest {
     "org.apache.flink.Memory, file:/lib/flink.jar, false",
     "tiles.Cache, file:/app.jar, true",
     "plugin.Loader, file:/plugins/, true",
+    "store.Index, file:/work/store/target/store-1.0.jar, true",
+    "store.Index, file:/work/store/build/libs/store.jar, true",
+    "reactor.Flux, file:/work/app/target/lib/reactor.jar, false",
     "shop.Page, jar:nested:/other.jar/!BOOT-INF/classes/!/, true",
     "reactor.Flux, jar:nested:/other.jar/!BOOT-INF/lib/reactor.jar!/, false"
   })
@@ -53,6 +56,35 @@ class OwnCodeTest {
     classes.forEach(name -> own.loading(name, "file:" + jar));
 
     assertThat(classes).filteredOn(own::contains).containsExactly("com.acme.Main", "tiles.Cache");
+  }
+
+  @Test
+  void aTestFrameworkIsNeverOwnCodeButTheTestsProjectIs() {
+    String runner = "org.junit.platform.console.ConsoleLauncher";
+    own.startsAt(MainClass.of(runner, ""));
+    List.of(runner, "picocli.Command").forEach(name -> own.loading(name, "file:/console.jar"));
+    own.loading("org.testng.TestNG", "file:/unpacked/");
+    own.addTestClass("br.com.acme.tiles.CacheTest");
+
+    assertThat(
+            List.of(
+                runner,
+                "picocli.Command",
+                "org.testng.TestNG",
+                "br.com.acme.io.Pipe",
+                "br.com.other.Pipe"))
+        .filteredOn(own::contains)
+        .containsExactly("br.com.acme.io.Pipe");
+  }
+
+  @Test
+  void theFirstClassFromAFolderNamesItsOrganisation() {
+    own.loading("com.acme.web.Servlet", "file:/shop/WEB-INF/classes/");
+    own.loading("io.grpc.Patch", "file:/shop/WEB-INF/classes/");
+
+    assertThat(List.of("com.acme.core.Store", "io.grpc.netty.Server"))
+        .filteredOn(own::contains)
+        .containsExactly("com.acme.core.Store");
   }
 
   @Test

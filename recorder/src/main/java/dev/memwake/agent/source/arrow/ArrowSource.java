@@ -52,7 +52,12 @@ public final class ArrowSource implements Source {
   @Override
   public void install(SourceContext context) {
     Relocations memory = new Relocations("arrow.memory.", "ArrowBuf");
-    context.stacks().rules().addAllocator(name -> memory.contain(name) || isBeside(memory, name));
+    context
+        .stacks()
+        .rules()
+        .addAllocator(
+            name -> memory.contain(name) || isBeside(memory, name),
+            name -> name.endsWith(".ArrowBuf") || name.endsWith(".vector.ValueVector"));
     context
         .stacks()
         .rules()

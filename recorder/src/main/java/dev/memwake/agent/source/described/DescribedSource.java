@@ -54,7 +54,10 @@ public final class DescribedSource implements Source {
       context.classes().hookEach(subtypes::mayHook, subtypes::hook);
     } else {
       HandleHooks hooks = new HandleHooks(context, section, type -> {});
-      context.stacks().rules().addAllocator(library::matches);
+      context
+          .stacks()
+          .rules()
+          .addAllocator(library::matches, name -> library.matches(name) && !naming(name).isEmpty());
       context
           .classes()
           .hookEach(

@@ -44,7 +44,10 @@ public final class JnaSource implements Source {
 
   @Override
   public void install(SourceContext context) {
-    context.stacks().rules().addAllocator(name -> name.startsWith(PACKAGE));
+    context
+        .stacks()
+        .rules()
+        .addAllocator(name -> name.startsWith(PACKAGE), "com.sun.jna.Pointer"::equals);
 
     context
         .classes()

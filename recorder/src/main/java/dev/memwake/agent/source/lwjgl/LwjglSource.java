@@ -45,7 +45,10 @@ public final class LwjglSource implements Source {
 
   @Override
   public void install(SourceContext context) {
-    context.stacks().rules().addAllocator(name -> name.startsWith("org.lwjgl."));
+    context
+        .stacks()
+        .rules()
+        .addAllocator(name -> name.startsWith("org.lwjgl."), "org.lwjgl.system.MemoryUtil"::equals);
     context.stacks().rules().addPool(LwjglSource::isForOwnUse);
     context
         .classes()

@@ -24,7 +24,7 @@ final class NettyFrames {
   private final Set<String> roots = new CopyOnWriteArraySet<>();
 
   NettyFrames(FrameRules rules) {
-    rules.addAllocator(this::isNetty);
+    rules.addAllocator(this::isNetty, NettyFrames::isLandmark);
     rules.addPool(frame -> fillsBuffer(frame) || isTransportOrHandler(frame.getClassName()));
     rules.addWrapper(this::makesCodec);
   }
@@ -41,6 +41,13 @@ final class NettyFrames {
       }
     }
     return false;
+  }
+
+  /** One class from each module that a codec's or a program's buffers pass through. */
+  private static boolean isLandmark(String className) {
+    return className.endsWith(".buffer.ByteBuf")
+        || className.endsWith(".util.internal.PlatformDependent")
+        || className.endsWith(".channel.Channel");
   }
 
   /** The method of the buffer that the program called. */

@@ -54,7 +54,7 @@ public final class RocksDbSource implements Source {
   public void install(SourceContext context) {
     Relocations packages = new Relocations("org.rocksdb.", "RocksObject");
     Natives natives = new Natives(context, packages);
-    context.stacks().rules().addAllocator(packages::contain);
+    context.stacks().rules().addAllocator(packages::contain, name -> name.endsWith(".RocksObject"));
     context
         .classes()
         .hookEach(
