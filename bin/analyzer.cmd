@@ -18,6 +18,10 @@ where /q java || goto noJava
 
 :run
 rem These hold the flags of the program under test. A recording started here would overwrite its file.
+rem The analyzer gives them back to a command that it runs.
+set "MEMWAKE_CALLER_JAVA_TOOL_OPTIONS=%JAVA_TOOL_OPTIONS%"
+set "MEMWAKE_CALLER_JDK_JAVA_OPTIONS=%JDK_JAVA_OPTIONS%"
+set "MEMWAKE_CALLER__JAVA_OPTIONS=%_JAVA_OPTIONS%"
 set JAVA_TOOL_OPTIONS=
 set JDK_JAVA_OPTIONS=
 set _JAVA_OPTIONS=

@@ -9,7 +9,8 @@ enum Format {
   JSON,
   HTML,
   COLLAPSED,
-  PPROF;
+  PPROF,
+  SUPPRESSIONS;
 
   /** The format that a file's ending stands for. */
   static Format of(Path file) {
@@ -19,6 +20,7 @@ enum Format {
       case ".json" -> JSON;
       case ".collapsed", ".folded" -> COLLAPSED;
       case ".pprof" -> PPROF;
+      case ".supp" -> SUPPRESSIONS;
       default -> name.endsWith(".pb.gz") ? PPROF : TEXT;
     };
   }

@@ -6,6 +6,7 @@ import dev.memwake.analyzer.report.CollapsedReport;
 import dev.memwake.analyzer.report.HtmlReport;
 import dev.memwake.analyzer.report.JsonReport;
 import dev.memwake.analyzer.report.Report;
+import dev.memwake.analyzer.report.SuppressionsReport;
 import dev.memwake.analyzer.report.TextReport;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -43,6 +44,7 @@ final class FormatOptions {
       case TEXT -> new TextReport(colour);
       case JSON -> new JsonReport();
       case HTML -> new HtmlReport();
+      case SUPPRESSIONS -> new SuppressionsReport();
       case PPROF -> throw new IllegalArgumentException("pprof is not text");
       case COLLAPSED ->
           new CollapsedReport(Objects.requireNonNullElse(measure, Measure.LIVE), countBlocks);

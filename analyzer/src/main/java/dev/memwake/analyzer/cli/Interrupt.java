@@ -27,6 +27,10 @@ final class Interrupt {
     return asked.await(time.toNanos(), TimeUnit.NANOSECONDS);
   }
 
+  boolean hasCome() {
+    return asked.getCount() == 0;
+  }
+
   void stopListening() {
     try {
       Runtime.getRuntime().removeShutdownHook(hook);

@@ -6,7 +6,6 @@ import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.read.Recordings;
 import dev.memwake.analyzer.replay.Replay;
-import dev.memwake.analyzer.report.Printable;
 import dev.memwake.format.Packages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,13 +23,13 @@ final class LiveRecording implements AutoCloseable {
   /** Each redraw reads the recording anew, which may take only this share of a core. */
   private static final int READING_SHARE = 4;
 
-  private final AttachOptions options;
+  private final RecordOptions options;
   private final Packages packages;
   private final Terminal terminal;
   private final Interrupt interrupt = new Interrupt();
   private @Nullable Path temporary;
 
-  LiveRecording(AttachOptions options, Packages packages, Terminal terminal) {
+  LiveRecording(RecordOptions options, Packages packages, Terminal terminal) {
     this.options = options;
     this.packages = packages;
     this.terminal = terminal;
@@ -42,7 +41,7 @@ final class LiveRecording implements AutoCloseable {
     // A signal during the attach must not leave its files behind either.
     interrupt.listen();
     try (AttachedJvm jvm =
-        AttachedJvm.attach(options.pid(), options.agentOptions(packages), this::note)) {
+        AttachedJvm.attach(options.pid(), options.agentOptions(packages), terminal::note)) {
       try (Screen screen = new Screen(terminal.out())) {
         watch(jvm, duration, screen);
       } catch (IOException terminalGone) {
@@ -92,11 +91,6 @@ final class LiveRecording implements AutoCloseable {
     } catch (Refusal | UncheckedIOException notYet) {
       return null;
     }
-  }
-
-  private void note(String text) {
-    terminal.err().println("analyzer: " + Printable.of(text));
-    terminal.err().flush();
   }
 
   private static Duration since(long nanoTime) {

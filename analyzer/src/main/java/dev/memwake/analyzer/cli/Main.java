@@ -2,12 +2,13 @@ package dev.memwake.analyzer.cli;
 
 import dev.memwake.analyzer.attach.JvmList;
 import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Refusal;
+import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.read.CrashFiles;
 import dev.memwake.analyzer.read.Recordings;
 import dev.memwake.analyzer.replay.Replay;
 import dev.memwake.analyzer.report.PprofReport;
-import dev.memwake.analyzer.report.Printable;
 import dev.memwake.analyzer.report.TextReport;
 import dev.memwake.format.Packages;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -36,16 +38,22 @@ import picocli.CommandLine.Parameters;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     sortOptions = false,
-    sortSynopsis = false,
+    customSynopsis = {
+      "analyzer [OPTION...] RECORDING...",
+      "       analyzer [OPTION...] --pid PID",
+      "       analyzer [OPTION...] -- COMMAND..."
+    },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:Clean",
       "1:Findings",
       "2:Bad usage, or nothing usable in the input",
-      "3:No findings, but the recording has gaps that could hide one"
+      "3:No findings, but a gap could hide one, or the command failed"
     },
     footer = {
       "",
+      "To check every JVM that a command starts:",
+      "  analyzer -- mvn test",
       "To make a recording:",
       "  java -javaagent:memwake.jar=file=leaks.jfr ...",
       "To record a JVM that is running:",
@@ -54,7 +62,7 @@ import picocli.CommandLine.Parameters;
 public final class Main implements Callable<Integer> {
   private static final int UNUSABLE = 2;
 
-  @Mixin private AttachOptions attach = new AttachOptions();
+  @Mixin private RecordOptions recorder = new RecordOptions();
 
   @Mixin private FormatOptions formats = new FormatOptions();
 
@@ -70,7 +78,8 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--packages",
       paramLabel = "NAME[:NAME]",
-      description = "The program's own packages, for the sites in async-profiler's recordings.")
+      description =
+          "The program's own packages, for a command, an attach, a crash or async-profiler.")
   private Packages packages = Packages.NONE;
 
   @Mixin private PolicyOptions policy = new PolicyOptions();
@@ -88,8 +97,12 @@ public final class Main implements Callable<Integer> {
 
   private final Terminal terminal;
 
-  private Main(Terminal terminal) {
+  /** What follows {@code --}, which picocli would not tell from the recordings before it. */
+  private final @Nullable List<String> command;
+
+  private Main(Terminal terminal, @Nullable List<String> command) {
     this.terminal = terminal;
+    this.command = command;
   }
 
   public static void main(String[] arguments) {
@@ -98,7 +111,9 @@ public final class Main implements Callable<Integer> {
 
   /** Runs the command, and returns its exit status. */
   public static int run(Terminal terminal, String... arguments) {
-    var main = new Main(terminal);
+    List<String> all = List.of(arguments);
+    int dashes = all.indexOf("--");
+    var main = new Main(terminal, dashes < 0 ? null : all.subList(dashes + 1, all.size()));
     try {
       return new CommandLine(main)
           .setOut(new PrintWriter(terminal.out()))
@@ -109,8 +124,8 @@ public final class Main implements Callable<Integer> {
           .registerConverter(Packages.class, Main::packages)
           .setParameterExceptionHandler(
               (e, unused) -> main.refuse(e.getMessage() + ". See analyzer --help."))
-          .setExecutionExceptionHandler((e, command, parsed) -> main.fail(e))
-          .execute(arguments);
+          .setExecutionExceptionHandler((e, line, parsed) -> main.fail(e))
+          .execute(dashes < 0 ? arguments : Arrays.copyOf(arguments, dashes));
     } catch (OutOfMemoryError e) {
       return main.refuse(
           "The recording needs more than the analyzer's "
@@ -129,12 +144,39 @@ public final class Main implements Callable<Integer> {
     if (recordings.stream().anyMatch(recording -> recording.toString().isBlank())) {
       throw new Refusal("The name of a recording is empty. See analyzer --help.");
     }
-    attach.check(recordings);
-    if (attach.asksForList()) {
+    if (command == null) {
+      recorder.check(recordings);
+    } else {
+      recorder.checkForCommand(command, recordings);
+    }
+    if (recorder.asksForList()) {
       terminal.out().write(JvmList.text());
       terminal.out().flush();
       return 0;
     }
+    Format format = checkedFormat();
+    if (command == null && !recorder.attaches()) {
+      return report(format, recordings, List.of());
+    }
+    Path save = recorder.save();
+    if (save != null) {
+      OutputFile.checkSave(save, Stream.concat(inputs(), Stream.ofNullable(output)));
+    }
+    policy.checkInputs();
+    if (command == null) {
+      try (var live = new LiveRecording(recorder, packages, terminal)) {
+        return report(format, List.of(live.make()), List.of());
+      }
+    }
+    try (var run = new CommandRecording(command, terminal)) {
+      boolean dataOnOutput = format != Format.TEXT && output == null;
+      var made = run.make(recorder, packages, policy.suppressionFiles(), dataOnOutput);
+      return report(format, made.recordings(), made.gaps());
+    }
+  }
+
+  /** Refuses an output that would fail or do harm, before the work that leads up to it. */
+  private Format checkedFormat() {
     if (Path.of("-").equals(output)) {
       output = null;
     }
@@ -148,23 +190,24 @@ public final class Main implements Callable<Integer> {
     if (output != null) {
       OutputFile.check(output, inputs());
     }
-    if (!attach.isWanted()) {
-      return report(format, policy.judge(recordings, this::analyze));
-    }
-    Path save = attach.save();
-    if (save != null) {
-      OutputFile.checkSave(save, Stream.concat(inputs(), Stream.ofNullable(output)));
-    }
-    policy.checkInputs();
-    try (LiveRecording live = new LiveRecording(attach, packages, terminal)) {
-      return report(format, policy.judge(List.of(live.make()), this::analyze));
-    }
+    return format;
   }
 
-  private int report(Format format, Analysis analysis) {
+  private int report(Format format, List<Path> paths, List<Gap> gaps) {
+    Analysis analysis = policy.judge(paths, gaps, this::analyze);
     write(format, analysis);
+    if (!packages.isEmpty() && !recordings.isEmpty() && hasRecordersSites(analysis)) {
+      terminal.note(
+          "--packages cannot change the sites that the recorder chose. Record again with"
+              + " packages="
+              + String.join(":", packages.names())
+              + " among the agent's options.");
+    }
+    // Whoever reads the log must learn the reason for the exit status.
+    if (format != Format.TEXT || output != null) {
+      gaps.stream().map(Gap::message).distinct().forEach(terminal::note);
+    }
     if (format != Format.TEXT && format != Format.JSON) {
-      // Whoever reads the log must learn the reason for the exit status.
       terminal.err().println(TextReport.verdict(analysis));
       terminal.err().flush();
     }
@@ -173,6 +216,14 @@ public final class Main implements Callable<Integer> {
       case FINDINGS -> 1;
       case INCONCLUSIVE -> 3;
     };
+  }
+
+  /** The site of a crash is the analyzer's to choose, and so is each of async-profiler's. */
+  private static boolean hasRecordersSites(Analysis analysis) {
+    return analysis.runs().stream()
+        .anyMatch(
+            run ->
+                run.tracker() != Run.Tracker.ASYNC_PROFILER && run.ending() != Run.Ending.CRASHED);
   }
 
   private Stream<Path> inputs() {
@@ -196,8 +247,9 @@ public final class Main implements Callable<Integer> {
     }
   }
 
-  private Analysis analyze(List<Path> paths) {
+  private Analysis analyze(List<Path> paths, List<Gap> gaps) {
     var replay = new Replay(packages);
+    gaps.forEach(replay::gap);
     var files = new CrashFiles(paths);
     try (var progress = new Progress(terminal)) {
       Recordings.read(files.recordings(), replay, progress);
@@ -238,8 +290,7 @@ public final class Main implements Callable<Integer> {
   }
 
   private int refuse(String message) {
-    terminal.err().println("analyzer: " + Printable.of(message));
-    terminal.err().flush();
+    terminal.note(message);
     return UNUSABLE;
   }
 

@@ -1,6 +1,7 @@
 package dev.memwake.analyzer.cli;
 
 import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.policy.Baseline;
 import dev.memwake.analyzer.policy.Suppressions;
@@ -9,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
@@ -31,10 +32,15 @@ final class PolicyOptions {
     return Stream.concat(suppressionFiles.stream(), baseline.stream());
   }
 
+  List<Path> suppressionFiles() {
+    return suppressionFiles;
+  }
+
   /** Refuses a bad file now, before a recording is made that could not be made again. */
   void checkInputs() {
     if (inputs().anyMatch(Recordings.STANDARD_INPUT::equals)) {
-      throw new Refusal("With --pid, name files for --baseline and --suppressions, and not -.");
+      throw new Refusal(
+          "With --pid or a command, name files for --baseline and --suppressions, and not -.");
     }
     Suppressions.read(suppressionFiles);
     for (Path earlier : baseline) {
@@ -44,16 +50,20 @@ final class PolicyOptions {
     }
   }
 
-  /** Analyzes the recordings, and leaves only the findings that are not excused. */
-  Analysis judge(List<Path> recordings, Function<List<Path>, Analysis> analyze) {
+  /**
+   * Analyzes the recordings, which come with these gaps, and leaves only the findings that are not
+   * excused.
+   */
+  Analysis judge(
+      List<Path> recordings, List<Gap> gaps, BiFunction<List<Path>, List<Gap>, Analysis> analyze) {
     baseline.forEach(earlier -> checkApart(earlier, recordings));
     Suppressions suppressions = Suppressions.read(suppressionFiles);
-    Analysis now = suppressions.applyTo(analyze.apply(recordings));
+    Analysis now = suppressions.applyTo(analyze.apply(recordings, gaps));
     if (baseline.isEmpty()) {
       return now;
     }
     try {
-      return new Baseline(suppressions.applyTo(analyze.apply(baseline))).applyTo(now);
+      return new Baseline(suppressions.applyTo(analyze.apply(baseline, List.of()))).applyTo(now);
     } catch (Refusal e) {
       throw new Refusal("--baseline: " + e.getMessage());
     }

@@ -2,6 +2,7 @@ package dev.memwake.analyzer.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.memwake.analyzer.report.Printable;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -37,6 +38,12 @@ public record Terminal(
         capable && Boolean.getBoolean("memwake.terminal.out"),
         capable && !unwanted && Boolean.getBoolean("memwake.terminal.out"),
         capable && Boolean.getBoolean("memwake.terminal.err"));
+  }
+
+  /** Tells the user something beside the report. */
+  void note(String text) {
+    err.println("analyzer: " + Printable.of(text));
+    err.flush();
   }
 
   private static Writer writer(FileDescriptor stream) {

@@ -170,7 +170,13 @@ public final class Replay implements EventSink {
         lastProcessOfFile.put(chunk.file(), processes.computeIfAbsent(jvm, ProcessLog::new));
       }
     }
-    return lastProcessOfFile.computeIfAbsent(chunk.file(), unused -> unnamedProcess());
+    // One file may have the recordings of several JVMs, end to end.
+    return lastProcessOfFile.compute(
+        chunk.file(),
+        (file, last) ->
+            last == null || (last.jvm == UNNAMED_JVM && !inThisChunk.isEmpty())
+                ? unnamedProcess()
+                : last);
   }
 
   /** memwake.jfc names no JVM, so only their ledgers tie a repository's files together. */

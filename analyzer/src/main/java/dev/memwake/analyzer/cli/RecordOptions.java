@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that record a running JVM. */
-final class AttachOptions {
+/** The options that make a recording, of a running JVM or of a command. */
+final class RecordOptions {
   private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)(ms|s|m|min|h|)");
 
   @Option(
@@ -35,24 +35,40 @@ final class AttachOptions {
       names = "--agent",
       split = ",",
       paramLabel = "NAME=VALUE",
-      description = "The agent's options, such as malloc=on. The default is sample=512k.")
+      description = "The agent's options, such as malloc=on. An attach has sample=512k by default.")
   private List<String> agent = new ArrayList<>();
 
-  /** Refuses options that do not go together. */
+  /** Refuses options that do not go with a command. */
+  void checkForCommand(List<String> command, List<Path> recordings) {
+    if (command.isEmpty()) {
+      throw new Refusal("After -- comes a command, as in analyzer -- mvn test.");
+    }
+    if (pid != null || duration != null) {
+      throw new Refusal("--pid and --duration are for an attach. A command runs to its end.");
+    }
+    if (!recordings.isEmpty()) {
+      throw new Refusal("A command makes its own recordings. Leave out " + recordings.get(0) + ".");
+    }
+  }
+
+  /** Refuses options that do not go together, where there is no command. */
   void check(List<Path> recordings) {
     // An unset shell variable must not turn an attach into a listing that passes.
     if ((pid == null || asksForList()) && (duration != null || save != null || !agent.isEmpty())) {
-      throw new Refusal("--duration, --save and --agent are for an attach. Add --pid PID.");
+      throw new Refusal(
+          "--duration, --save and --agent are for an attach or a command. Add --pid PID, or --"
+              + " and a command.");
     }
     if (pid == null && recordings.isEmpty()) {
-      throw new Refusal("Name a RECORDING, or a running JVM with --pid. See analyzer --help.");
+      throw new Refusal(
+          "Name a RECORDING, a running JVM with --pid, or a command after --. See analyzer --help.");
     }
     if (pid != null && !recordings.isEmpty()) {
       throw new Refusal("--pid makes its own recording. Leave out " + recordings.get(0) + ".");
     }
   }
 
-  boolean isWanted() {
+  boolean attaches() {
     return pid != null;
   }
 
@@ -82,7 +98,7 @@ final class AttachOptions {
     }
     agent.forEach(option -> options.add(option.strip()));
     if (options.stream().anyMatch(option -> option.matches("file\\s*=.*"))) {
-      throw new Refusal("An attach has no file= option. Use --save FILE.");
+      throw new Refusal("--agent has no file= option. Use --save FILE.");
     }
     return options;
   }

@@ -9,17 +9,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class AttachOptionsTest {
+class RecordOptionsTest {
   @ParameterizedTest
   @CsvSource({"30s, PT30S", "30, PT30S", "1.5m, PT1M30S", "250ms, PT0.25S", "2h, PT2H"})
   void aDurationHasAUnitOrIsInSeconds(String text, Duration meant) {
-    assertThat(AttachOptions.parse(text)).isEqualTo(meant);
+    assertThat(RecordOptions.parse(text)).isEqualTo(meant);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "0s", "-5s", "soon", "5 s", "99999999999h"})
   void anythingElseIsRefused(String text) {
-    assertThatThrownBy(() -> AttachOptions.parse(text))
+    assertThatThrownBy(() -> RecordOptions.parse(text))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("such as 30s");
   }
