@@ -1,14 +1,18 @@
 package dev.memwake;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.memwake.format.State;
+import dev.memwake.internal.verdict.Reason;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,6 +51,26 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage("dev.memwake").and(not(equivalentTo(MemoryError.class))))
+        .check(RECORDER);
+  }
+
+  @Test
+  void onlyTheVerdictPackageChoosesAState() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.memwake.internal.verdict", "dev.memwake.format")
+        .should()
+        .accessFieldWhere(target(owner(equivalentTo(State.class).or(equivalentTo(Reason.class)))))
+        .check(RECORDER);
+  }
+
+  @Test
+  void theSearchAndTheLedgerKnowNoState() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..internal.search", "..internal.ledger")
+        .should()
+        .dependOnClassesThat(equivalentTo(State.class))
         .check(RECORDER);
   }
 

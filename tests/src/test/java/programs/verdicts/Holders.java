@@ -50,13 +50,15 @@ public final class Holders {
 
   public static void main(String[] args) throws Exception {
     for (int i = 0; i < 5; i++) {
-      park("secret key " + i);
       lose();
+      slice();
+      IMAGES.add(new Image());
+    }
+    for (int i = 0; i < 20; i++) {
+      park("secret key " + i);
       recycle();
       link();
       linkOffHeap();
-      slice();
-      IMAGES.add(new Image());
     }
     table();
     scratch();

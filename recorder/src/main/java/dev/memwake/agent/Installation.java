@@ -47,7 +47,7 @@ record Installation(
     LoadedClasses classes = new LoadedClasses(instrumentation, stacks.rules().ownCode());
     recorder.verdicts().searchIn(classes);
     if (late) {
-      classes.catchUp();
+      classes.catchUp(privileges.lookup());
     }
     Weaver weaver = new Weaver(instrumentation, privileges, classes);
     Backtraces.fingerprinter(privileges).ifPresent(stacks::recognizeBy);
@@ -68,6 +68,7 @@ record Installation(
     FlightRecorderLink link = recorder.link().orElse(null);
     if (link != null) {
       JfrPatches.awaitShutdownHooks(weaver, link, privileges);
+      JfrPatches.judgeBeforeTheLock(weaver, link, privileges);
       JfrPatches.shareStackWalks(weaver, link.stackTraceIds());
       JfrPatches.dropChunkFinalizer(weaver);
       JfrPatches.spellOutStrings(weaver);
@@ -79,7 +80,15 @@ record Installation(
       if (late) {
         link.ignoreOtherRecordings();
       }
-      link.watchRecordings(tracking::arm);
+      link.watchRecordings(
+          recording -> {
+            if (recording
+                && !tracking.isArmed()
+                && (late || classes.hasProgramStarted() || settings.sample() > 0)) {
+              recorder.ledger().noteMissedBlocks();
+            }
+            tracking.arm(recording);
+          });
       link.sampleResidentSize(
           new ResidentSampler(
               recorder.ledger(),

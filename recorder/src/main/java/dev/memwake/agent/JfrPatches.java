@@ -1,5 +1,6 @@
 package dev.memwake.agent;
 
+import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.JfrCode;
 import dev.memwake.agent.weave.Privileges;
@@ -70,7 +71,24 @@ final class JfrPatches implements Weaver.Client {
             type.before(
                 "run()V",
                 Gate.OPEN,
-                call -> link.exit().awaitHooks(link.isRecording() ? hooks : List.of())));
+                call -> {
+                  link.exit().awaitHooks(link.isRecording() ? hooks : List.of());
+                  if (link.isRecording()) {
+                    link.ends().judgeAhead();
+                  }
+                }));
+    weaver.plan(
+        new JfrPatches(),
+        "java.lang.ApplicationShutdownHooks"::equals,
+        type ->
+            type.before(
+                "runHooks()V",
+                Gate.ARMED,
+                call -> {
+                  if (link.isRecording()) {
+                    link.ends().beforeShutdownHooks(hooks.size() > 1);
+                  }
+                }));
     weaver.plan(
         new JfrPatches(),
         "java.lang.Runtime"::equals,
@@ -83,6 +101,43 @@ final class JfrPatches implements Weaver.Client {
                     link.exit().awaitRecordings();
                   }
                 }));
+  }
+
+  /** Has the blocks judged as a thread sets out to end or dump a recording, before JFR's lock. */
+  static void judgeBeforeTheLock(Weaver weaver, FlightRecorderLink link, Privileges privileges) {
+    Advice ifRunning =
+        call -> {
+          Class<?> type = call.self().getClass();
+          Object lock =
+              privileges
+                  .lookup()
+                  .unreflectGetter(type.getDeclaredField("recorder"))
+                  .invoke(call.self());
+          Object state =
+              privileges.lookup().unreflect(type.getMethod("getState")).invoke(call.self());
+          if (!Thread.holdsLock(lock) && state.toString().equals("RUNNING")) {
+            link.ends().judgeAhead();
+          }
+        };
+    weaver.plan(
+        new JfrPatches(),
+        "jdk.jfr.internal.PlatformRecording"::equals,
+        type -> {
+          type.before("stop(", Gate.ARMED, ifRunning);
+          type.before("dump(", Gate.ARMED, ifRunning);
+          type.before(
+              "newCopy(Z)",
+              Gate.ARMED,
+              call -> {
+                if (Boolean.TRUE.equals(call.argument(0))) {
+                  ifRunning.run(call);
+                }
+              });
+        });
+    weaver.plan(
+        new JfrPatches(),
+        "jdk.jfr.internal.dcmd.DCmdDump"::equals,
+        type -> type.before("execute(", Gate.ARMED, call -> link.ends().judgeAhead()));
   }
 
   @Override

@@ -4,17 +4,16 @@ import dev.memwake.agent.hooks.ObjectTable;
 import dev.memwake.agent.weave.ClassFiles;
 import dev.memwake.agent.weave.Privileges;
 import dev.memwake.agent.weave.Weaver;
+import dev.memwake.internal.search.SearchContext;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.MainClass;
 import dev.memwake.internal.stack.OwnCode;
-import dev.memwake.internal.verdict.Fields;
-import dev.memwake.internal.verdict.Verdicts;
 import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,8 +22,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Notes of each class, as it loads, whose code it is and which fields a search must follow. */
-final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
-  /** For a class whose fields cannot be told apart by name, or that came in two shapes. */
+final class LoadedClasses implements Weaver.Observer, SearchContext.Classes {
+  /** For a class that came in two shapes, of which the JVM may have taken either. */
   private static final String UNCLEAR = "?";
 
   private static final String SOURCE_LAUNCHER = "com.sun.tools.javac.launcher.";
@@ -37,6 +36,8 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
   private final OwnCode ownCode;
   private final ObjectTable<Map<String, String>> fieldsByLoader = new ObjectTable<>();
   private final Map<String, String> bootFields = new ConcurrentHashMap<>();
+
+  private volatile boolean programStarted;
 
   LoadedClasses(Instrumentation instrumentation, OwnCode ownCode) {
     this.instrumentation = instrumentation;
@@ -57,6 +58,9 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
       return;
     }
     noteCode(name, domain);
+    if (!programStarted && !FrameRules.isMemwake(name) && ownCode.contains(name)) {
+      programStarted = true;
+    }
     if (loader != null && loader.getClass().getName().startsWith(SOURCE_LAUNCHER)) {
       launched = loader;
     }
@@ -68,13 +72,19 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
     }
   }
 
+  /** Whether any of the program's own classes has been loaded. */
+  boolean hasProgramStarted() {
+    return programStarted;
+  }
+
   /**
    * Notes the classes that were loaded before an attach, from their class files. Reflection is left
-   * for those of the JDK and those with no file, since it loads the type of each field.
+   * for the JDK's, and for those whose file is gone or has changed, as after a rebuild.
    */
-  void catchUp() {
+  void catchUp(MethodHandles.Lookup lookup) throws ReflectiveOperationException {
+    LoadedConstants constants = new LoadedConstants(lookup);
     List<Class<?>> types = new ArrayList<>();
-    for (Class<?> type : loadedClasses()) {
+    for (Class<?> type : loaded()) {
       if (type.getClassLoader() != null && !type.isArray() && !type.isHidden()) {
         types.add(type);
         // The main class may come late in the list, and says which jar is the program's.
@@ -85,7 +95,7 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
       noteCode(type.getName(), type.getProtectionDomain());
       byte[] bytes = ClassFiles.find(type);
       try {
-        if (bytes != null) {
+        if (bytes != null && constants.areThoseOf(type, bytes)) {
           loading(type.getClassLoader(), type.getName(), null, bytes);
         }
       } catch (RuntimeException notAClassFile) {
@@ -103,7 +113,7 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
   }
 
   @Override
-  public Class<?>[] loadedClasses() {
+  public Class<?>[] loaded() {
     return instrumentation.getAllLoadedClasses();
   }
 
@@ -123,16 +133,14 @@ final class LoadedClasses implements Weaver.Observer, Verdicts.Heap {
   }
 
   private static String fieldsIn(byte[] classFile) {
-    List<String> names = new ArrayList<>();
-    StringJoiner fields = new StringJoiner("/");
+    StringJoiner fields = new StringJoiner(SEPARATOR);
     ClassFiles.readFields(
         classFile,
-        (name, type, isStatic) -> {
-          names.add(name);
-          if (type == 'J' || type == 'L' || type == '[') {
-            fields.add(Fields.mark(type == 'J', isStatic) + name);
+        (name, descriptor) -> {
+          if (descriptor.equals("J") || descriptor.length() > 1) {
+            fields.add(name).add(descriptor);
           }
         });
-    return new HashSet<>(names).size() < names.size() ? UNCLEAR : fields.toString();
+    return fields.toString();
   }
 }

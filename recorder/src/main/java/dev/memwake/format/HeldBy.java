@@ -18,9 +18,9 @@ public record HeldBy(List<String> steps) {
   public static final String LOCAL = "a local variable of ";
   public static final String ELEMENT = "in a ";
 
-  /** It follows a field that refers to an array. */
   public static final String THREAD = "a running thread";
 
+  /** It follows a field that refers to an array. */
   public static final String ELEMENTS = "[]";
 
   /** Holders that keep memory in a way that surprises people, and what to do about each. */

@@ -2,6 +2,7 @@ package dev.memwake.format;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** One line of a file that users write by hand, without its comment and the spaces round it. */
@@ -39,6 +41,25 @@ public record TextLine(Path file, int number, String text) {
       }
     }
     return lines;
+  }
+
+  /**
+   * The same for a file of Memwake's own. A JVM may read it as it starts, so no pattern is used.
+   */
+  public static List<TextLine> readResource(Class<?> neighbour, String name) {
+    try (InputStream in = Objects.requireNonNull(neighbour.getResourceAsStream(name))) {
+      List<TextLine> lines = new ArrayList<>();
+      int number = 0;
+      for (String raw : new String(in.readAllBytes(), StandardCharsets.UTF_8).split("\n", -1)) {
+        number++;
+        if (!raw.isBlank() && !raw.strip().startsWith("#")) {
+          lines.add(new TextLine(Path.of(name), number, raw.strip()));
+        }
+      }
+      return lines;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** An error that names and quotes this line, and goes on with the complaint. */

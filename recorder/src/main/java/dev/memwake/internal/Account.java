@@ -3,12 +3,12 @@ package dev.memwake.internal;
 import dev.memwake.MemoryError;
 import dev.memwake.format.Cause;
 import dev.memwake.format.Kind;
-import dev.memwake.format.State;
 import dev.memwake.internal.heap.Allocator;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.GuardedHeap;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
+import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.FaultText;
 import dev.memwake.internal.ledger.Ledger;
@@ -116,7 +116,8 @@ public final class Account implements Allocator {
   public List<MemoryError> reportLeaksSince(long id, Cause cause) {
     List<GuardedBlock> leaked =
         liveSince(id).stream()
-            .filter(block -> !block.origin().isSettled() || block.origin().state() == State.LEAKED)
+            .filter(
+                block -> !block.origin().isSettled() || block.origin().fate() == Fate.REPORTED_LEAK)
             .toList();
     if (leaked.isEmpty()) {
       return List.of();

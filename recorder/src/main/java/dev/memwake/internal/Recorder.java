@@ -12,6 +12,7 @@ import dev.memwake.internal.scope.Scopes;
 import dev.memwake.internal.stack.Callers;
 import dev.memwake.internal.stack.Stacks;
 import dev.memwake.internal.stack.TaggedCall;
+import dev.memwake.internal.verdict.KnownHolders;
 import dev.memwake.internal.verdict.Verdicts;
 import java.util.List;
 import java.util.Objects;
@@ -43,7 +44,7 @@ public final class Recorder {
     this.callers = new Callers(ledger.stacks());
     this.scopes = new Scopes(ledger);
     ledger.attributeTo(scopes);
-    this.verdicts = new Verdicts(ledger);
+    this.verdicts = new Verdicts(ledger, new KnownHolders(settings.holders()));
     this.quarantine = new Quarantine(settings.quarantine(), settings.quarantinedBlocks());
     this.heap =
         new GuardedHeap(
@@ -54,6 +55,7 @@ public final class Recorder {
             : null;
     if (link != null) {
       link.atRecordingEnd(heap::checkAll);
+      link.eachSecond(this::tick);
     }
   }
 
@@ -162,6 +164,12 @@ public final class Recorder {
 
   public static MemoryError errorFor(Fault fault) {
     return new MemoryError(fault.kind().label(), fault.describe());
+  }
+
+  private void tick() {
+    if (verdicts.tick()) {
+      heap.watched().startProbing();
+    }
   }
 
   /** Synchronized, so that a second faulty thread cannot halt while the first is writing. */

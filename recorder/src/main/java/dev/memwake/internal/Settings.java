@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param file the recording that the agent starts, or null if it starts none
  * @param contents whether findings may hold the program's bytes
  * @param handles a file with more descriptions of handles
+ * @param holders a file with more known holders
  * @param malloc whether to track {@code malloc} inside native libraries
  * @param onError null if not given, since the library and the agent have different defaults
  * @param sample mean bytes between samples, or zero for every block
@@ -27,6 +28,7 @@ public record Settings(
     Packages packages,
     boolean contents,
     @Nullable String handles,
+    @Nullable String holders,
     boolean malloc,
     List<String> zombies,
     @Nullable OnError onError,
@@ -43,6 +45,7 @@ public record Settings(
           "packages",
           "contents",
           "handles",
+          "holders",
           "malloc",
           "zombies",
           "onError",
@@ -53,7 +56,7 @@ public record Settings(
           "blocks");
   private static final String VALID =
       "The options are file=PATH, packages=NAME[:NAME], contents=on|off,"
-          + " handles=FILE, malloc=on|off,"
+          + " handles=FILE, holders=FILE, malloc=on|off,"
           + " zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
           + " stacks=auto|all, quarantine=SIZE, guard=SIZE|page and blocks=COUNT.";
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,12})\\s*(?:([kmg])i?)?b?");
@@ -90,6 +93,7 @@ public record Settings(
         packages == null ? Packages.NONE : Packages.parse(packages),
         isOn(given, "contents"),
         path(given, "handles"),
+        path(given, "holders"),
         isOn(given, "malloc"),
         zombies.isEmpty() ? List.of() : List.of(zombies.split("\\s*:\\s*", 0)),
         onError(given.get("onError")),

@@ -1,14 +1,13 @@
 package dev.memwake.junit;
 
 import dev.memwake.format.Cause;
-import dev.memwake.format.State;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.verdict.BoundedWait;
-import dev.memwake.internal.verdict.Moment;
 import dev.memwake.internal.verdict.Ruling;
+import dev.memwake.internal.verdict.VerdictPoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,8 +43,8 @@ final class Leftovers {
     if (BoundedWait.until(() -> suspects(origins.get()).isEmpty(), first)) {
       return List.of();
     }
-    Moment moment = Moment.endOfTest(patience.minus(first), test, closing);
-    return Recorder.get().verdicts().judge(entriesOf(suspects(origins.get())), moment);
+    VerdictPoint point = VerdictPoint.endOfTest(patience.minus(first), test, closing);
+    return Recorder.get().verdicts().judge(entriesOf(suspects(origins.get())), point);
   }
 
   void awaitWhile(BooleanSupplier anyLive) {
@@ -62,7 +61,7 @@ final class Leftovers {
         ruling
             .entries()
             .forEach(entry -> ledger.reportLeak(entry, Cause.CHECKPOINT, null, ruling.heldBy()));
-      } else if (ruling.state() == State.LIVE || ruling.state() == State.POOL) {
+      } else if (ruling.isOpen()) {
         inUse.add(ruling.origin());
       }
     }
@@ -71,8 +70,8 @@ final class Leftovers {
 
   /** The blocks that would be leaks if they were a test's. */
   List<Entry> leaksAmong(List<Origin> origins) {
-    Moment moment = Moment.endOfTest(Duration.ZERO, List.of(), List.of());
-    return Recorder.get().verdicts().judge(entriesOf(suspects(origins)), moment).stream()
+    VerdictPoint point = VerdictPoint.endOfTest(Duration.ZERO, List.of(), List.of());
+    return Recorder.get().verdicts().judge(entriesOf(suspects(origins)), point).stream()
         .filter(Ruling::isNewLeak)
         .flatMap(ruling -> ruling.entries().stream())
         .toList();

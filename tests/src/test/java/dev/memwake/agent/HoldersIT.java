@@ -24,7 +24,7 @@ class HoldersIT {
           "permanent shard 2 static SHARDS[]",
           "leaked lose 10 ",
           "leaked handle 4 ",
-          "pool recycle 5 static FREE_LIST -> in a java.util.ArrayDeque",
+          "pool recycle 20 static FREE_LIST -> in a java.util.ArrayDeque",
           "reachable slice 5 static SLICES -> in a java.util.ArrayList",
           "reachable Image.<init> 5 static IMAGES -> in a java.util.ArrayList -> Image.pixels",
           "permanent table 1 static table",
@@ -33,9 +33,9 @@ class HoldersIT {
           "live holdABatch 10 a local variable of holdABatch -> in a java.util.ArrayList");
   private static final List<String> PILES =
       List.of(
-          " park 5 static PARKED -> in a java.util.concurrent.ConcurrentHashMap -> Page.address",
-          " link 5 static chain -> Node.address",
-          " linkOffHeap 5 static offHeapList");
+          " park 20 static PARKED -> in a java.util.concurrent.ConcurrentHashMap -> Page.address",
+          " link 20 static chain -> Node.address",
+          " linkOffHeap 20 static offHeapList");
 
   @TempDir Path folder;
 

@@ -56,6 +56,10 @@ public final class AccessChecks {
   /** Looks the block up, whatever its bytes are. The result means nothing. */
   public long judge(long address, long length, Cause cause) {
     try {
+      Entry used = watched.takeProbe() ? heap.find(address) : null;
+      if (used != null && used.isLive()) {
+        used.origin().stats().noteUse();
+      }
       Fault fault = length > 0 ? heap.judgeAccess(address, length, cause) : null;
       Entry gone = fault == null && length > 0 ? releasedAt(address) : null;
       if (gone != null) {
@@ -100,7 +104,7 @@ public final class AccessChecks {
 
   private boolean isSuspect(long address, long length) {
     int level = watched.levelAt(address);
-    if (level >= WatchedRanges.WATCHED || length > Long.BYTES) {
+    if (level >= WatchedRanges.WATCHED || length > Long.BYTES || watched.isProbing()) {
       return true;
     }
     // Memory that is not the recorder's is left unread: a bad address must crash in the program.

@@ -165,7 +165,7 @@ public final class ForeignHeap {
     }
     Trace at = context.stacks().atFree(block);
     if (block.address() != address) {
-      ledger.excuse(block);
+      ledger.noteRefusedRelease(block);
       context.report(Fault.invalidFree(block, address, ledger.whole(at)));
       return true;
     }

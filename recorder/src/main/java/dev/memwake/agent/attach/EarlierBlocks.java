@@ -9,9 +9,9 @@ import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.search.InstanceSweep;
+import dev.memwake.internal.search.SearchContext;
 import dev.memwake.internal.stack.Stack;
-import dev.memwake.internal.verdict.Sweep;
-import dev.memwake.internal.verdict.Verdicts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -57,12 +57,12 @@ public final class EarlierBlocks {
 
   private final Recorder recorder;
   private final Ledger ledger;
-  private final Verdicts.Heap heap;
+  private final SearchContext.Classes classes;
   private final Tracking tracking;
   private final List<Runnable> whenForgetting = new CopyOnWriteArrayList<>();
   private final List<Finder> finders = new ArrayList<>();
   private final Map<Class<?>, Finder> byClass = new HashMap<>();
-  private @Nullable Sweep found;
+  private @Nullable InstanceSweep found;
 
   /** Knows the objects that own one source's blocks. */
   public interface Finder {
@@ -83,7 +83,7 @@ public final class EarlierBlocks {
   public final class Owner {
     public final Object object;
 
-    /** As {@link Sweep#forEach} gives it. */
+    /** As {@link InstanceSweep#forEach} gives it. */
     public final List<String> path;
 
     /** Whether it is capacity that a pool or the JDK keeps. */
@@ -135,10 +135,10 @@ public final class EarlierBlocks {
     }
   }
 
-  public EarlierBlocks(Recorder recorder, Verdicts.Heap heap, Tracking tracking) {
+  public EarlierBlocks(Recorder recorder, SearchContext.Classes classes, Tracking tracking) {
     this.recorder = recorder;
     this.ledger = recorder.ledger();
-    this.heap = heap;
+    this.classes = classes;
     this.tracking = tracking;
     finders.add(new BufferFinder());
     finders.add(new ArenaFinder());
@@ -170,7 +170,7 @@ public final class EarlierBlocks {
     if (tracking.isArmed()) {
       return;
     }
-    for (Class<?> type : heap.loadedClasses()) {
+    for (Class<?> type : classes.loaded()) {
       for (Finder finder : finders) {
         if (finder.knows(type)) {
           byClass.put(type, finder);
@@ -183,7 +183,7 @@ public final class EarlierBlocks {
 
   /** Puts what {@link #search} found in the ledger. Call it once the agent is armed. */
   public void admit() {
-    Sweep sweep = found;
+    InstanceSweep sweep = found;
     found = null;
     if (sweep == null) {
       return;
@@ -235,10 +235,10 @@ public final class EarlierBlocks {
    * Drops the samples of an earlier recording, since the search has found the blocks they stood
    * for.
    */
-  private Set<Object> ownersKnownExactly(Sweep sweep) {
+  private Set<Object> ownersKnownExactly(InstanceSweep sweep) {
     Set<Object> known = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Entry entry : ledger.origins().liveEntries(origin -> true)) {
-      Object owner = Sweep.ownerOf(entry);
+      Object owner = InstanceSweep.ownerOf(entry);
       if (owner != null && sweep.contains(owner) && entry.origin().isEstimated()) {
         ledger.forget(entry);
       } else if (owner != null) {
@@ -250,7 +250,7 @@ public final class EarlierBlocks {
 
   private void dropClosed() {
     for (Entry entry : entries()) {
-      Object owner = Sweep.ownerOf(entry);
+      Object owner = InstanceSweep.ownerOf(entry);
       try {
         if (owner != null && entry instanceof Checked checked && !checked.check.isOpen(owner)) {
           ledger.writeOff(entry);

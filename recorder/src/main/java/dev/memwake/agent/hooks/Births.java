@@ -67,7 +67,7 @@ public final class Births {
     tracking.budget.count(birth);
     Origin origin = birth.origin();
     // One block alone needs no such note: what its thread is doing explains it.
-    if (origin.seemsOccupied()
+    if (origin.liveCount() > 0
         && origin.ownership() != Ownership.LIBRARY
         && stack.traits().own()
         && thread.isDueToNoteVariables(origin)) {

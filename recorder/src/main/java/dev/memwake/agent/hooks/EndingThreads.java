@@ -1,8 +1,8 @@
 package dev.memwake.agent.hooks;
 
-import dev.memwake.format.State;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Origin;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,6 +53,6 @@ public final class EndingThreads {
     recorder
         .verdicts()
         .inThreadLocalsOf(thread, known.stream().filter(Entry::isLive).toList())
-        .forEach(entry -> recorder.ledger().settle(entry, State.PERMANENT));
+        .forEach(entry -> recorder.ledger().settle(entry, Fate.KEPT_BY_THREAD_LOCAL));
   }
 }

@@ -100,8 +100,12 @@ public final class Handles<E extends Entry> {
     return entryOf(object) != null;
   }
 
+  /** Asked before each call on the object, so it also notes that a live one is being used. */
   public boolean isZombie(Object object) {
     E entry = entryOf(object);
+    if (entry != null && entry.isLive()) {
+      entry.origin().stats().noteUse();
+    }
     return entry != null && !entry.isLive();
   }
 

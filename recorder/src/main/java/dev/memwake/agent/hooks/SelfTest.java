@@ -1,6 +1,6 @@
 package dev.memwake.agent.hooks;
 
-import dev.memwake.internal.verdict.Verdicts;
+import dev.memwake.internal.search.SearchContext;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 
 /** Runs each source's test once, before the first verdict that could depend on that source. */
 final class SelfTest {
-  private final Verdicts.Heap heap;
+  private final SearchContext.Classes classes;
   private final Map<SourceContext, SelfTestCase> pending = new LinkedHashMap<>();
 
-  SelfTest(Verdicts.Heap heap) {
-    this.heap = heap;
+  SelfTest(SearchContext.Classes classes) {
+    this.classes = classes;
   }
 
   synchronized void add(SourceContext context, SelfTestCase test) {
@@ -23,7 +23,7 @@ final class SelfTest {
 
   synchronized void run() {
     Set<String> loaded =
-        Stream.of(heap.loadedClasses())
+        Stream.of(classes.loaded())
             .filter(type -> type.getClassLoader() == null)
             .map(Class::getName)
             .collect(Collectors.toSet());

@@ -4,8 +4,8 @@ import dev.memwake.agent.weave.TagCode;
 import dev.memwake.agent.weave.Weaver;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.search.SearchContext;
 import dev.memwake.internal.verdict.Shortages;
-import dev.memwake.internal.verdict.Verdicts;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -35,7 +35,8 @@ public final class Tracking {
   private boolean testing;
 
   /** The predicate says whether an address is that of a tracked block. */
-  public Tracking(Recorder recorder, Weaver weaver, Verdicts.Heap heap, LongPredicate isHeld) {
+  public Tracking(
+      Recorder recorder, Weaver weaver, SearchContext.Classes classes, LongPredicate isHeld) {
     Ledger ledger = recorder.ledger();
     this.recorder = recorder;
     this.weaver = weaver;
@@ -43,7 +44,7 @@ public final class Tracking {
     this.sampling = recorder.settings().sample() > 0;
     this.endingThreads = new EndingThreads(recorder);
     this.shortages = new Shortages(ledger, recorder.verdicts());
-    this.selfTest = new SelfTest(heap);
+    this.selfTest = new SelfTest(classes);
     this.tags = new CallTags(ledger.stacks());
     this.budget = new HeapBudget(ledger, recorder.settings().blocks());
     recorder.link().ifPresent(link -> link.beforeVerdicts(selfTest::run));

@@ -1,14 +1,17 @@
 package dev.memwake.agent.weave;
 
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Modifier;
+import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLConnection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +22,7 @@ import org.objectweb.asm.Opcodes;
 
 /** Reads facts from a class file, with no class loaded for it. */
 public final class ClassFiles {
-  /** Hears of one field. */
-  public interface FieldReader {
-    void read(String name, char type, boolean isStatic);
-  }
+  private static final int TEXT_CONSTANT = 1;
 
   private static final int METHOD_CONSTANT = 10;
   private static final int INTERFACE_METHOD_CONSTANT = 11;
@@ -52,18 +52,34 @@ public final class ClassFiles {
     return supertypesIn(new ClassReader(classFile));
   }
 
-  /** Gives each field with the first letter of its descriptor. It skips the methods unread. */
-  public static void readFields(byte[] classFile, FieldReader fields) {
+  /** The constant pool by index, with null for each constant that is no text. */
+  public static @Nullable String[] textsIn(byte[] classFile) {
+    ClassReader reader = new ClassReader(classFile);
+    @Nullable String[] texts = new String[reader.getItemCount()];
+    for (int index = 1; index < texts.length; index++) {
+      int at = reader.getItem(index);
+      if (at != 0 && reader.readByte(at - 1) == TEXT_CONSTANT) {
+        try {
+          texts[index] =
+              new DataInputStream(new ByteArrayInputStream(classFile, at, classFile.length - at))
+                  .readUTF();
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    }
+    return texts;
+  }
+
+  /** Gives each field's name and descriptor. It skips the methods unread. */
+  public static void readFields(byte[] classFile, BiConsumer<String, String> fields) {
     ClassReader reader = new ClassReader(classFile);
     char[] buffer = new char[reader.getMaxStringLength()];
     int at = reader.header + 8 + 2 * reader.readUnsignedShort(reader.header + 6);
     int count = reader.readUnsignedShort(at);
     at += 2;
     for (int field = 0; field < count; field++) {
-      fields.read(
-          reader.readUTF8(at + 2, buffer),
-          reader.readUTF8(at + 4, buffer).charAt(0),
-          Modifier.isStatic(reader.readUnsignedShort(at)));
+      fields.accept(reader.readUTF8(at + 2, buffer), reader.readUTF8(at + 4, buffer));
       int attributes = reader.readUnsignedShort(at + 6);
       at += 8;
       for (int attribute = 0; attribute < attributes; attribute++) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its monitor is held wherever the memory is touched, so that a check on one thread never sees
  * memory that another is poisoning or has given back.
  */
-public final class GuardedBlock extends MemoryBlock implements Quarantine.Inmate {
+public final class GuardedBlock extends MemoryBlock implements Quarantine.Evictable {
 
   /** An allocator or a test's scope takes about a kilobyte. */
   private static final int SHARE_WITH_OWNER = 8;
@@ -124,10 +124,10 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Inmate
     return allocator.isShortLived() || origin().test() != null ? SHARE_WITH_OWNER : 1;
   }
 
-  /** Gives each word of a live block to the reader. */
+  /** Gives the 8-byte word at every fourth address of a live block to the reader. */
   public synchronized void readWords(LongConsumer reader) {
     if (phase == Phase.SEALED) {
-      for (long at = address(); at + Long.BYTES <= address() + size(); at += Long.BYTES) {
+      for (long at = address(); at + Long.BYTES <= address() + size(); at += Integer.BYTES) {
         reader.accept(span.getLong(at));
       }
     }

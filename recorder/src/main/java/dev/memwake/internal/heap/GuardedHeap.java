@@ -188,7 +188,7 @@ public final class GuardedHeap {
     Fault fault = Fault.invalidFree(block, address, ledger.whole(at));
     ledger.report(fault);
     if (block != null && block.allocator() == allocator) {
-      ledger.excuse(block);
+      ledger.noteRefusedRelease(block);
     }
     return fault;
   }

@@ -32,12 +32,29 @@ public final class UnsafeMemory {
 
   /** A view is a duplicate of an empty direct buffer that is then pointed elsewhere. */
   private static final class Views {
-    static final ByteBuffer EMPTY = ByteBuffer.allocateDirect(0);
-    static final MethodHandle OFFSET = method("objectFieldOffset", long.class, Field.class);
     static final MethodHandle PUT_LONG =
         method("putLong", void.class, Object.class, long.class, long.class);
     static final MethodHandle PUT_INT =
         method("putInt", void.class, Object.class, long.class, int.class);
+    static final ByteBuffer EMPTY;
+    static final long ADDRESS;
+    static final long CAPACITY;
+
+    static {
+      try {
+        // Not allocateDirect, whose block would be tracked, and counted against the program's
+        // limit.
+        EMPTY =
+            (ByteBuffer)
+                method("allocateInstance", Object.class, Class.class)
+                    .invoke(Class.forName("java.nio.DirectByteBuffer"));
+        MethodHandle offset = method("objectFieldOffset", long.class, Field.class);
+        ADDRESS = (long) offset.invokeExact(Buffer.class.getDeclaredField("address"));
+        CAPACITY = (long) offset.invokeExact(Buffer.class.getDeclaredField("capacity"));
+      } catch (Throwable e) {
+        throw unchecked(e);
+      }
+    }
   }
 
   private UnsafeMemory() {}
@@ -120,18 +137,14 @@ public final class UnsafeMemory {
     }
   }
 
-  static ByteBuffer view(long address, int length) {
+  public static ByteBuffer view(long address, int length) {
     ByteBuffer view = Views.EMPTY.duplicate();
     try {
-      Views.PUT_LONG.invokeExact((Object) view, offsetOf("address"), address);
-      Views.PUT_INT.invokeExact((Object) view, offsetOf("capacity"), length);
+      Views.PUT_LONG.invokeExact((Object) view, Views.ADDRESS, address);
+      Views.PUT_INT.invokeExact((Object) view, Views.CAPACITY, length);
     } catch (Throwable e) {
       throw unchecked(e);
     }
     return view.clear();
-  }
-
-  private static long offsetOf(String field) throws Throwable {
-    return (long) Views.OFFSET.invokeExact(Buffer.class.getDeclaredField(field));
   }
 }

@@ -28,6 +28,9 @@ public final class WatchedRanges {
    */
   private static final int PATTERNED_TOGETHER = 16;
 
+  /** About a millisecond of look-ups. */
+  private static final int PROBES = 1 << 13;
+
   private static final int MOST_PAGES = 1 << 19;
   private static final int HEAP_PER_PAGE = 512;
 
@@ -37,7 +40,24 @@ public final class WatchedRanges {
               Long.highestOneBit(
                   Math.min(MOST_PAGES, Runtime.getRuntime().maxMemory() / HEAP_PER_PAGE))];
 
+  /** So many accesses are looked up whatever their level. A race only changes how many. */
+  private int probes;
+
   WatchedRanges() {}
+
+  /** Has the next few thousand accesses looked up, to learn which blocks are in use. */
+  public void startProbing() {
+    probes = PROBES;
+  }
+
+  public boolean isProbing() {
+    return probes > 0;
+  }
+
+  /** Returns whether this access is one of those. */
+  public boolean takeProbe() {
+    return probes > 0 && probes-- > 0;
+  }
 
   public int levelAt(long address) {
     return levels[slotOf(address >>> PAGE_SHIFT)];

@@ -13,16 +13,15 @@ import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Origins;
 import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.verdict.Reason;
 import dev.memwake.internal.verdict.Ruling;
 import dev.memwake.internal.verdict.Verdicts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Opens and closes each chunk, so that any chunk alone tells what the ledger knew. */
 final class CensusWriter {
@@ -63,15 +62,14 @@ final class CensusWriter {
   /**
    * Closes a chunk that is merely full. A large census would fill the next, so those are spaced.
    */
-  void rotateChunk() {
+  synchronized void rotateChunk() {
     if (System.nanoTime() - nextDue >= 0) {
-      closeChunk(new CensusEvent(), null);
+      write(new CensusEvent(), Verdicts.Survey.NONE);
     }
   }
 
-  /** The event lasts from the start of the survey, which is null if no block was judged. */
-  void closeChunk(CensusEvent event, Verdicts.@Nullable Survey judged) {
-    Verdicts.Survey survey = Objects.requireNonNullElse(judged, Verdicts.Survey.NONE);
+  /** Writes a whole census, and last the event that counts its rows. */
+  synchronized void write(CensusEvent event, Verdicts.Survey survey) {
     long blockEvents = journal.blockEvents();
     Origins.Census census = ledger.origins().takeCensus();
     List<Finding> findings = new ArrayList<>(ledger.findings());
@@ -89,7 +87,6 @@ final class CensusWriter {
     event.format = MemwakeEvent.FORMAT;
     event.census = census.number();
 
-    event.judged = judged != null;
     event.liveSites = rows;
     event.findings = findings.size();
     event.gaps = gaps.size();
@@ -143,6 +140,7 @@ final class CensusWriter {
 
   private LiveSiteEvent row(Origin.Tally tally, double blocks, double bytes) {
     LiveSiteEvent row = new LiveSiteEvent();
+    row.reason = Reason.of(tally.origin()).text();
     row.blocks = Math.round(blocks);
     row.bytes = tally.origin().roundBytes(bytes);
     Descriptions.origin(row, tally.origin(), tally.thread(), journal.stacks);
@@ -151,6 +149,7 @@ final class CensusWriter {
 
   private void describe(LiveSiteEvent row, Ruling ruling) {
     row.state = ruling.state().label();
+    row.reason = ruling.reason().text();
     row.heldBy = Descriptions.textOf(ruling.heldBy());
     Trace handled = ruling.handled();
     if (handled != null) {

@@ -12,6 +12,7 @@ import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.verdict.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** Fills in the fields that events share with the census rows that restate them. */
@@ -23,7 +24,7 @@ final class Descriptions {
     event.site = origin.stack().site();
     event.source = origin.blockType().source();
     event.type = origin.blockType().className();
-    event.state = origin.state().label();
+    event.state = Reason.of(origin).state().label();
     event.collected = origin.blockType().ownership() == Ownership.GC;
     event.estimated = origin.isEstimated();
     event.test = origin.testName();

@@ -1,10 +1,11 @@
 package dev.memwake.internal.jfr;
 
-import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.search.Threads;
 import dev.memwake.internal.verdict.BoundedWait;
-import dev.memwake.internal.verdict.Moment;
+import dev.memwake.internal.verdict.Ruling;
+import dev.memwake.internal.verdict.VerdictPoint;
 import dev.memwake.internal.verdict.Verdicts;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -120,7 +121,7 @@ public final class Exit {
       }
       ledger.reportOrphans();
       ledger.freeze();
-      known = verdicts.survey(hooksEnded ? Moment.EXIT : Moment.DUMP);
+      known = verdicts.survey(hooksEnded ? VerdictPoint.EXIT : VerdictPoint.DUMP);
       survey = known;
       if (!hooksEnded) {
         ledger.openGap(outlasted(known));
@@ -144,15 +145,22 @@ public final class Exit {
   }
 
   private static boolean isWriting(@Nullable Thread thread) {
-    return thread != null
-        && Arrays.stream(thread.getStackTrace())
-            .anyMatch(frame -> frame.getClassName().equals("jdk.jfr.internal.PlatformRecording"));
+    boolean[] writing = {false};
+    Threads.forEachStack(
+        thread == null ? List.of() : List.of(thread),
+        (same, stack) ->
+            writing[0] =
+                Arrays.stream(stack)
+                    .anyMatch(
+                        frame ->
+                            frame
+                                .getClassName()
+                                .matches("jdk.jfr.internal.(PlatformRecording|dcmd.DCmdDump)")));
+    return writing[0];
   }
 
   private static Gap outlasted(Verdicts.Survey survey) {
-    boolean undecided =
-        survey.rulings().stream()
-            .anyMatch(ruling -> ruling.origin().needsRelease() && ruling.state() == State.LIVE);
+    boolean undecided = survey.rulings().stream().anyMatch(Ruling::isOpen);
     return new Gap(
         "shutdown-hook",
         "A shutdown hook was still running, and may have been waiting for this recording, so the"

@@ -17,9 +17,7 @@ import dev.memwake.event.RevokeEvent;
 import dev.memwake.event.RunEvent;
 import dev.memwake.event.TestEvent;
 import dev.memwake.event.ZombieCallEvent;
-import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.verdict.Moment;
 import dev.memwake.internal.verdict.Verdicts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,14 +42,13 @@ public final class FlightRecorderLink {
 
   private final Ledger ledger;
   private final boolean agent;
-  private final Verdicts verdicts;
   private final Exit exit;
+  private final RecordingEnds ends;
   private final StackTraceIds stackTraceIds = new StackTraceIds();
   private final Set<Long> running = new HashSet<>();
   private final List<Runnable> eachSecond = new CopyOnWriteArrayList<>();
   private final List<Runnable> beforeRotation = new CopyOnWriteArrayList<>();
-  private final List<Runnable> beforeVerdicts = new CopyOnWriteArrayList<>();
-  private final List<Runnable> atRecordingEnd = new CopyOnWriteArrayList<>();
+
   private final List<Consumer<Boolean>> recordingWatchers = new CopyOnWriteArrayList<>();
 
   /** The one that runs periodic hooks, and also ends a chunk that is full. */
@@ -63,13 +60,17 @@ public final class FlightRecorderLink {
 
   public FlightRecorderLink(Ledger ledger, Verdicts verdicts, boolean agent) {
     this.ledger = ledger;
-    this.verdicts = verdicts;
     this.exit = new Exit(ledger, verdicts);
+    this.ends = new RecordingEnds(ledger, verdicts, exit);
     this.agent = agent;
   }
 
   public Exit exit() {
     return exit;
+  }
+
+  public RecordingEnds ends() {
+    return ends;
   }
 
   /** Runs a step on JFR's periodic thread while a recording runs. It must be quick. */
@@ -90,12 +91,12 @@ public final class FlightRecorderLink {
 
   /** Runs a step before the live blocks are judged, at the end of each recording or dump. */
   public void beforeVerdicts(Runnable step) {
-    beforeVerdicts.add(step);
+    ends.beforeVerdicts.add(step);
   }
 
   /** Runs a check before the last census of each recording or dump. */
   public void atRecordingEnd(Runnable check) {
-    atRecordingEnd.add(check);
+    ends.afterVerdicts.add(check);
   }
 
   /** Tells the watcher whether any recording is running, each time that may have changed. */
@@ -184,6 +185,7 @@ public final class FlightRecorderLink {
         .forEach(FlightRecorder::register);
     EventJournal journal = new EventJournal(newRunId(), stackTraceIds, new DiskSpace(ledger));
     CensusWriter census = new CensusWriter(ledger, journal, agent);
+    ends.writeTo(census);
     FlightRecorder.addPeriodicEvent(RunEvent.class, census::openChunk);
     FlightRecorder.addPeriodicEvent(CensusEvent.class, () -> closeChunk(census));
     FlightRecorder.addPeriodicEvent(
@@ -196,7 +198,12 @@ public final class FlightRecorderLink {
     ResidentSampler sampler = resident;
     if (sampler != null) {
       FlightRecorder.addPeriodicEvent(
-          ResidentEvent.class, () -> sampler.sample(journal.run(), false));
+          ResidentEvent.class,
+          () -> {
+            if (!ends.isJudging()) {
+              sampler.sample(journal.run(), false);
+            }
+          });
       beforeVerdicts(() -> sampler.sample(journal.run(), true));
     }
     ledger.writeTo(journal);
@@ -229,6 +236,7 @@ public final class FlightRecorderLink {
   private void pulse(EventJournal journal) {
     ledger.reportOrphans();
     exit.callRoll();
+    ends.dropStale();
     journal.disk.check();
     PulseEvent event = new PulseEvent();
     event.run = journal.run();
@@ -244,23 +252,9 @@ public final class FlightRecorderLink {
     if (Thread.currentThread() == periodicThread) {
       beforeRotation.forEach(Runnable::run);
       census.rotateChunk();
-      return;
+    } else {
+      ends.closeChunk();
     }
-    exit.noteDump();
-    CensusEvent end = new CensusEvent();
-    end.begin();
-    boolean exiting = false;
-    Verdicts.Survey survey = null;
-    try {
-      exiting = exit.isRecordersHook();
-      beforeVerdicts.forEach(Runnable::run);
-      survey = exiting ? exit.judge() : verdicts.survey(Moment.DUMP);
-      atRecordingEnd.forEach(Runnable::run);
-    } catch (RuntimeException | Error failure) {
-      ledger.openGap(new Gap("not-judged", "The live blocks could not be judged: " + failure));
-    }
-    end.exiting = exiting && exit.haveHooksEnded();
-    census.closeChunk(end, survey);
   }
 
   /** Short, since every event carries it, yet unlikely to repeat in a fleet. */

@@ -1,6 +1,6 @@
 package dev.memwake.internal.jfr;
 
-import dev.memwake.internal.verdict.Threads;
+import dev.memwake.internal.search.Threads;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

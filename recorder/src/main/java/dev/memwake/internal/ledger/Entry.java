@@ -218,14 +218,14 @@ public class Entry {
     return false;
   }
 
-  /** Whether C may hold it, where no search of the Java heap would find it. */
-  public boolean mayBeHeldByC() {
-    return false;
+  /** A number for the call of C that made it, or zero if Java code asked for the block. */
+  public long nativeCall() {
+    return 0;
   }
 
-  /** Whether its source takes it for part of a one-time set-up. */
-  public boolean isSetUp() {
-    return false;
+  /** Whether C made it for itself, so that Java need never have had its address. */
+  public final boolean isBornInC() {
+    return nativeCall() != 0;
   }
 
   /** How many nanoseconds ago its latest step really was, if its source hears of steps late. */

@@ -3,7 +3,6 @@ package dev.memwake.internal.ledger;
 import dev.memwake.format.Cause;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
-import dev.memwake.format.State;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import java.lang.ref.Reference;
@@ -46,9 +45,15 @@ public final class Ledger {
   private volatile Journal journal = Journal.SILENT;
   private volatile boolean frozen;
   private volatile long inDoubtUpTo;
+  private volatile boolean missedBlocks;
 
   public Ledger(Stacks stacks) {
     this.stacks = stacks;
+  }
+
+  /** One reference for each thread, which does not keep it and can be a key in its place. */
+  public static Reference<Thread> thisThread() {
+    return THREADS.get();
   }
 
   /** Call it before the first birth. */
@@ -214,10 +219,19 @@ public final class Ledger {
         entry.alarm = null;
       }
       origin = entry.origin;
-      if (!entry.counted || (frozen && !origin.isSilent())) {
+      if (!entry.counted) {
         return true;
       }
-      census = origin.remove(entry);
+      boolean counts = !frozen || origin.isSilent();
+      census =
+          origin.release(
+              entry,
+              lastId.get(),
+              entry.thread() == Thread.currentThread() ? at.stack() : null,
+              counts);
+      if (!counts) {
+        return true;
+      }
     }
     live.decrement();
     Attribution.Test test = origin.test();
@@ -263,10 +277,10 @@ public final class Ledger {
     if (frozen) {
       entry.abandon();
     } else if (origin.isExpectedToLeak()) {
-      settle(entry, State.PERMANENT);
-    } else if (entry.isLive() && (!origin.isSettled() || origin.state() == State.LEAKED)) {
+      settle(entry, Fate.EXPECTED_LEAK);
+    } else if (entry.isLive() && (!origin.isSettled() || origin.fate() == Fate.REPORTED_LEAK)) {
       report(Fault.leak(entry, cause, at, holder));
-      settle(entry, State.LEAKED);
+      settle(entry, Fate.REPORTED_LEAK);
     }
   }
 
@@ -292,15 +306,15 @@ public final class Ledger {
     return finding;
   }
 
-  /** Notes that a block is no leak, since its release was refused or cut off. */
-  public void excuse(Entry entry) {
+  /** Notes that the program tried to release a block, and was refused. */
+  public void noteRefusedRelease(Entry entry) {
     if (entry.origin.needsRelease()) {
-      settle(entry, State.LIVE);
+      settle(entry, Fate.RELEASE_REFUSED);
     }
   }
 
-  /** Gives a live block a state that no search will change, at most once in its life. */
-  public void settle(Entry entry, State state) {
+  /** Notes what has become of a live block. Only the first fate in its life counts. */
+  public void settle(Entry entry, Fate fate) {
     Origin from = entry.origin;
     if (from.isSettled() || frozen) {
       return;
@@ -311,7 +325,7 @@ public final class Ledger {
       if (!entry.counted || entry.origin != from) {
         return;
       }
-      census = origins.transfer(entry, from.keyFor(state));
+      census = origins.transfer(entry, from.keyFor(fate));
       to = entry.origin;
     }
     journal.moved(entry, from, to, census);
@@ -334,6 +348,15 @@ public final class Ledger {
   /** Notes that the recorder may have missed a release. It takes no heap and next to no stack. */
   public void noteMissedStep() {
     inDoubtUpTo = lastId.get() + 1;
+  }
+
+  /** Notes that the program may have blocks that were never tracked, as after a late start. */
+  public void noteMissedBlocks() {
+    missedBlocks = true;
+  }
+
+  public boolean hasMissedBlocks() {
+    return missedBlocks || gaps.values().stream().anyMatch(Gap::couldHideFinding);
   }
 
   /** Whether the block may only seem live. */
@@ -370,7 +393,7 @@ public final class Ledger {
       if (orphan.endsWithOwner()) {
         writeOff(orphan);
       } else if (ownership == Ownership.GC) {
-        settle(orphan, State.GARBAGE);
+        settle(orphan, Fate.OWNER_COLLECTED);
       }
     }
   }

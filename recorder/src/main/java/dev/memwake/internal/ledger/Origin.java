@@ -1,6 +1,5 @@
 package dev.memwake.internal.ledger;
 
-import dev.memwake.format.State;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +17,11 @@ public final class Origin {
   private final Key key;
   private final Ownership ownership;
   private final @Nullable Stragglers stragglers;
+  private final OriginStats stats = new OriginStats();
+
   private @Nullable Entry newest;
+  private @Nullable Entry oldest;
+  private int liveCount;
   private double blocks;
   private double bytes;
   private long nextCensus;
@@ -29,7 +32,7 @@ public final class Origin {
   /**
    * What makes blocks alike.
    *
-   * @param settled the state of blocks that were settled before any search, as by a collection
+   * @param fate of blocks that were settled before any search, as by a collection
    * @param stripe keeps threads apart that share a hot line, so that they do not share its lock
    */
   record Key(
@@ -38,7 +41,7 @@ public final class Origin {
       boolean sized,
       boolean estimated,
       Attribution.@Nullable Test test,
-      @Nullable State settled,
+      @Nullable Fate fate,
       int stripe) {
     // Spelled out, since the generated methods are slow to link and this is on every birth's path.
     @Override
@@ -49,7 +52,7 @@ public final class Origin {
           && sized == that.sized
           && estimated == that.estimated
           && test == that.test
-          && settled == that.settled
+          && fate == that.fate
           && stripe == that.stripe;
     }
 
@@ -71,7 +74,7 @@ public final class Origin {
     this.ownership = key.blockType().ownershipAt(key.stack());
     this.nextCensus = nextCensus;
     this.stragglers =
-        key.stack().isHot() && key.settled() == null ? new Stragglers(key.stack().heat()) : null;
+        key.stack().isHot() && key.fate() == null ? new Stragglers(key.stack().heat()) : null;
   }
 
   public int id() {
@@ -110,15 +113,22 @@ public final class Origin {
     return test != null && test.expectsLeak(stack());
   }
 
-  /** The state of its live blocks, unless a search says otherwise. */
-  public State state() {
-    State settled = key.settled();
-    return settled == null ? ownership.unjudged() : settled;
+  public @Nullable Fate fate() {
+    return key.fate();
   }
 
-  /** Whether its state is final, whoever holds its blocks. */
+  /** Whether its blocks have met a {@link Fate}, so that no search can change their verdict. */
   public boolean isSettled() {
-    return key.settled() != null;
+    return key.fate() != null;
+  }
+
+  public OriginStats stats() {
+    return stats;
+  }
+
+  /** Without weights. It takes no lock, so it may be stale. */
+  public int liveCount() {
+    return liveCount;
   }
 
   /** Whether its live blocks may yet turn out to be leaks. */
@@ -154,12 +164,21 @@ public final class Origin {
     return entries;
   }
 
-  public synchronized boolean hasLiveEntries() {
-    return newest != null;
+  /** Up to so many of the oldest, and as many of the newest. */
+  public synchronized List<Entry> liveEntriesAtEachEnd(int most) {
+    List<Entry> entries = new ArrayList<>();
+    Entry older = newest;
+    Entry newer = oldest;
+    for (;
+        older != null && newer != null && entries.size() < 2 * most;
+        older = older.older, newer = newer.newer) {
+      entries.add(older);
+      entries.add(newer);
+    }
+    return entries;
   }
 
-  /** The same with no lock, so it may be stale. */
-  public boolean seemsOccupied() {
+  public synchronized boolean hasLiveEntries() {
     return newest != null;
   }
 
@@ -186,9 +205,8 @@ public final class Origin {
     return key;
   }
 
-  Key keyFor(State settled) {
-    return new Key(
-        key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), settled, 0);
+  Key keyFor(Fate fate) {
+    return new Key(key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), fate, 0);
   }
 
   void noteHandOver(Stack releasedAt) {
@@ -215,8 +233,12 @@ public final class Origin {
     entry.older = newest;
     if (newest != null) {
       newest.newer = entry;
+    } else {
+      oldest = entry;
     }
     newest = entry;
+    liveCount++;
+    stats.noteBirth(entry.id());
     entry.counted = true;
     if (stragglers != null) {
       stragglers.added(entry);
@@ -226,6 +248,23 @@ public final class Origin {
     return nextCensus;
   }
 
+  /**
+   * Notes a release.
+   *
+   * @param now the ledger's last id
+   * @param at null if the block's own thread did not release it
+   * @param remove whether to take it out of the totals too
+   * @return as for {@link #remove}
+   */
+  synchronized long release(Entry entry, long now, @Nullable Stack at, boolean remove) {
+    stats.noteRelease(entry.id(), now, at);
+    return remove ? remove(entry) : nextCensus;
+  }
+
+  synchronized void tick() {
+    stats.tick();
+  }
+
   /** Returns the first census that will include the change. */
   synchronized long remove(Entry entry) {
     if (stragglers != null) {
@@ -233,6 +272,8 @@ public final class Origin {
     }
     if (entry.older != null) {
       entry.older.newer = entry.newer;
+    } else {
+      oldest = entry.newer;
     }
     if (entry.newer != null) {
       entry.newer.older = entry.older;
@@ -242,6 +283,7 @@ public final class Origin {
     entry.older = null;
     entry.newer = null;
     entry.counted = false;
+    liveCount--;
     // Starting again from zero keeps the rounding errors of weights from piling up.
     blocks = newest == null ? 0 : blocks - entry.weight();
     bytes = newest == null ? 0 : bytes - entry.weightedBytes();

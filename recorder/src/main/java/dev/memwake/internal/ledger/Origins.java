@@ -32,6 +32,11 @@ public final class Origins {
     return entries;
   }
 
+  /** Advances the clock of every origin by a second. */
+  public void tick() {
+    byKey.values().forEach(Origin::tick);
+  }
+
   public synchronized long lastCensus() {
     return lastCensus;
   }

@@ -31,7 +31,7 @@ public final class Quarantine {
   private final AtomicLong batchesFilled = new AtomicLong();
 
   /** A released block whose memory or object is not yet given back. */
-  public interface Inmate {
+  public interface Evictable {
     /** Checks the block a last time and gives it back. It is called under no lock. */
     void evict();
 
@@ -42,7 +42,7 @@ public final class Quarantine {
   }
 
   private static final class Batch {
-    final List<Inmate> inmates = new ArrayList<>();
+    final List<Evictable> blocks = new ArrayList<>();
     long bytes;
 
     /** Without the least charge, which stands for the Java heap. */
@@ -56,10 +56,10 @@ public final class Quarantine {
     Batch filling = new Batch();
   }
 
-  /** Holds up to {@code budget} bytes in up to {@code mostInmates} blocks. */
-  public Quarantine(long budget, long mostInmates) {
+  /** Holds up to {@code budget} bytes in up to {@code mostBlocks} blocks. */
+  public Quarantine(long budget, long mostBlocks) {
     this.budget = budget;
-    this.leastCharge = Math.max(1, budget / mostInmates);
+    this.leastCharge = Math.max(1, budget / mostBlocks);
     for (int i = 0; i < stripes.length; i++) {
       stripes[i] = new Stripe();
     }
@@ -78,14 +78,14 @@ public final class Quarantine {
   }
 
   /** Takes in a block that holds this many bytes, and evicts as many old ones as that needs. */
-  public void admit(Inmate inmate, long bytes) {
+  public void admit(Evictable block, long bytes) {
     Stripe stripe = stripes[Stripes.ofThisThread()];
     synchronized (stripe) {
       Batch batch = stripe.filling;
-      batch.inmates.add(inmate);
+      batch.blocks.add(block);
       batch.trueBytes += bytes;
-      batch.bytes += Math.max(bytes, leastCharge * inmate.heapShare());
-      if (batch.inmates.size() < MOST_IN_BATCH && batch.bytes < budget / BATCHES_IN_BUDGET) {
+      batch.bytes += Math.max(bytes, leastCharge * block.heapShare());
+      if (batch.blocks.size() < MOST_IN_BATCH && batch.bytes < budget / BATCHES_IN_BUDGET) {
         return;
       }
       closeBatch(stripe);
@@ -106,15 +106,15 @@ public final class Quarantine {
   }
 
   /** Those that are held now, give or take the ones that other threads are moving. */
-  public List<Inmate> inmates() {
-    List<Inmate> inmates = new ArrayList<>();
+  public List<Evictable> blocks() {
+    List<Evictable> blocks = new ArrayList<>();
     for (Stripe stripe : stripes) {
       synchronized (stripe) {
-        inmates.addAll(stripe.filling.inmates);
-        stripe.full.forEach(batch -> inmates.addAll(batch.inmates));
+        blocks.addAll(stripe.filling.blocks);
+        stripe.full.forEach(batch -> blocks.addAll(batch.blocks));
       }
     }
-    return inmates;
+    return blocks;
   }
 
   private void closeBatch(Stripe stripe) {
@@ -134,8 +134,8 @@ public final class Quarantine {
       Batch batch = next.full.poll();
       if (batch != null) {
         held.addAndGet(-batch.bytes);
-        for (Inmate inmate : batch.inmates) {
-          inmate.evict();
+        for (Evictable block : batch.blocks) {
+          block.evict();
         }
       }
     }

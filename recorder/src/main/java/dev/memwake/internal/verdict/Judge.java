@@ -1,75 +1,251 @@
 package dev.memwake.internal.verdict;
 
 import dev.memwake.format.State;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.search.CleanerClaims.Claim;
+import dev.memwake.internal.search.CleanerClaims.Readiness;
+import dev.memwake.internal.search.ReferencePath.Root;
+import dev.memwake.internal.verdict.Holder.Container;
+import dev.memwake.internal.verdict.Holder.Purpose;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The one rule that turns a block's ownership and holder into its state. */
+/**
+ * Gives each block its reason, from the facts as they stand. A block that is held goes by {@link
+ * Trend}, and one that is not by {@link LostRule}. It changes no fact, and waits for nothing.
+ */
 final class Judge {
+  private final Facts facts;
+  private final Reason[] reasons;
+
   /**
-   * All that a verdict depends on.
+   * All that verdicts depend on.
    *
-   * @param ended whether the program or the test is over, so that what is left will stay
-   * @param several whether other blocks from the same stack have the same holder
-   * @param handedOut whether the program's own code was given the block, and not only a library
-   * @param initializer whether a static initializer made it
-   * @param spare whether its source can tell that it waits for reuse
-   * @param mayBeGone whether its release, or a caller that still holds it, may have gone unseen
+   * @param results null without the agent
+   * @param collected whether a collection has run since the program ended
+   * @param draining whether blocks were still being released when the wait for that ran out
    */
   record Facts(
-      Ownership ownership,
-      Holder.Place place,
-      boolean ended,
-      boolean several,
-      boolean handedOut,
-      boolean initializer,
-      boolean spare,
-      boolean mayBeGone) {}
+      Ledger ledger,
+      VerdictPoint point,
+      List<Entry> entries,
+      @Nullable SearchResults results,
+      ThreadVariables variables,
+      boolean collected,
+      boolean draining) {}
 
-  private Judge() {}
+  /** The blocks of one line in one holder. */
+  private record PileKey(List<String> path, int holder, String line) {}
 
-  static State judge(Facts facts) {
-    return switch (facts.ownership()) {
-      case JVM, LIBRARY, NOBODY -> facts.ownership().unjudged();
-      case GC -> leftToTheGc(facts);
-      case PROGRAM, PROGRAM_OR_C -> {
-        State state = leftToTheProgram(facts);
-        yield state == State.LEAKED && facts.mayBeGone() ? State.POSSIBLY_LEAKED : state;
+  private Judge(Facts facts) {
+    this.facts = facts;
+    this.reasons = new Reason[facts.entries().size()];
+  }
+
+  /** In the order of the entries. */
+  static Reason[] judge(Facts facts) {
+    Judge judge = new Judge(facts);
+    judge.judgeAll();
+    return judge.reasons;
+  }
+
+  private void judgeAll() {
+    Map<PileKey, IntStream.Builder> piles = new HashMap<>();
+    Set<List<String>> drained = new HashSet<>();
+    IntStream.Builder missing = IntStream.builder();
+    SearchResults results = facts.results();
+    for (int index = 0; index < reasons.length; index++) {
+      Entry entry = facts.entries().get(index);
+      Holder holder = results == null ? null : results.holderOf(index);
+      Reason reason =
+          byItself(entry, holder, results == null ? null : results.search().claimOn(index));
+      if (reason != null) {
+        reasons[index] = reason;
+      } else if (results == null || holder == null) {
+        missing.add(index);
+      } else {
+        PileKey key =
+            new PileKey(
+                holder.pile(), results.search().holderOf(index), entry.siteStack().siteFrame());
+        piles.computeIfAbsent(key, unused -> IntStream.builder()).add(index);
+      }
+      if (holder != null && !entry.isLive() && facts.draining()) {
+        drained.add(holder.pile());
+      }
+    }
+    piles.forEach(
+        (key, members) -> judgePile(members.build().toArray(), drained.contains(key.path())));
+    new LostRule(facts, reasons).judge(missing.build().toArray());
+    for (int index = 0; index < reasons.length; index++) {
+      Entry entry = facts.entries().get(index);
+      boolean isNewLeak = reasons[index].state() == State.LEAKED && !entry.origin().isSettled();
+      if (isNewLeak
+          && !entry.isAbandoned()
+          && (entry.mayBeReleasedUnseen() || facts.ledger().isInDoubt(entry))) {
+        reasons[index] = Reason.RELEASE_UNSEEN;
+      }
+    }
+  }
+
+  /** Null if the block's verdict depends on its siblings. */
+  private @Nullable Reason byItself(Entry entry, @Nullable Holder holder, @Nullable Claim claim) {
+    Origin origin = entry.origin();
+    Trace released = entry.released();
+    if (entry.isAbandoned() && !origin.isSettled()) {
+      return origin.isExpectedToLeak() ? Reason.EXPECTED : Reason.DROPPED;
+    }
+    if (Reason.of(origin) != Reason.NOT_JUDGED) {
+      return Reason.of(origin);
+    }
+    boolean leftToTheGc = origin.ownership() == Ownership.GC;
+    if (released != null) {
+      return leftToTheGc || released.isByCleaner() ? Reason.AWAITS_CLEANER : Reason.BEING_RELEASED;
+    }
+    if (leftToTheGc) {
+      return leftToTheGc(entry, holder);
+    }
+    if (holder == null) {
+      return null;
+    }
+    if (claim != null && holder.root() == Root.CLEANER) {
+      return switch (claim.readiness()) {
+        case WAITING -> Reason.HAS_CLEANER;
+        case DUE -> Reason.AWAITS_CLEANER;
+        case STUCK -> Reason.CLEANER_STUCK;
+      };
+    }
+    return claim != null && claim.readiness() != Readiness.STUCK
+        ? Reason.HAS_CLEANER
+        : byHolder(entry, holder);
+  }
+
+  private Reason leftToTheGc(Entry entry, @Nullable Holder holder) {
+    SearchResults results = facts.results();
+    if (holder != null) {
+      return holder.root() == Root.LOCAL && !facts.point().ended()
+          ? Reason.IN_VARIABLE
+          : Reason.REFERENCED;
+    }
+    if (entry.isOwnerCollected()) {
+      return Reason.AWAITS_CLEANER;
+    }
+    if (facts.collected()) {
+      return Reason.REFERENCED;
+    }
+    return results != null && results.isComplete() ? Reason.AWAITS_COLLECTION : Reason.NOT_JUDGED;
+  }
+
+  private static @Nullable Reason byHolder(Entry entry, Holder holder) {
+    return switch (holder.root()) {
+      case CLEANER -> Reason.HAS_CLEANER;
+
+      case CLOSING -> Reason.IN_USE;
+      case LIBRARY_DATA -> Reason.SET_UP_OF_C;
+      case NATIVE_MEMORY -> entry.isBornInC() ? Reason.SET_UP_OF_C : null;
+      case STATIC, THREAD, LOCAL, TEST -> {
+        if (entry.isSpare()) {
+          yield Reason.SPARE;
+        }
+        // What a class built as it was initialized is a table, however many blocks that has.
+        yield entry.origin().stack().traits().initializer() ? Reason.STATIC_TABLE : null;
       }
     };
   }
 
-  private static State leftToTheGc(Facts facts) {
-    return switch (facts.place()) {
-      case UNKNOWN -> State.LIVE;
-      case NOWHERE -> State.GARBAGE;
-      case STACK -> facts.ended() ? State.REACHABLE : State.LIVE;
-      default -> State.REACHABLE;
+  private void judgePile(int[] members, boolean draining) {
+    SearchResults results = Objects.requireNonNull(facts.results());
+    List<Entry> pile = IntStream.of(members).mapToObj(facts.entries()::get).toList();
+    Holder holder = Objects.requireNonNull(results.holderOf(members[0]));
+    Reason reason = facts.point().isTest() ? leftByTest(pile, holder) : byTrend(pile, holder);
+    if (reason.state() == State.LEAKED && draining) {
+      reason = Reason.BEING_RELEASED;
+    } else if (reason.state() == State.LEAKED && !results.search().sawAllCleaners()) {
+      reason = Reason.CLEANERS_UNSEEN;
+    }
+    for (int index : members) {
+      reasons[index] = reason;
+    }
+  }
+
+  /** What is known of a holder, or its name, counts only where the blocks' lives show little. */
+  private Reason byTrend(List<Entry> pile, Holder holder) {
+    Trend trend = pile.size() == 1 ? Trend.UNKNOWN : Trend.of(pile, facts.variables().siteOf(pile));
+    if (trend == Trend.CAPACITY) {
+      return Reason.STILL_USED;
+    }
+    if (trend == Trend.TURNING_OVER) {
+      return holder.purpose() == Purpose.POOL ? Reason.KNOWN_POOL : Reason.TURNING_OVER;
+    }
+    boolean piling = trend == Trend.PILING_UP;
+    boolean many = Trend.isMany(pile);
+    if (!(piling && many)) {
+      if (holder.purpose() != Purpose.UNKNOWN || !holder.isCertain() || !(piling || many)) {
+        return harmless(holder);
+      }
+      if (isLibrarysOwn(pile, holder)) {
+        return Reason.LIBRARYS_OWN;
+      }
+    }
+    return accuse(pile, piling);
+  }
+
+  private Reason accuse(List<Entry> pile, boolean piling) {
+    if (!facts.point().ended()) {
+      return piling ? Reason.PILING_UP : Reason.HELD;
+    }
+    if (facts.variables().areOneEachForThreads(pile)) {
+      return Reason.IN_USE;
+    }
+    return piling ? Reason.PILED_UP : Reason.LEFT_IN_NUMBERS;
+  }
+
+  /**
+   * A test is too short for a trend, and answers for every block that it leaves in a collection.
+   */
+  private static Reason leftByTest(List<Entry> pile, Holder holder) {
+    boolean left =
+        holder.root() == Root.TEST
+            || holder.container() == Container.OWN_COLLECTION
+            || (Trend.callsOf(pile) > 1
+                && holder.container() != Container.VARIABLES
+                && !isLibrarysOwn(pile, holder));
+    return left && holder.isCertain() && !holder.connection() && holder.purpose() != Purpose.POOL
+        ? Reason.LEFT_BY_TEST
+        : harmless(holder);
+  }
+
+  private static Reason harmless(Holder holder) {
+    if (!holder.isCertain()) {
+      return holder.root() == Root.LOCAL ? Reason.IN_VARIABLE : Reason.IN_NATIVE_MEMORY;
+    }
+    if (holder.purpose() == Purpose.POOL) {
+      return Reason.KNOWN_POOL;
+    }
+    if (holder.connection()) {
+      return Reason.IN_USE;
+    }
+    return switch (holder.container()) {
+      case NONE -> holder.root() == Root.THREAD ? Reason.IN_USE : Reason.IN_FIELD;
+      case VARIABLES -> Reason.IN_FIELD;
+      case OWN_COLLECTION, LIBRARY_COLLECTION -> Reason.TOO_FEW;
     };
   }
 
-  private static State leftToTheProgram(Facts facts) {
-    return switch (facts.place()) {
-      case UNKNOWN, STACK, IN_USE -> State.LIVE;
-      case NOWHERE, STUCK_CLEANER -> State.LEAKED;
-      case CLEANER -> State.REACHABLE;
-      case DUE_CLEANER -> State.GARBAGE;
-      case POOL -> State.POOL;
-      case FIELD -> facts.spare() ? State.POOL : State.PERMANENT;
-      case TEST, OWN_COLLECTION -> piledUp(facts);
-      case CHAIN -> facts.several() ? piledUp(facts) : State.PERMANENT;
-      case LIBRARY_COLLECTION ->
-          facts.spare() || (facts.several() && facts.handedOut()) ? piledUp(facts) : State.LIVE;
-    };
-  }
-
-  /** What a class built as it was initialized is a table, however many blocks that has. */
-  private static State piledUp(Facts facts) {
-    if (facts.spare()) {
-      return State.POOL;
-    }
-    if (facts.initializer()) {
-      return State.PERMANENT;
-    }
-    return facts.ended() ? State.LEAKED : State.LIVE;
+  /** Whether the program's own code was never given the blocks, and does not hold them. */
+  private static boolean isLibrarysOwn(List<Entry> pile, Holder holder) {
+    return !holder.own()
+        && pile.stream()
+            .noneMatch(
+                block -> block.origin().stack().traits().direct() || block.handled() != null);
   }
 }

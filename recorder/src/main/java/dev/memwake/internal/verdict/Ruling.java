@@ -17,10 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Ruling(
     Origin origin,
-    State state,
+    Reason reason,
     @Nullable HeldBy heldBy,
     @Nullable Trace handled,
     List<Entry> entries) {
+  public State state() {
+    return reason.state();
+  }
+
   /** The stack that has their site. */
   public Stack siteStack() {
     return handled == null ? origin.stack() : handled.stack();
@@ -28,7 +32,12 @@ public record Ruling(
 
   /** Whether they are leaks that no finding has yet. */
   public boolean isNewLeak() {
-    return state == State.LEAKED && !origin.isSettled();
+    return state() == State.LEAKED && !origin.isSettled();
+  }
+
+  /** Whether the program has yet to release them, and a later verdict may find that it did not. */
+  public boolean isOpen() {
+    return origin.needsRelease() && (state() == State.LIVE || state() == State.POOL);
   }
 
   public double bytes() {

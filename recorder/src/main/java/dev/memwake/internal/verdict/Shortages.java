@@ -92,12 +92,8 @@ public final class Shortages {
   private List<Ruling> largestHolders(Limit limit) {
     List<Ruling> all =
         verdicts.glanceAt(
-            ledger
-                .origins()
-                .liveEntries(
-                    origin ->
-                        limit.sources().isEmpty()
-                            || limit.sources().contains(origin.blockType().source())));
+            origin ->
+                limit.sources().isEmpty() || limit.sources().contains(origin.blockType().source()));
     // A pool grows to hold the buffers that are taken from it, and those have the better sites.
     List<Ruling> taken =
         all.stream().filter(ruling -> ruling.origin().ownership() != Ownership.LIBRARY).toList();

@@ -8,14 +8,30 @@ import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
-import dev.memwake.internal.stack.FrameRules;
+import dev.memwake.internal.ledger.OriginStats;
+import dev.memwake.internal.search.CutShort;
+import dev.memwake.internal.search.HeapRoom;
+import dev.memwake.internal.search.InstanceSweep;
+import dev.memwake.internal.search.LocalVariables;
+import dev.memwake.internal.search.ReferencePath;
+import dev.memwake.internal.search.ReferencePath.Root;
+import dev.memwake.internal.search.Roots;
+import dev.memwake.internal.search.Roots.Start;
+import dev.memwake.internal.search.Search;
+import dev.memwake.internal.search.SearchContext;
+import dev.memwake.internal.search.UseProbe;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,40 +43,51 @@ public final class Verdicts {
   private static final Gap CUT_SHORT =
       new Gap(
           "search-cut-short",
-          "The search for who holds each block ran out of time or room, or met a class that it"
-              + " cannot read. Blocks that it did not find were not judged.");
+          "The search for who holds each block ran out of time or room, or met memory that it"
+              + " cannot read. Blocks that it did not find are not called leaks.");
+  private static final Gap NO_ROOM =
+      new Gap(
+          "not-judged",
+          "The heap was too full to judge the live blocks. Give the JVM a larger one.");
+
+  /** A search that keeps the program itself waiting. */
+  private static final VerdictPoint GLANCE = VerdictPoint.DUMP.within(Duration.ofSeconds(2));
+
+  /** Blocks from several stacks may make one pile, so an origin with fewer than a pile counts. */
+  private static final int BLOCKS_WORTH_WATCHING = 4;
 
   private final Ledger ledger;
-  private final FrameRules rules;
+  private final KnownHolders known;
   private final LocalVariables locals;
-  private volatile @Nullable Heap heap;
+  private final UseProbe useProbe = new UseProbe();
+  private final List<Runnable> afterEachSearch = new CopyOnWriteArrayList<>();
+  private volatile @Nullable SearchContext context;
 
-  /** The agent's view of the heap. */
-  public interface Heap {
-    Class<?>[] loadedClasses();
-
-    /** A class's fields in the form that {@link Fields} reads, or null if they were not noted. */
-    @Nullable String fieldsOf(Class<?> type);
-  }
-
-  /** The rulings on every live block, and the leaks among them. */
+  /** The rulings on live blocks, and the leaks among them. */
   public record Survey(List<Ruling> rulings, List<Finding> leaks) {
     public static final Survey NONE = new Survey(List.of(), List.of());
   }
 
-  public Verdicts(Ledger ledger) {
+  public Verdicts(Ledger ledger, KnownHolders known) {
     this.ledger = ledger;
-    this.rules = ledger.stacks().rules();
-    this.locals = new LocalVariables(rules);
+    this.known = known;
+    this.locals = new LocalVariables(ledger.stacks().rules());
   }
 
   /** Without this there is no search, and no holder is known. */
-  public void searchIn(Heap heap) {
-    this.heap = heap;
+  public void searchIn(SearchContext.Classes classes) {
+    context = new SearchContext(classes, ledger.stacks().rules(), known);
   }
 
   public LocalVariables locals() {
     return locals;
+  }
+
+  /**
+   * For a source that hears of releases late, and must catch up with those made during a search.
+   */
+  public void afterEachSearch(Runnable catchUp) {
+    afterEachSearch.add(catchUp);
   }
 
   /** Whether some live block could be a leak. */
@@ -69,119 +96,194 @@ public final class Verdicts {
         .anyMatch(origin -> origin.needsRelease() && origin.hasLiveEntries());
   }
 
+  /**
+   * Call it once a second, which is the clock that trends go by. Returns whether it would help to
+   * hear which raw memory is being read.
+   */
+  public boolean tick() {
+    ledger.origins().tick();
+    return context != null && probeUse();
+  }
+
   /** Judges every live block. At exit, the ledger must be frozen first. */
-  public Survey survey(Moment moment) {
+  public Survey survey(VerdictPoint point) {
+    if (context != null && point.ended()) {
+      probeUse();
+    }
     // Loaders go first, since the search for blocks takes every class for a root.
     List<Ruling> rulings =
-        new ArrayList<>(judge(ledger.origins().liveEntries(Verdicts::isOfLoaders), moment));
+        new ArrayList<>(judge(Verdicts::isOfLoaders, point, Assessment::conclude));
     rulings.addAll(
-        judge(
-            ledger.origins().liveEntries(each -> !each.isSilent() && !isOfLoaders(each)), moment));
+        judge(each -> !each.isSilent() && !isOfLoaders(each), point, Assessment::conclude));
     List<Finding> leaks = new ArrayList<>();
     for (Ruling ruling : rulings.stream().filter(Ruling::isNewLeak).toList()) {
-      Map<Integer, List<Entry>> byHistory =
-          ruling.entries().stream().collect(Collectors.groupingBy(Entry::historyId));
-      for (List<Entry> alike : byHistory.values()) {
+      for (List<Entry> alike :
+          ruling.entries().stream().collect(Collectors.groupingBy(Entry::historyId)).values()) {
         Entry oldest = Collections.min(alike, Comparator.comparingLong(Entry::id));
-        Cause cause = moment == Moment.DUMP ? Cause.LOST : Cause.EXIT;
+        Cause cause = point.ended() ? Cause.EXIT : Cause.LOST;
         leaks.add(ledger.draft(Fault.leak(oldest, cause, null, ruling.heldBy()), alike));
       }
     }
     return new Survey(rulings, leaks);
   }
 
+  /** Whether an origin has made blocks for some seconds, and has many left. */
+  public static boolean keepsGaining(Origin origin) {
+    return Reason.of(origin) == Reason.NOT_JUDGED
+        && origin.stats().ticksWithBirths() > 2
+        && origin.liveCount() >= BLOCKS_WORTH_WATCHING;
+  }
+
+  /** Says who holds the blocks of some origins at this moment, with one short search. */
+  public List<Ruling> glanceAt(Predicate<Origin> wanted) {
+    return judge(wanted.and(origin -> !isOfLoaders(origin)), GLANCE, Assessment::glance);
+  }
+
   /** Judges these blocks. It costs nothing if there are none. */
-  public List<Ruling> judge(List<Entry> entries, Moment moment) {
-    if (entries.isEmpty()) {
+  public List<Ruling> judge(List<Entry> entries, VerdictPoint point) {
+    return withRoomFor(
+        entries.size(), point, room -> assess(entries, point, room, Assessment::conclude));
+  }
+
+  /** Finds the objects of exactly these classes, up to a number. It needs the agent. */
+  public InstanceSweep sweep(Set<Class<?>> classes, int most) {
+    return new InstanceSweep(Objects.requireNonNull(context), classes, most);
+  }
+
+  /** Those of the blocks that a thread has in its thread-locals, with one or a few in each. */
+  public List<Entry> inThreadLocalsOf(Thread thread, List<Entry> entries) {
+    List<Entry> found =
+        heldBy(thread, 10_000, entries, holder -> holder.container() == Holder.Container.VARIABLES);
+    Map<Origin, Long> counts =
+        found.stream().collect(Collectors.groupingBy(Entry::origin, Collectors.counting()));
+    return found.stream()
+        .filter(entry -> counts.getOrDefault(entry.origin(), 0L) <= Trend.FEW)
+        .toList();
+  }
+
+  /** Those of the blocks that an event loop's connections and tasks hold. */
+  public List<Entry> inUseBy(Object loop, List<Entry> entries) {
+    return heldBy(loop, 1_000_000, entries, Holder::connection);
+  }
+
+  private boolean probeUse() {
+    List<Origin> unproven =
+        ledger.origins().all().stream().filter(Verdicts::mayBeCapacity).toList();
+    useProbe.look(unproven);
+    return unproven.stream().anyMatch(origin -> origin.blockType().isRawMemory());
+  }
+
+  private static boolean mayBeCapacity(Origin origin) {
+    OriginStats stats = origin.stats();
+    return origin.needsRelease()
+        && origin.liveCount() >= Math.max(BLOCKS_WORTH_WATCHING, stats.releases())
+        && (stats.quietTicks() > 0 || stats.ticksWithBirths() <= 2)
+        && !stats.isUsedSinceLastBirth();
+  }
+
+  private List<Ruling> judge(
+      Predicate<Origin> wanted, VerdictPoint point, Function<Assessment, List<Ruling>> depth) {
+    long blocks = ledger.origins().all().stream().filter(wanted).mapToLong(Origin::liveCount).sum();
+    return withRoomFor(
+        blocks, point, room -> assess(ledger.origins().liveEntries(wanted), point, room, depth));
+  }
+
+  private List<Ruling> withRoomFor(
+      long blocks, VerdictPoint point, Function<HeapRoom, List<Ruling>> work) {
+    HeapRoom room = new HeapRoom();
+    try {
+      if (!room.tryTake(blocks * Search.HEAP_PER_BLOCK)) {
+        if (point.ended()) {
+          // Garbage counts as used.
+          System.gc();
+        }
+        room.take(blocks * Search.HEAP_PER_BLOCK);
+      }
+      return blocks == 0 ? List.of() : work.apply(room);
+    } catch (CutShort noRoom) {
+      if (point != GLANCE) {
+        ledger.openGap(NO_ROOM);
+      }
       return List.of();
     }
-    Inquiry inquiry = inquiry(entries, moment, false);
-    List<Ruling> rulings = inquiry.conclude();
-    if (!inquiry.isComplete()) {
+  }
+
+  private List<Ruling> assess(
+      List<Entry> entries,
+      VerdictPoint point,
+      HeapRoom room,
+      Function<Assessment, List<Ruling>> depth) {
+    SearchContext known = context;
+    if (known == null) {
+      return depth.apply(new Assessment(ledger, point, entries, null, allCleaners -> {}));
+    }
+    Search search = new Search(rootsAt(point, known), entries, room, point.searchLimit());
+    Consumer<Boolean> run =
+        entries.stream().allMatch(entry -> isOfLoaders(entry.origin()))
+            ? allCleaners -> search.runForLoaders()
+            : allCleaners -> {
+              search.run(
+                  ledger.origins(), entry -> mayBeInUntrackedMemory(entry, point), allCleaners);
+              if (point.ended() && !point.isTest()) {
+                afterEachSearch.forEach(Runnable::run);
+              }
+            };
+    Assessment assessment =
+        new Assessment(
+            ledger, point, entries, new SearchResults(entries, search, this.known, room), run);
+    List<Ruling> rulings = depth.apply(assessment);
+    if (!assessment.isComplete() && point != GLANCE) {
       ledger.openGap(CUT_SHORT);
     }
     return rulings;
   }
 
-  /** Finds the objects of exactly these classes, up to a number. It needs the agent. */
-  public Sweep sweep(Set<Class<?>> classes, int most) {
-    Heap known = Objects.requireNonNull(heap);
-    Sweep sweep = new Sweep(classes, most);
-    new Search(List.of(), new Fields(known), rules).sweep(sweep, known.loadedClasses());
-    return sweep;
+  private boolean mayBeInUntrackedMemory(Entry entry, VerdictPoint point) {
+    if (entry.isBornInC()) {
+      return point.ended() && entry.origin().liveCount() >= LostRule.CALLS_IN_A_LEAK;
+    }
+    return ledger.hasMissedBlocks() && !point.isTest() && point != GLANCE;
   }
 
-  /** Says who holds these blocks at this moment, the calling thread's variables included. */
-  List<Ruling> glanceAt(List<Entry> entries) {
-    return entries.isEmpty() ? List.of() : inquiry(entries, Moment.DUMP, true).glance();
-  }
-
-  /** Those of the blocks that a thread has in its thread-locals. */
-  public List<Entry> inThreadLocalsOf(Thread thread, List<Entry> entries) {
-    return heldBy(
-        thread,
-        10_000,
-        entries,
-        route ->
-            route.passes(Role.VARIABLES)
-                && Holder.at(route).place() != Holder.Place.OWN_COLLECTION);
-  }
-
-  /** Those of the blocks that an event loop's connections and tasks hold. */
-  public List<Entry> inUseBy(Object loop, List<Entry> entries) {
-    return heldBy(loop, 1_000_000, entries, route -> route.inUse);
+  private Roots rootsAt(VerdictPoint point, SearchContext context) {
+    List<Start> first = new ArrayList<>();
+    for (Object argument : point.closing()) {
+      first.add(new Start(argument, new ReferencePath(Root.CLOSING, "an argument of the test")));
+    }
+    for (Object part : Objects.requireNonNullElse(point.test(), List.of())) {
+      String text = part instanceof Class ? "" : "the instance of the test";
+      first.add(new Start(part, new ReferencePath(Root.TEST, text)));
+    }
+    // At a glance the calling thread is the program's own.
+    List<Start> here = point == GLANCE ? locals.startsHere() : List.of();
+    return new Roots(
+        context, first, () -> Stream.concat(here.stream(), locals.starts().stream()).toList());
   }
 
   private List<Entry> heldBy(
-      Object root, int mostObjects, List<Entry> entries, Predicate<Route> wanted) {
-    Heap known = heap;
-    if (known == null || entries.isEmpty()) {
+      Object root, int mostObjects, List<Entry> entries, Predicate<Holder> wanted) {
+    SearchContext searchable = context;
+    HeapRoom room = new HeapRoom();
+    if (searchable == null
+        || entries.isEmpty()
+        || !room.tryTake((long) entries.size() * Search.HEAP_PER_BLOCK)) {
       return List.of();
     }
-    Search search = new Search(entries, new Fields(known), rules);
-    search.from(root, mostObjects);
+    Search search = new Search(new Roots(searchable, List.of(), List::of), entries, room, null);
+    search.runFrom(root, mostObjects);
+    Map<ReferencePath, Boolean> answers = new HashMap<>();
     return IntStream.range(0, entries.size())
-        .filter(index -> Stream.ofNullable(search.routeTo(index)).anyMatch(wanted))
+        .filter(
+            index -> {
+              ReferencePath path = search.pathTo(index);
+              return path != null
+                  && answers.computeIfAbsent(path, unused -> wanted.test(Holder.at(path, known)));
+            })
         .mapToObj(entries::get)
         .toList();
   }
 
-  private Inquiry inquiry(List<Entry> entries, Moment moment, boolean withOwnVariables) {
-    Heap known = heap;
-    if (known == null) {
-      return new Inquiry(ledger, moment, entries, null);
-    }
-    return new Inquiry(
-        ledger,
-        moment,
-        entries,
-        wanted -> {
-          Search search = new Search(wanted, new Fields(known), rules);
-          if (wanted.stream().allMatch(entry -> isOfLoaders(entry.origin()))) {
-            search.forLoaders(known.loadedClasses());
-            return search;
-          }
-          List<Search.Start> variables = withOwnVariables ? locals.startsHere() : new ArrayList<>();
-          variables.addAll(locals.starts());
-          search.everywhere(firstRoots(moment), known.loadedClasses(), variables);
-          return search;
-        });
-  }
-
   private static boolean isOfLoaders(Origin origin) {
     return origin.blockType().source().equals(SourceNames.CLASS_LOADER);
-  }
-
-  private static List<Search.Start> firstRoots(Moment moment) {
-    List<Search.Start> roots = new ArrayList<>();
-    for (Object argument : moment.closing()) {
-      roots.add(
-          new Search.Start(argument, new Route(Route.Root.CLOSING, "an argument of the test")));
-    }
-    for (Object part : Objects.requireNonNullElse(moment.test(), List.of())) {
-      String text = part instanceof Class ? "" : "the instance of the test";
-      roots.add(new Search.Start(part, new Route(Route.Root.TEST, text)));
-    }
-    return roots;
   }
 }

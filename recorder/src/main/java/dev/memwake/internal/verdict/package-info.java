@@ -1,6 +1,6 @@
 /**
- * Searches the heap for the holder of each live block, and judges the block by it. It imports the
- * ledger, heap and stack packages.
+ * Turns the ledger's and the search's facts into a state for each live block, with its reason. No
+ * other package chooses a state.
  */
 @NullMarked
 package dev.memwake.internal.verdict;

@@ -3,7 +3,6 @@ package dev.memwake.internal.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.format.Packages;
-import dev.memwake.format.State;
 import dev.memwake.internal.stack.Stacks;
 import dev.memwake.internal.verdict.BoundedWait;
 import java.time.Duration;
@@ -23,11 +22,11 @@ class LedgerTest {
         () -> {
           System.gc();
           admit(this);
-          return first.origin().state() == State.GARBAGE;
+          return first.origin().fate() == Fate.OWNER_COLLECTED;
         },
         Duration.ofSeconds(20));
 
-    assertThat(first.origin().state()).isEqualTo(State.GARBAGE);
+    assertThat(first.origin().fate()).isEqualTo(Fate.OWNER_COLLECTED);
   }
 
   @Test

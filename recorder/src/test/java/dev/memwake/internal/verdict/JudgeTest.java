@@ -2,57 +2,138 @@ package dev.memwake.internal.verdict;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.memwake.format.State;
-import dev.memwake.internal.ledger.Ownership;
+import dev.memwake.internal.ledger.Gap;
+import fixtures.Service;
+import fixtures.Service.Page;
+import java.io.IOException;
+import java.nio.channels.Pipe;
+import java.nio.channels.Selector;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Blocks that were made in one burst, so that only their holder and their number tell. */
 class JudgeTest {
-  @ParameterizedTest(name = "{0} at {1}, {2}: {3} at the end and {4} before")
-  @CsvSource({
-    "PROGRAM, NOWHERE, '', LEAKED, LEAKED",
-    "PROGRAM, NOWHERE, initializer, LEAKED, LEAKED",
-    "PROGRAM_OR_C, NOWHERE, mayBeGone, POSSIBLY_LEAKED, POSSIBLY_LEAKED",
-    "PROGRAM, UNKNOWN, '', LIVE, LIVE",
-    "PROGRAM, STACK, several, LIVE, LIVE",
-    "PROGRAM, IN_USE, several handedOut, LIVE, LIVE",
-    "PROGRAM, FIELD, several, PERMANENT, PERMANENT",
-    "PROGRAM, TEST, '', LEAKED, LIVE",
-    "PROGRAM, OWN_COLLECTION, '', LEAKED, LIVE",
-    "PROGRAM, OWN_COLLECTION, initializer, PERMANENT, PERMANENT",
-    "PROGRAM, OWN_COLLECTION, spare, POOL, POOL",
-    "PROGRAM, CHAIN, '', PERMANENT, PERMANENT",
-    "PROGRAM, CHAIN, several, LEAKED, LIVE",
-    "PROGRAM, LIBRARY_COLLECTION, several, LIVE, LIVE",
-    "PROGRAM, LIBRARY_COLLECTION, handedOut, LIVE, LIVE",
-    "PROGRAM, LIBRARY_COLLECTION, several handedOut, LEAKED, LIVE",
-    "PROGRAM, POOL, several handedOut, POOL, POOL",
-    "PROGRAM, CLEANER, '', REACHABLE, REACHABLE",
-    "PROGRAM, DUE_CLEANER, '', GARBAGE, GARBAGE",
-    "PROGRAM, STUCK_CLEANER, '', LEAKED, LEAKED",
-    "GC, OWN_COLLECTION, several, REACHABLE, REACHABLE",
-    "GC, NOWHERE, '', GARBAGE, GARBAGE",
-    "GC, STACK, '', REACHABLE, LIVE",
-    "GC, UNKNOWN, '', LIVE, LIVE",
-    "LIBRARY, NOWHERE, '', POOL, POOL",
-    "NOBODY, NOWHERE, '', PERMANENT, PERMANENT"
-  })
-  void ownershipAndHolderGiveTheState(
-      Ownership ownership, Holder.Place place, String facts, State atTheEnd, State before) {
-    assertThat(Judge.judge(facts(ownership, place, true, facts))).isEqualTo(atTheEnd);
-    assertThat(Judge.judge(facts(ownership, place, false, facts))).isEqualTo(before);
+  private final Program program = new Program();
+  private final Service service = new Service();
+
+  @BeforeEach
+  void plantTheRoot() {
+    Service.ALL.add(service);
   }
 
-  private static Judge.Facts facts(
-      Ownership ownership, Holder.Place place, boolean ended, String facts) {
-    return new Judge.Facts(
-        ownership,
-        place,
-        ended,
-        facts.contains("several"),
-        facts.contains("handedOut"),
-        facts.contains("initializer"),
-        facts.contains("spare"),
-        facts.contains("mayBeGone"));
+  @AfterEach
+  void end() {
+    program.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "orders, 16, TOO_FEW, TOO_FEW",
+    "orders, 17, LEFT_IN_NUMBERS, HELD",
+    "spooledUploads, 17, LEFT_IN_NUMBERS, HELD",
+    "outputBufferPool, 17, KNOWN_POOL, KNOWN_POOL",
+    "freeList, 1, KNOWN_POOL, KNOWN_POOL"
+  })
+  void aBurstIsALeakIfItIsManyAndItsHolderIsNoPool(
+      String field, int blocks, Reason atExit, Reason before) throws ReflectiveOperationException {
+    Service.class.getField(field).set(service, pages(blocks));
+
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(atExit, blocks));
+    assertThat(program.reasons(Program.DUMP)).isEqualTo(Map.of(before, blocks));
+  }
+
+  @Test
+  void aCheckedTestAnswersForEvenOne() {
+    service.orders = pages(1);
+
+    assertThat(program.reasons(VerdictPoint.endOfTest(Duration.ZERO, List.of(), List.of())))
+        .isEqualTo(Map.of(Reason.LEFT_BY_TEST, 1));
+  }
+
+  @Test
+  void tasksWaitTheirTurnInAQueueButNotInATimer() {
+    var executor = new ThreadPoolExecutor(1, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+    List<Page> pages = pages(40);
+    executor.getQueue().addAll(pages);
+    service.orders = executor;
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.IN_USE, 40));
+
+    var timer = new ScheduledThreadPoolExecutor(1);
+    pages.forEach(page -> timer.scheduleAtFixedRate(page, 1, 1, TimeUnit.HOURS));
+    service.orders = timer;
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.LEFT_IN_NUMBERS, 40));
+    timer.shutdownNow();
+  }
+
+  @Test
+  void eachConnectionIsAHolderOfItsOwn() throws IOException {
+    try (Selector selector = Selector.open()) {
+      service.orders = selector;
+      List<Pipe> pipes = new ArrayList<>();
+      for (Page page : pages(20)) {
+        pipes.add(Pipe.open());
+        pipes.get(pipes.size() - 1).source().configureBlocking(false).register(selector, 0, page);
+      }
+      assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.IN_USE, 20));
+
+      Service handler = new Service();
+      handler.orders = pages(30);
+      selector
+          .keys()
+          .iterator()
+          .next()
+          .attach(List.of(handler, selector.keys().iterator().next().attachment()));
+      assertThat(program.reasons(Program.EXIT))
+          .containsEntry(Reason.IN_USE, 20)
+          .containsEntry(Reason.LEFT_IN_NUMBERS, 30);
+      for (Pipe pipe : pipes) {
+        pipe.source().close();
+        pipe.sink().close();
+      }
+    }
+  }
+
+  @Test
+  void blocksThatAreWrittenAfterTheirSiteHasStoppedAreCapacity() {
+    List<Page> pages = pages(100);
+    service.orders = pages;
+    program.verdicts.tick();
+    program.verdicts.tick();
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.LEFT_IN_NUMBERS, 100));
+
+    Program.write(pages.get(2).address, 7);
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.STILL_USED, 100));
+  }
+
+  @Test
+  void aPileIsNoLeakIfTheSearchMayHaveMissedItsCleaners() {
+    service.orders = pages(20);
+    service.leaked = IntStream.range(0, 100_000).mapToObj(Optional::of).toList();
+    program.allocate(program.line(1));
+
+    assertThat(program.reasons(Program.EXIT.within(Duration.ZERO)))
+        .isEqualTo(Map.of(Reason.CLEANERS_UNSEEN, 20, Reason.NOT_SEARCHED, 1));
+    assertThat(program.ledger.gaps()).map(Gap::code).containsExactly("search-cut-short");
+  }
+
+  private List<Page> pages(int count) {
+    return new ArrayList<>(
+        Stream.generate(() -> new Page(program.allocate(program.line(1)).address()))
+            .limit(count)
+            .toList());
   }
 }

@@ -1,8 +1,8 @@
 package dev.memwake.agent.source.described;
 
-import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Ownership;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -119,6 +119,6 @@ final class HandleEntry extends Entry {
   }
 
   private boolean isLost() {
-    return isOwnerCollected() || isAbandoned() || origin().state() == State.LEAKED;
+    return isOwnerCollected() || isAbandoned() || origin().fate() == Fate.REPORTED_LEAK;
   }
 }

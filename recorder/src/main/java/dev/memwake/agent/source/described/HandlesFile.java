@@ -1,14 +1,9 @@
 package dev.memwake.agent.source.described;
 
 import dev.memwake.format.TextLine;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** Reads the sections of a handles file. */
 final class HandlesFile {
@@ -28,23 +23,8 @@ final class HandlesFile {
     return sections;
   }
 
-  /** Every JVM reads these as it starts, so they are plain enough to need no regular expression. */
   static List<Section> shipped() {
-    try (InputStream in = Objects.requireNonNull(HandlesFile.class.getResourceAsStream(SHIPPED))) {
-      Path file = Path.of(SHIPPED);
-      List<TextLine> lines = new ArrayList<>();
-      int number = 0;
-      for (String raw : new String(in.readAllBytes(), StandardCharsets.UTF_8).split("\n", -1)) {
-        number++;
-        String text = raw.strip();
-        if (!text.isEmpty() && !text.startsWith("#")) {
-          lines.add(new TextLine(file, number, text));
-        }
-      }
-      return parse(lines);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return parse(TextLine.readResource(HandlesFile.class, SHIPPED));
   }
 
   private static List<Section> parse(List<TextLine> lines) {

@@ -12,7 +12,7 @@ import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
-import dev.memwake.internal.verdict.Threads;
+import dev.memwake.internal.search.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** Platform threads, each of which holds a stack from its start to its end. */
@@ -100,11 +100,10 @@ public final class ThreadSource implements Source {
       }
     }
 
-    /** One look at all stacks stops the JVM once, where a look at each would for each. */
     void noteReasons() {
-      if (Threads.all().stream().anyMatch(thread -> unpooled(thread) != null)) {
-        Thread.getAllStackTraces().forEach(this::noteReason);
-      }
+      Threads.forEachStack(
+          Threads.all().stream().filter(thread -> unpooled(thread) != null).toList(),
+          this::noteReason);
     }
 
     private void noteReason(Thread thread, StackTraceElement[] stack) {

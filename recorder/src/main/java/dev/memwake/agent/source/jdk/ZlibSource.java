@@ -74,7 +74,7 @@ public final class ZlibSource implements Source {
             || EAGER_STREAMS.contains(name));
   }
 
-  private static final class Codec extends Entry implements Quarantine.Inmate {
+  private static final class Codec extends Entry implements Quarantine.Evictable {
     private final boolean inStream;
     volatile boolean used;
     volatile boolean reset;

@@ -1,8 +1,8 @@
 package dev.memwake.agent.source.malloc;
 
 import dev.memwake.format.SourceNames;
-import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.stack.OwnCode;
@@ -76,7 +76,7 @@ final class HandleClaims {
   /** A handle that is known to leak has its finding, however much lies under it. */
   private boolean explain(List<Origin> owners, long calls) {
     return calls <= CALLS_PER_HANDLE * countOf(owners)
-        || owners.stream().anyMatch(origin -> origin.state() == State.LEAKED);
+        || owners.stream().anyMatch(origin -> origin.fate() == Fate.REPORTED_LEAK);
   }
 
   private double countOf(List<Origin> owners) {

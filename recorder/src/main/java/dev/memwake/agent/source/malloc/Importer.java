@@ -101,10 +101,6 @@ final class Importer {
 
   void importForVerdicts(boolean exiting) throws Throwable {
     importNow(exiting ? Pause.Reason.EXIT : Pause.Reason.ROUTINE);
-    // Threads that still run may have freed, during the search, what it then did not find.
-    if (exiting && Leftovers.examine(blocks.entries(), recorder)) {
-      importNow(Pause.Reason.EXIT);
-    }
   }
 
   private void importNow(Pause.Reason reason) throws Throwable {

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Replays mallocs and frees, and tells the ledger of the blocks that last. */
 final class LiveBlocks {
@@ -71,10 +70,6 @@ final class LiveBlocks {
         .sorted(Comparator.comparingLong(block -> block.birth))
         .forEach(block -> admit(block, claims, pause));
     replayedUpTo = pause.start();
-  }
-
-  List<MallocEntry> entries() {
-    return byAddress.values().stream().flatMap(block -> Stream.ofNullable(block.entry)).toList();
   }
 
   /** Forgets every block, for when frees are about to go unseen. */

@@ -7,7 +7,7 @@ import dev.memwake.format.SourceNames;
 import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.jfr.FlightRecorderLink;
-import dev.memwake.internal.verdict.Threads;
+import dev.memwake.internal.search.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,6 +122,10 @@ public final class MallocSource implements Source {
       link.watchRecordings(recording -> run(recording && wanted ? this::start : this::stop));
       link.beforeRotation(() -> run(() -> importer.importIfOlderThan(STALE_NANOS)));
       link.beforeVerdicts(() -> run(() -> importer.importForVerdicts(Exit.hasBegun())));
+      context
+          .recorder()
+          .verdicts()
+          .afterEachSearch(() -> run(() -> importer.importForVerdicts(true)));
     }
 
     private void start() throws Throwable {

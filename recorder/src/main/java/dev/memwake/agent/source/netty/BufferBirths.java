@@ -4,10 +4,10 @@ import dev.memwake.agent.attach.EarlierBlocks;
 import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.source.netty.BufferClass.Memory;
 import dev.memwake.agent.weave.Call;
-import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
 import java.lang.invoke.VarHandle;
@@ -112,7 +112,7 @@ final class BufferBirths {
   void madeUnreleasable(Object wrapper) throws Throwable {
     BufferState state = context.isTracking() ? buffers.stateBehind(wrapper) : null;
     if (state != null && state.entry().isListed()) {
-      ledger.settle(state.entry(), State.PERMANENT);
+      ledger.settle(state.entry(), Fate.UNRELEASABLE);
     }
   }
 

@@ -126,7 +126,7 @@ final class BufferQuarantine {
   }
 
   private void checkAll() {
-    forEachCopy(held -> held.buffers.inmates().forEach(each -> ((PoisonedBuffer) each).check()));
+    forEachCopy(held -> held.buffers.blocks().forEach(each -> ((PoisonedBuffer) each).check()));
   }
 
   private void forEachCopy(Consumer<Held> action) {

@@ -10,6 +10,7 @@ import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.verdict.Shortages;
@@ -184,7 +185,11 @@ final class NettyHooks {
           if (Boolean.TRUE.equals(call.result())) {
             Ledger ledger = context.ledger();
             List<Entry> unreleased = ledger.origins().liveEntries(Origin::needsRelease);
-            context.recorder().verdicts().inUseBy(call.self(), unreleased).forEach(ledger::excuse);
+            context
+                .recorder()
+                .verdicts()
+                .inUseBy(call.self(), unreleased)
+                .forEach(entry -> ledger.settle(entry, Fate.CUT_OFF_BY_SHUTDOWN));
           }
         });
   }

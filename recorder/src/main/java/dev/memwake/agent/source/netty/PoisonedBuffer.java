@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A released buffer whose memory is filled with poison, so that a write to it shows. */
-final class PoisonedBuffer implements Quarantine.Inmate {
+final class PoisonedBuffer implements Quarantine.Evictable {
   private static final int PAGE = 4096;
   private static final byte[] POISON = new byte[PAGE];
   private static final byte[] ZEROS = new byte[PAGE];

@@ -143,7 +143,7 @@ final class RefCounts {
     state.overReleased = true;
     BufferEntry entry = state.entry();
     if (state.endedBy == null && entry.isListed()) {
-      ledger.excuse(entry);
+      ledger.noteRefusedRelease(entry);
     }
     context.report(
         new Fault(Kind.DOUBLE_FREE, Cause.RELEASE, entry, state.released(), at, Evidence.NONE));

@@ -7,6 +7,7 @@ import dev.memwake.format.Packages;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.stack.Stacks;
+import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -22,7 +23,11 @@ class LiveBlocksTest {
     replay(Pause.Reason.ROUTINE, 100, malloc(1, 1000), malloc(2, 1016), malloc(3, 1032));
     replay(Pause.Reason.ROUTINE, 200, new MallocEvents.MallocEvent(150, 1008, 24, main, null));
 
-    assertThat(blocks.entries()).map(Entry::address).containsExactly(1032L);
+    assertThat(
+            ledger.origins().liveEntries(origin -> true).stream()
+                .sorted(Comparator.comparingLong(Entry::address)))
+        .map(Entry::address)
+        .containsExactly(1032L);
     assertThat(ledger.liveEntries()).isEqualTo(1);
   }
 
@@ -36,16 +41,28 @@ class LiveBlocksTest {
         free(7, 2000),
         malloc(97, 3000));
 
-    assertThat(blocks.entries()).map(Entry::mayBeReleasedUnseen).containsExactly(false, true);
+    assertThat(
+            ledger.origins().liveEntries(origin -> true).stream()
+                .sorted(Comparator.comparingLong(Entry::address)))
+        .map(Entry::mayBeReleasedUnseen)
+        .containsExactly(false, true);
   }
 
   @Test
   void aStackThatWentQuietInABusyPauseIsInDoubtUntilItGoesOn() {
     replay(Pause.Reason.FULL, 100, malloc(1, 1000));
-    assertThat(blocks.entries()).map(Entry::mayBeReleasedUnseen).containsExactly(true);
+    assertThat(
+            ledger.origins().liveEntries(origin -> true).stream()
+                .sorted(Comparator.comparingLong(Entry::address)))
+        .map(Entry::mayBeReleasedUnseen)
+        .containsExactly(true);
 
     replay(Pause.Reason.EXIT, 200, malloc(150, 2000));
-    assertThat(blocks.entries()).map(Entry::mayBeReleasedUnseen).containsExactly(false, false);
+    assertThat(
+            ledger.origins().liveEntries(origin -> true).stream()
+                .sorted(Comparator.comparingLong(Entry::address)))
+        .map(Entry::mayBeReleasedUnseen)
+        .containsExactly(false, false);
   }
 
   private void replay(Pause.Reason reason, long end, MallocEvents.MallocEvent... steps) {

@@ -1,0 +1,10 @@
+package dev.memwake.internal.search;
+
+/** Ends a search that has run out of heap, native memory or time. What it has found stands. */
+public final class CutShort extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  CutShort() {
+    super(null, null, false, false);
+  }
+}
