@@ -1,4 +1,7 @@
 /* The native methods of programs.process.Mallocs. JNI's types are spelled as plain pointers. */
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define NATIVE(name) Java_programs_process_Mallocs_##name
 
 static void *table[64];
@@ -48,4 +51,32 @@ void NATIVE(churn)(void *env, void *type, int count) {
     free(batch[i]);
     batch[i] = 0;
   }
+}
+
+/* Taken as the library loads, and so before the profiler can hook it. */
+static void (*saved_free)(void *);
+__attribute__((constructor)) static void save_free(void) { saved_free = free; }
+
+/* Blocks of every kind of bin, with gaps between so that some have no free neighbour. */
+void NATIVE(fillBatch)(void *env, void *type, int index) {
+  static const int sizes[] = {24, 100, 300, 1000, 5000, 5000, 40000, 300000};
+  batch[index] = memset(malloc(sizes[index % 8]), 1, sizes[index % 8]);
+  if (index % 20 == 0) batch[10000 + index] = memset(malloc(2000), 1, 2000);
+}
+
+void NATIVE(freeUnseen)(void *env, void *type, int index) {
+  if (index % 3) saved_free(batch[index]);
+  else free(realloc(batch[index], 0));
+  batch[index] = 0;
+}
+
+/* The child fills the profiler's buffers, frees what its parent keeps, and loses blocks itself. */
+void NATIVE(forkWorker)(void *env, void *type) {
+  int child = fork();
+  if (child == 0) {
+    for (int i = 0; i < 64; i++) free(table[i]);
+    for (int i = 0; i < 10000; i++) NATIVE(encode)(env, type, 700, i % 10 == 0);
+    _exit(0);
+  }
+  waitpid(child, 0, 0);
 }

@@ -30,7 +30,7 @@ class ArchitectureTest {
     "dev.memwake.junit.., dev.memwake.junit..",
     "dev.memwake.ffm, dev.memwake.ffm",
     "dev.memwake.agent.., dev.memwake.agent..",
-    "jdk.jfr.., dev.memwake.event dev.memwake.internal.jfr dev.memwake.agent.source.malloc",
+    "jdk.jfr.., dev.memwake.event dev.memwake.internal.jfr",
     "dev.memwake.event, dev.memwake.event dev.memwake.internal.jfr"
   })
   void aPackageHasOnlyItsIntendedUsers(String used, String users) {

@@ -4,6 +4,7 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.zip.Deflater;
@@ -25,6 +26,8 @@ public final class Mallocs {
       case "exit" -> leaveBlocks();
       case "grow" -> grow();
       case "sample" -> leakMuch();
+      case "unseen" -> freePastTheProfiler();
+      case "strain" -> strainTheImport();
       default -> flood();
     }
   }
@@ -94,11 +97,50 @@ public final class Mallocs {
     }
   }
 
+  private static void freePastTheProfiler() throws InterruptedException {
+    List<Integer> indexes = new ArrayList<>();
+    for (int index = 0; index < 400; index++) {
+      indexes.add(index);
+      fillBatch(index);
+      convert(index);
+      Thread.sleep(1);
+    }
+    Collections.shuffle(indexes, new Random(1));
+    indexes.forEach(Mallocs::freeUnseen);
+  }
+
+  /** Loses more blocks than the heap has room for, forks, and mallocs under many deep stacks. */
+  private static void strainTheImport() {
+    loseMany();
+    for (int path = 0; path < 6000; path++) {
+      descend(path, 200);
+      if (path % 1000 == 0) {
+        forkWorker();
+      }
+    }
+  }
+
+  private static void descend(int path, int depth) {
+    if (depth == 0) {
+      encode(100, false);
+    } else if ((path & 1) == 0) {
+      descend(path >> 1, depth - 1);
+    } else {
+      descend(path / 2, depth - 1);
+    }
+  }
+
+  private static void loseMany() {
+    for (int call = 0; call < 200_000; call++) {
+      encode(200, true);
+    }
+  }
+
   /** Prints the most bytes that the agent's scratch folder held. */
   private static void flood() throws InterruptedException {
     long most = 0;
     for (int round = 0; round < 150; round++) {
-      churn(2000);
+      churn(6000);
       most = Math.max(most, scratchBytes());
       Thread.sleep(20);
     }
@@ -128,4 +170,10 @@ public final class Mallocs {
   private static native void append(long parent);
 
   private static native void churn(int count);
+
+  private static native void fillBatch(int index);
+
+  private static native void freeUnseen(int index);
+
+  private static native void forkWorker();
 }

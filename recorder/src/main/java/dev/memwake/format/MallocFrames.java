@@ -33,6 +33,15 @@ public final class MallocFrames {
     return frame.getMethodName().equals(UNNAMED);
   }
 
+  /** Adds the next older frame. The owner is a class, or a library if the frame is C's. */
+  public void add(String owner, String method, boolean inC, boolean isNative, int line) {
+    if (inC || owner.isEmpty()) {
+      addC(method, owner);
+    } else {
+      addJava(owner, method, isNative, line);
+    }
+  }
+
   /** A function with no symbol comes with its library's path for a name. */
   public void addC(String function, String library) {
     boolean unnamed = function.startsWith("/") || function.equals("unknown");

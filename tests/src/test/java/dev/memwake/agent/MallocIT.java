@@ -87,13 +87,47 @@ class MallocIT {
   }
 
   @Test
+  void aFreeThatTheProfilerCannotSeeIsNoLeakAndHidesNone() {
+    JsonReport report =
+        program(Jdk.newest())
+            .agent("malloc=on")
+            .flags("-XX:NativeMemoryTracking=summary")
+            .report(library, "unseen");
+
+    assertThat(report.findings()).containsExactly("leak malloc " + PROGRAM + "convert 40 200000");
+    assertThat(report.table("live", "site", "bytes"))
+        .filteredOn(row -> row.contains("freePastTheProfiler"))
+        .isNotEmpty()
+        .allMatch(row -> Long.parseLong(row.split(" ")[1]) < 100_000);
+  }
+
+  @OnEveryJdk
+  void forksDeepStacksAndVeryManyBlocksFitASmallHeap(Jdk jdk) {
+    JsonReport report =
+        program(jdk)
+            .agent("malloc=on")
+            .flags("-Xmx32m", "-XX:+ExitOnOutOfMemoryError")
+            .report(library, "strain");
+
+    assertThat(report.table("findings", "kind", "site"))
+        .containsExactly("leak " + PROGRAM + "loseMany");
+    JsonObject leak = finding(report, "loseMany");
+    assertThat(leak.get("estimated").getAsBoolean()).isTrue();
+    assertThat(leak.get("blocks").getAsLong()).isBetween(150_000L, 250_000L);
+    assertThat(report.live()).contains("permanent malloc " + PROGRAM + "main 64 262144");
+    assertThat(report.table("gaps", "code"))
+        .contains("malloc-thinned")
+        .doesNotContain("malloc-unread");
+  }
+
+  @Test
   void aFloodRaisesNoAlarmAndItsScratchFilesAreBoundedAndRemoved() throws IOException {
-    // This heap allows files of 1 MB, and the program makes some 15 MB of events.
+    // The program makes some 45 MB of events, and a file is full at 16.
     Outcome outcome = program(Jdk.newest()).agent("malloc=on").flags("-Xmx64m").run(library, "");
 
     assertThat(outcome.status()).as(outcome.toString()).isZero();
     assertThat(JsonReport.of(folder.resolve("run.jfr")).findings()).isEmpty();
-    assertThat(Long.parseLong(outcome.out().strip())).isBetween(1L, 8L << 20);
+    assertThat(Long.parseLong(outcome.out().strip())).isBetween(1L, 40L << 20);
     try (Stream<Path> files = Files.list(folder)) {
       assertThat(files).noneMatch(file -> file.getFileName().toString().startsWith("memwake-"));
     }

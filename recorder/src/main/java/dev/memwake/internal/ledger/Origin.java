@@ -178,6 +178,11 @@ public final class Origin {
     return entries;
   }
 
+  /** As their weights make them. */
+  public synchronized double liveBlocks() {
+    return blocks;
+  }
+
   public synchronized boolean hasLiveEntries() {
     return newest != null;
   }

@@ -1,16 +1,16 @@
 package dev.memwake.agent.source.malloc;
 
 import dev.memwake.format.SourceNames;
-import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.stack.OwnCode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which stacks' live blocks lie under handles that another source tracks, so that a handle
@@ -21,6 +21,8 @@ final class HandleClaims {
   /** A handle may take its memory in a few calls: as it is made, at its first use, as it grows. */
   private static final int CALLS_PER_HANDLE = 4;
 
+  private static final String ANY_LINE = "";
+
   /** What handles have to do with a stack's blocks. */
   enum Claim {
     NONE,
@@ -30,20 +32,45 @@ final class HandleClaims {
     COUNTED
   }
 
-  private final Map<Origin, Double> handles = new HashMap<>();
+  /** The live handles that one library made at one line, or at any. */
+  private static final class Handles {
+    final List<Origin> origins = new ArrayList<>();
+    double count;
+    double claimedBytes;
+    boolean allSized = true;
+    boolean anyLeaked;
+
+    void add(Origin origin) {
+      origins.add(origin);
+      count += Math.max(1, origin.liveBlocks());
+      allSized &= origin.isSized();
+      anyLeaked |= origin.fate() == Fate.REPORTED_LEAK;
+    }
+
+    /** A handle that is known to leak has its finding, however much lies under it. */
+    boolean explain(long calls) {
+      return anyLeaked || calls <= CALLS_PER_HANDLE * count;
+    }
+  }
+
+  private final Map<List<String>, Handles> byLibraryAndLine = new HashMap<>();
   private final Map<MallocStack, Claim> claims = new HashMap<>();
-  private final Map<Origin, Double> bytesEach = new HashMap<>();
 
   /** Also gives the handles the sizes that it finds. */
-  HandleClaims(
-      Ledger ledger, Map<MallocStack, List<Allocation>> live, ToDoubleFunction<Allocation> weight) {
+  HandleClaims(Ledger ledger, Map<MallocStack, List<Allocation>> live) {
     for (Origin origin : ledger.origins().all()) {
       if (isOfHandles(origin) && origin.hasLiveEntries()) {
-        double count = origin.liveEntries().stream().mapToDouble(Entry::weight).sum();
-        handles.put(origin, Math.max(1, count));
+        librariesOf(origin).forEach(library -> index(library, origin));
       }
     }
-    live.forEach((stack, blocks) -> claims.put(stack, claim(stack, blocks, weight)));
+    live.forEach((stack, blocks) -> claims.put(stack, claim(stack, blocks)));
+    Map<Origin, Double> bytesEach = new HashMap<>();
+    for (Handles handles : byLibraryAndLine.values()) {
+      if (handles.claimedBytes > 0) {
+        double share = handles.claimedBytes / handles.count;
+        handles.origins.forEach(origin -> bytesEach.merge(origin, share, Double::sum));
+      }
+    }
     bytesEach.forEach(Origin::measure);
   }
 
@@ -51,48 +78,44 @@ final class HandleClaims {
     return claims.getOrDefault(stack, Claim.NONE);
   }
 
-  private Claim claim(
-      MallocStack stack, List<Allocation> blocks, ToDoubleFunction<Allocation> weight) {
-    String line = stack.stack.siteFrame();
+  private void index(String library, Origin origin) {
+    // Sized ones are mostly buffers, which are many and explain nothing on other lines.
+    String line = origin.stack().siteFrame();
+    for (String at : origin.isSized() ? List.of(line) : List.of(line, ANY_LINE)) {
+      byLibraryAndLine.computeIfAbsent(List.of(library, at), unused -> new Handles()).add(origin);
+    }
+  }
+
+  private Claim claim(MallocStack stack, List<Allocation> blocks) {
+    String caller = stack.callingClass();
+    if (caller == null) {
+      return Claim.NONE;
+    }
+    String library = OwnCode.rootOf(caller);
     long calls = Allocation.callsOf(blocks);
-    List<Origin> related =
-        handles.keySet().stream().filter(origin -> isSameLibrary(origin, stack)).toList();
-    List<Origin> owners =
-        related.stream().filter(origin -> origin.stack().siteFrame().equals(line)).toList();
-    if (!explain(owners, calls)) {
-      // Sized ones are mostly buffers, which are many and explain nothing.
-      owners = related.stream().filter(origin -> !origin.isSized()).toList();
-      if (stack.stack.traits().initializer() || !explain(owners, calls)) {
-        return Claim.NONE;
-      }
+    Handles owners = explaining(calls, library, stack.stack().siteFrame());
+    if (owners == null && !stack.stack().traits().initializer()) {
+      owners = explaining(calls, library, ANY_LINE);
     }
-    double bytes =
-        blocks.stream().mapToDouble(each -> weight.applyAsDouble(each) * each.size).sum();
-    double share = bytes / countOf(owners);
-    owners.forEach(origin -> bytesEach.merge(origin, share, Double::sum));
-    return owners.stream().allMatch(Origin::isSized) ? Claim.COUNTED : Claim.UNDER_HANDLES;
-  }
-
-  /** A handle that is known to leak has its finding, however much lies under it. */
-  private boolean explain(List<Origin> owners, long calls) {
-    return calls <= CALLS_PER_HANDLE * countOf(owners)
-        || owners.stream().anyMatch(origin -> origin.fate() == Fate.REPORTED_LEAK);
-  }
-
-  private double countOf(List<Origin> owners) {
-    return owners.stream().mapToDouble(origin -> handles.getOrDefault(origin, 0.0)).sum();
-  }
-
-  /** The class of a handle may be the program's, so the frames that made it count too. */
-  private static boolean isSameLibrary(Origin handle, MallocStack stack) {
-    if (stack.entrance == null) {
-      return false;
+    if (owners == null) {
+      return Claim.NONE;
     }
-    String library = OwnCode.rootOf(stack.entrance.getClassName());
+    owners.claimedBytes += blocks.stream().mapToDouble(Allocation::weightedBytes).sum();
+    return owners.allSized ? Claim.COUNTED : Claim.UNDER_HANDLES;
+  }
+
+  private @Nullable Handles explaining(long calls, String library, String line) {
+    Handles handles = byLibraryAndLine.get(List.of(library, line));
+    return handles != null && handles.explain(calls) ? handles : null;
+  }
+
+  /** The class of a handle may be the program's, so the frame that made it counts too. */
+  private static Stream<String> librariesOf(Origin handle) {
     return Stream.concat(
             Stream.ofNullable(handle.blockType().className()),
             handle.stack().aboveSite().stream().limit(1).map(StackTraceElement::getClassName))
-        .anyMatch(name -> OwnCode.rootOf(name).equals(library));
+        .map(OwnCode::rootOf)
+        .distinct();
   }
 
   private static boolean isOfHandles(Origin origin) {

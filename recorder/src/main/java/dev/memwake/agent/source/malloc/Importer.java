@@ -1,52 +1,83 @@
 package dev.memwake.agent.source.malloc;
 
 import dev.memwake.internal.Recorder;
+import dev.memwake.internal.heap.UnsafeMemory;
 import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.ledger.Gap;
+import dev.memwake.internal.search.NativeReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
 
 /**
- * Runs the profiler, and now and then swaps its scratch file for a new one and imports the old. A
- * swap is a {@link Pause}, so there are as few as the size of the file allows.
+ * Runs the profiler, and now and then swaps its scratch file for a new one and imports the old. The
+ * profiler sees nothing during a swap, so there are as few as the size of the file allows.
  */
 final class Importer {
-  /** Reading a file takes about three times its size in heap. */
-  private static final long FULL_BYTES = Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 64);
+  private static final long FULL_BYTES = 16 << 20;
 
-  /** The new file may grow to this while the old is being read. */
-  private static final long MOST_BYTES = 3 * FULL_BYTES;
+  /** The import is behind if the new file grows to this while the old is being read. */
+  private static final long BEHIND_BYTES = 2 * FULL_BYTES;
+
+  /** At this size the profiler waits for the import, since no interval spares it the frees. */
+  private static final long MOST_BYTES = 4 * FULL_BYTES;
+
+  /** Threads that are still busy must not hold up the exit. */
+  private static final long MOST_BYTES_AT_EXIT = 4 << 20;
+
+  /** The profiler has reserved this much once it has some 750,000 frames. */
+  private static final long FULL_BYTES_OF_STACKS = 24 << 20;
 
   /** A crash loses what has not been imported. */
   private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+  private static final Gap PAUSED =
+      new Gap(
+          "malloc-paused",
+          "The profiler changed its file while the program was busy with malloc, and missed the calls"
+              + " of that moment. Counts of malloc blocks may be too low.",
+          false);
+
+  private static final Gap COARSER =
+      new Gap(
+          "malloc-sampled",
+          "The program called malloc and free faster than Memwake could read of them, so for a"
+              + " time it sampled more coarsely. Figures from then are estimates.",
+          false);
+
   private static final Gap BEHIND =
       new Gap(
           "malloc-behind",
-          "The program called malloc and free faster than Memwake could read of them, so it"
-              + " forgot the malloc blocks that were live. Give the JVM a larger heap, or use"
-              + " sample=512k.");
+          "The program called free faster than Memwake could read of it, so malloc went unwatched"
+              + " for over a tenth of the time. Its figures may be too low.");
 
   private final Recorder recorder;
   private final Profiler profiler;
-  private final long interval;
-  private final MallocStacks stacks;
   private final LiveBlocks blocks;
   private final Path folder;
   private boolean hasFolder;
   private Path current;
   private Path previous;
+  private SamplingInterval sampling = new SamplingInterval(0);
+  private long watchingSince;
+  private long unwatchedNanos;
+  private boolean exiting;
+
+  // Of the current file.
   private boolean running;
+  private long interval;
   private long startedAt;
+  private long stoppedAt;
+  private long lengthLastSeen;
 
   Importer(Recorder recorder, Profiler profiler, Path folder) {
     this.recorder = recorder;
     this.profiler = profiler;
-    this.interval = recorder.settings().sample();
-    this.stacks = new MallocStacks(recorder.ledger().stacks());
-    this.blocks = new LiveBlocks(recorder.ledger(), interval);
+    this.blocks = new LiveBlocks(recorder.ledger());
     this.folder = folder;
     this.current = folder.resolve("a.jfr");
     this.previous = folder.resolve("b.jfr");
@@ -54,23 +85,24 @@ final class Importer {
     previous.toFile().deleteOnExit();
   }
 
-  void start() throws Throwable {
+  /** Begins to track one malloc in so many bytes, or all for zero, unless it has begun. */
+  void start(long askedInterval) throws IOException {
     if (!hasFolder) {
       // This fails if someone else has taken the name.
       Files.createDirectory(
           folder,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       hasFolder = true;
-    }
-    if (!running) {
-      profiler.start(current, interval);
-      running = true;
-      startedAt = System.nanoTime();
+      sampling = new SamplingInterval(askedInterval);
+      watchingSince = System.nanoTime();
+      unwatchedNanos = 0;
+      exiting = false;
+      resume();
     }
   }
 
   /** Ends the tracking of every block, since no free will be seen. */
-  void stop() throws Throwable {
+  void stop() throws IOException {
     try {
       pause();
     } finally {
@@ -85,9 +117,11 @@ final class Importer {
   }
 
   void importIfDue() throws Throwable {
-    // During the exit, the import for the verdict is about to come.
-    if (current.toFile().length() >= (Exit.hasBegun() ? MOST_BYTES : FULL_BYTES)) {
-      importNow(Pause.Reason.FULL);
+    if (exiting) {
+      pauseIfOverfull();
+    } else if (hasFolder && isFull()) {
+      recorder.ledger().openGap(PAUSED);
+      importNow(true);
     } else {
       importIfOlderThan(LONGEST_NANOS);
     }
@@ -95,43 +129,113 @@ final class Importer {
 
   void importIfOlderThan(long nanos) throws Throwable {
     if (System.nanoTime() - startedAt >= nanos) {
-      importNow(Pause.Reason.ROUTINE);
+      importNow(false);
     }
   }
 
-  void importForVerdicts(boolean exiting) throws Throwable {
-    importNow(exiting ? Pause.Reason.EXIT : Pause.Reason.ROUTINE);
+  /** At exit it is called again after each search, for what other threads freed meanwhile. */
+  void importForVerdicts(boolean atExit) throws Throwable {
+    exiting = atExit;
+    importNow(false);
   }
 
-  private void importNow(Pause.Reason reason) throws Throwable {
-    if (!running) {
+  private boolean isFull() {
+    long length = current.toFile().length();
+    boolean grew = length != lengthLastSeen;
+    lengthLastSeen = length;
+    // During the shutdown, the import for the verdict is about to come.
+    return length >= (Exit.hasBegun() ? BEHIND_BYTES : FULL_BYTES)
+        || (grew && profiler.bytesOfStacks() >= FULL_BYTES_OF_STACKS);
+  }
+
+  private void importNow(boolean full) throws Throwable {
+    if (!hasFolder) {
       return;
     }
     profiler.requireNoOther();
-    Path full = current;
+    boolean waited = !running;
+    if (waited && !exiting) {
+      unwatchedNanos += System.nanoTime() - stoppedAt;
+    }
     pause();
-    Pause pause = new Pause(System.nanoTime(), reason);
-    current = previous;
-    previous = full;
-    start();
-    blocks.replay(MallocEvents.read(full, stacks, this::pauseIfOverfull), pause);
-    Files.delete(full);
-    if (!running) {
-      recorder.ledger().openGap(BEHIND);
-      stop();
-      start();
+    var session = new LiveBlocks.Session(interval, stoppedAt, full || waited);
+    sampling.noteFile(full, stoppedAt);
+    swapFiles();
+    resume();
+    read(previous, session);
+    if (!exiting) {
+      keepUp();
     }
   }
 
-  private void pauseIfOverfull() throws Throwable {
-    if (current.toFile().length() >= MOST_BYTES) {
+  private void keepUp() {
+    long now = System.nanoTime();
+    if (current.toFile().length() >= BEHIND_BYTES) {
+      sampling.coarsen(now);
+      recorder.ledger().openGap(COARSER);
+    }
+    if (10 * unwatchedNanos > now - watchingSince) {
+      recorder.ledger().openGap(BEHIND);
+    } else {
+      recorder.ledger().closeGap(BEHIND);
+    }
+  }
+
+  private void read(Path path, LiveBlocks.Session session) throws IOException {
+    try (ProfilerFile file = new ProfilerFile(path, this::pauseIfOverfull);
+        NativeReader memory = new NativeReader()) {
+      blocks.replay(file, session, allocatorIn(memory));
+    } catch (IOException | UncheckedIOException failure) {
+      blocks.noteLostFile();
+      recorder.ledger().openGap(unread(failure));
+    }
+    // A forked process may still write to it, so the next file must be a new one.
+    Files.deleteIfExists(path);
+  }
+
+  private static ChunkState.Reader allocatorIn(NativeReader memory) {
+    LongUnaryOperator wordAt =
+        address -> {
+          try {
+            return memory.wordAt(address).orElse(0);
+          } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+          }
+        };
+    return GlibcChunks.probe(wordAt, UnsafeMemory::allocate, UnsafeMemory::free);
+  }
+
+  private static Gap unread(Exception failure) {
+    return new Gap(
+        "malloc-unread",
+        "A file of the profiler's could not be read ("
+            + failure.getMessage()
+            + "), so some mallocs were missed. Check that java.io.tmpdir has room.");
+  }
+
+  private void swapFiles() {
+    Path finished = current;
+    current = previous;
+    previous = finished;
+  }
+
+  private void resume() {
+    interval = sampling.bytes();
+    profiler.start(current, interval);
+    running = true;
+    startedAt = System.nanoTime();
+  }
+
+  private void pauseIfOverfull() {
+    if (running && current.toFile().length() >= (exiting ? MOST_BYTES_AT_EXIT : MOST_BYTES)) {
       pause();
     }
   }
 
-  private void pause() throws Throwable {
+  private void pause() {
     if (running) {
       running = false;
+      stoppedAt = System.nanoTime();
       profiler.stop();
     }
   }

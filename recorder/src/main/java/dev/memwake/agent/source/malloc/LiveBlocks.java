@@ -7,155 +7,188 @@ import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Replays mallocs and frees, and tells the ledger of the blocks that last. */
+/** The malloc blocks that are live, from file to file. It tells the ledger of those that last. */
 final class LiveBlocks {
   /** Shorter lives are most of the traffic. Longer ones show the growth rule a cache's turnover. */
   private static final long SHORTEST_LIFE = TimeUnit.MILLISECONDS.toNanos(100);
 
-  /** A thread that neither mallocs nor frees for this long has most likely left its native call. */
-  private static final long BETWEEN_CALLS = TimeUnit.MICROSECONDS.toNanos(200);
+  private static final int MOST_ENDED = BlockBudget.BLOCKS / 4;
 
-  /** At some 300 bytes a block, they take no more than an eighth of the heap. */
-  private static final long MOST_BLOCKS = Runtime.getRuntime().maxMemory() / 8 / 300;
-
-  private static final Gap FULL =
+  private static final Gap THINNED =
       new Gap(
-          "malloc-full",
-          "There were too many live malloc blocks for the heap, and the rest were not tracked."
-              + " Give the JVM a larger heap, or use sample=512k.");
+          "malloc-thinned",
+          "Too many malloc blocks were live to track each, so the C functions with the most were"
+              + " sampled. Their figures are estimates.",
+          false);
 
   private static final BlockType PROGRAMS = BlockType.memory(SourceNames.MALLOC, Ownership.PROGRAM);
   private static final BlockType HANDLES = BlockType.memory(SourceNames.MALLOC, Ownership.LIBRARY);
 
+  /**
+   * How a file was recorded.
+   *
+   * @param interval that of sampling in bytes, or zero
+   * @param end when the profiler paused, to see no free until it had a new file
+   * @param busy whether it paused because the file was full
+   */
+  record Session(long interval, long end, boolean busy) {}
+
   private final Ledger ledger;
-  private final long interval;
-  private final TreeMap<Long, Allocation> byAddress = new TreeMap<>();
+  private final MallocStacks stacks;
+  private final BlockBudget budget = new BlockBudget();
+  private final SplittableRandom random = new SplittableRandom(1);
+  private final Map<Long, Allocation> byAddress = new HashMap<>();
 
-  /** Those that lasted, but were born and freed within the steps that are being replayed. */
-  private final List<Allocation> passed = new ArrayList<>();
+  /** Those that lasted, but were born and freed within the file that is being read. */
+  private final List<Allocation> ended = new ArrayList<>();
 
-  private long lastCall;
-  private long replayedUpTo = Long.MIN_VALUE;
+  private Session session = new Session(0, 0, false);
+  private boolean thinned;
 
-  /** The interval is that of sampling in bytes, or zero. */
-  LiveBlocks(Ledger ledger, long interval) {
+  LiveBlocks(Ledger ledger) {
     this.ledger = ledger;
-    this.interval = interval;
+    this.stacks = new MallocStacks(ledger.stacks());
   }
 
-  /** Takes the steps of one file, in order, and the pause that ended it. */
-  void replay(List<MallocEvents.MallocEvent> steps, Pause pause) {
-    steps.forEach(this::apply);
-    Map<MallocStack, List<Allocation>> live =
-        byAddress.values().stream().collect(Collectors.groupingBy(block -> block.stack));
-    if (pause.reason() == Pause.Reason.FULL) {
-      live.keySet().forEach(MallocStack::noteBusyPause);
+  /** If the file is damaged, the blocks of earlier files stay. */
+  void replay(ProfilerFile file, Session recordedIn, ChunkState.Reader allocator)
+      throws IOException {
+    session = recordedIn;
+    try {
+      file.forEachEvent(new FileReplay(this, stacks, file.pools(), session.interval()));
+      endThoseFreedUnseen(allocator);
+      HandleClaims claims = publishEnded(Long.MAX_VALUE);
+      byAddress.values().stream()
+          .filter(block -> block.recorded != null)
+          .sorted(Comparator.comparingLong(block -> block.birth))
+          .forEachOrdered(block -> admit(block, claims));
+    } finally {
+      ended.clear();
+      for (Allocation block : byAddress.values()) {
+        block.recorded = null;
+        if (session.busy()) {
+          block.site.noteBusyPause();
+        }
+      }
+      stacks.forgetIdleSites();
     }
-    HandleClaims claims = new HandleClaims(ledger, live, this::weightOf);
-    for (Allocation block : passed) {
-      admit(block, claims, pause);
-      release(block);
-    }
-    passed.clear();
-    byAddress.values().stream()
-        .filter(block -> block.entry == null && block.birth > replayedUpTo)
-        .sorted(Comparator.comparingLong(block -> block.birth))
-        .forEach(block -> admit(block, claims, pause));
-    replayedUpTo = pause.start();
   }
 
-  /** Forgets every block, for when frees are about to go unseen. */
+  /** Any block may have been freed in a file that could not be read. */
+  void noteLostFile() {
+    for (Allocation block : byAddress.values()) {
+      block.chunk = ChunkState.PERHAPS_FREE;
+      block.site.noteBusyPause();
+    }
+  }
+
+  /** Ends every block, for when no more frees will be seen. */
   void clear() {
     long now = System.nanoTime();
-    for (Allocation block : byAddress.values()) {
-      block.death = now;
-      release(block);
-    }
-    byAddress.clear();
+    List.copyOf(byAddress.keySet()).forEach(address -> remove(address, now));
   }
 
-  private void apply(MallocEvents.MallocEvent step) {
-    MallocEvents.Caller caller = step.caller();
-    MallocStack stack = step.stack();
-    MallocStack last = caller.lastStack;
-    boolean elsewhere = stack != null && (last == null || !last.hasSameJavaFrames(stack));
-    if (elsewhere || step.time() - caller.lastStep > BETWEEN_CALLS) {
-      caller.call = ++lastCall;
-    }
-    caller.lastStep = step.time();
-    if (step.size() == 0) {
-      free(step);
-      return;
-    }
-    endOverlapping(step);
-    if (stack != null && byAddress.size() >= MOST_BLOCKS) {
-      ledger.openGap(FULL);
-    } else if (stack != null) {
-      caller.lastStack = stack;
-      stack.noteMalloc(step.time());
-      byAddress.put(step.address(), new Allocation(step, stack));
-    }
-  }
-
-  /**
-   * A free is stamped after it happens, so it may end the next block at its address. That loses a
-   * block, and invents none.
-   */
-  private void free(MallocEvents.MallocEvent step) {
-    Allocation block = byAddress.remove(step.address());
-    if (block != null) {
-      block.stack.noteFree(block.birth, step.time());
-      end(block, step.time());
-      if (block.stack == step.caller().lastStack) {
-        step.caller().call = ++lastCall;
-      }
-    }
-  }
-
-  /** Memory that is handed out again was freed, seen or not. */
-  private void endOverlapping(MallocEvents.MallocEvent malloc) {
-    long end = malloc.address() + malloc.size();
-    for (var below = byAddress.lowerEntry(end); below != null; below = byAddress.lowerEntry(end)) {
-      Allocation stale = below.getValue();
-      if (stale.address + stale.size <= malloc.address()) {
+  /** Adds a block that stands for {@code weight}, unless the budget has it sampled out. */
+  void add(
+      long time, long address, long size, float weight, CallingThread by, RecordedStack stack) {
+    float coarser = Math.max(weight, (float) (budget.intervalAt(stack.site) / size));
+    if (coarser > weight) {
+      thinned = true;
+      if (random.nextDouble() * coarser >= weight) {
         return;
       }
-      byAddress.remove(stale.address);
-      end(stale, malloc.time());
     }
+    Allocation block = new Allocation(time, address, size, coarser, by, stack);
+    byAddress.put(address, block);
+    budget.add(block);
   }
 
-  private void end(Allocation block, long time) {
-    block.death = time;
-    if (block.entry != null) {
+  /** Ends the block at an address, if there is one. */
+  @Nullable Allocation remove(long address, long time) {
+    Allocation block = byAddress.remove(address);
+    if (block != null) {
+      budget.remove(block);
+      block.death = time;
+      if (block.recorded != null && time - block.birth >= SHORTEST_LIFE) {
+        ended.add(block);
+      }
       release(block);
-    } else if (time - block.birth >= SHORTEST_LIFE && block.birth > replayedUpTo) {
-      passed.add(block);
+    }
+    return block;
+  }
+
+  void publishIfManyHaveEnded(long time) throws IOException {
+    if (ended.size() >= MOST_ENDED) {
+      publishEnded(time - SHORTEST_LIFE);
     }
   }
 
-  private void admit(Allocation block, HandleClaims claims, Pause pause) {
-    HandleClaims.Claim claim = claims.on(block.stack);
+  private void endThoseFreedUnseen(ChunkState.Reader allocator) {
+    for (Allocation block : List.copyOf(byAddress.values())) {
+      block.chunk = allocator.stateOf(block.address, block.size);
+      if (block.chunk == ChunkState.FREE) {
+        remove(block.address, Math.max(block.birth, session.end()));
+      }
+    }
+  }
+
+  /** Returns the claims of handles on the live blocks that were born by the given time. */
+  private HandleClaims publishEnded(long bornBy) throws IOException {
+    Map<MallocStack, List<Allocation>> live = new HashMap<>();
+    for (Allocation block : byAddress.values()) {
+      if (block.birth <= bornBy) {
+        decodeStack(block);
+      }
+      if (block.stack != null) {
+        live.computeIfAbsent(block.stack, unused -> new ArrayList<>()).add(block);
+      }
+    }
+    HandleClaims claims = new HandleClaims(ledger, live);
+    for (Allocation block : ended) {
+      decodeStack(block);
+      admit(block, claims);
+      release(block);
+    }
+    ended.clear();
+    if (thinned) {
+      ledger.openGap(THINNED);
+    }
+    return claims;
+  }
+
+  private void decodeStack(Allocation block) throws IOException {
+    if (block.recorded != null) {
+      block.stack = block.recorded.decode(stacks);
+    }
+  }
+
+  private void admit(Allocation block, HandleClaims claims) {
+    MallocStack stack = Objects.requireNonNull(block.stack);
+    block.recorded = null;
+    HandleClaims.Claim claim = claims.on(stack);
     if (claim == HandleClaims.Claim.COUNTED
-        || (claim == HandleClaims.Claim.NONE && block.stack.inJdk)) {
+        || (claim == HandleClaims.Claim.NONE && stack.inJdk())) {
       return;
     }
     Birth birth =
         ledger.birthOutsideTests(
             claim == HandleClaims.Claim.NONE ? PROGRAMS : HANDLES,
             block.size,
-            (float) weightOf(block),
-            interval > 0,
-            new Trace(block.thread, block.stack.stack));
-    MallocEntry entry = new MallocEntry(birth, block, pause);
+            block.weight,
+            session.interval() > 0 || block.weight > 1,
+            new Trace(block.thread, stack.stack()));
+    MallocEntry entry = new MallocEntry(birth, block, session.end());
     block.entry = entry;
     ledger.admit(entry);
   }
@@ -164,10 +197,5 @@ final class LiveBlocks {
     if (block.entry != null) {
       ledger.writeOff(block.entry);
     }
-  }
-
-  /** The profiler picks the block in which each interval ends. */
-  private double weightOf(Allocation block) {
-    return Math.max(1, (double) interval / block.size);
   }
 }

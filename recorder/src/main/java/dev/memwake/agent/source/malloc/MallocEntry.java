@@ -5,10 +5,10 @@ import dev.memwake.internal.ledger.Entry;
 
 /** A block from {@code malloc}. */
 final class MallocEntry extends Entry {
-  final Allocation allocation;
-  private final Pause firstPause;
+  private final Allocation allocation;
+  private final long firstPause;
 
-  MallocEntry(Birth birth, Allocation allocation, Pause firstPause) {
+  MallocEntry(Birth birth, Allocation allocation, long firstPause) {
     super(birth, allocation.address);
     this.allocation = allocation;
     this.firstPause = firstPause;
@@ -26,8 +26,10 @@ final class MallocEntry extends Entry {
 
   @Override
   public boolean mayBeReleasedUnseen() {
-    return allocation.stack.mayBeFreedByJava()
-        || allocation.stack.mayHaveEndedInAPause()
-        || firstPause.mayHideFreeOf(allocation);
+    return switch (allocation.chunk) {
+      case IN_USE -> false;
+      case FREE, PERHAPS_FREE -> true;
+      case UNKNOWN -> allocation.site.mayHideFree(firstPause - allocation.birth);
+    };
   }
 }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class MallocSource implements Source {
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-  /** A step is dated no earlier than its chunk began, so a chunk should have its own. */
+  /** A block's event is dated no earlier than its chunk began, so a chunk should have its own. */
   private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -129,7 +129,7 @@ public final class MallocSource implements Source {
     }
 
     private void start() throws Throwable {
-      importer.start();
+      importer.start(context.recorder().settings().sample());
       if (poller == null) {
         // In the JVM's own group, where the program's count of its threads does not include it.
         Thread thread = new Thread(Threads.rootGroup(), this::poll, "Memwake malloc", 0, false);

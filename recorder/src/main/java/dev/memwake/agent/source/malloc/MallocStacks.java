@@ -7,25 +7,44 @@ import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the profiler's stacks into the ledger's, and leaves out those that are not to be tracked.
+ * Turns the profiler's frames into call sites and into the ledger's stacks, and decides which
+ * mallocs are tracked. Both tables are bounded.
  */
 final class MallocStacks {
   /** A library's {@code malloc} for Java is no further than this from the native method. */
-  private static final int WRAPPER_FRAMES = 4;
+  static final int JAVA_FRAMES_OF_A_SITE = 4;
+
+  private static final int MOST_SITES = 8192;
+
+  /** So many of C's frames make a call site. A short stack has as many of C's, and of Java's. */
+  private static final int NEAR_FRAMES = 8;
+
+  /**
+   * The ledger keeps a stack for good. Once whole ones have taken this much, new ones are short.
+   */
+  private static final int BYTES_FOR_WHOLE_STACKS = 2 << 20;
+
+  private static final int BYTES_PER_STACK = 400;
+  private static final int BYTES_PER_FRAME = 12;
 
   private static final Pattern ALLOCATING = Pattern.compile("(?i)alloc(ate\\w*)?$");
   private static final Pattern SYSTEM_LIBRARY =
       Pattern.compile("^(libc|libstdc\\+\\+|libpthread|libjli|ld)[.-]");
 
   private final Stacks stacks;
-  private final Map<Stack, MallocStack> known = new HashMap<>();
   private final Map<String, String> modules = new HashMap<>();
+  private final Map<Long, CallSite> sitesByHash = new HashMap<>();
+  private final CallSite otherSites = new CallSite();
+  private final Set<Long> hashesOfWholeStacks = new HashSet<>();
+  private int bytesOfWholeStacks;
 
   MallocStacks(Stacks stacks) {
     this.stacks = stacks;
@@ -34,21 +53,73 @@ final class MallocStacks {
     }
   }
 
-  /** Empty for the JVM's own mallocs, and for those that another source counts. */
-  Optional<MallocStack> of(MallocFrames frames) {
-    List<StackTraceElement> c = frames.c();
-    if (MallocFrames.isJvmAtWork(c.stream().map(Frames::format).toList())) {
-      return Optional.empty();
+  /** Null for the JVM's and the profiler's own mallocs, and those that another source counts. */
+  @Nullable CallSite siteOf(MallocFrames newest) {
+    List<StackTraceElement> java = newest.java();
+    List<StackTraceElement> c = java.isEmpty() ? fromSite(newest.c()) : newest.c();
+    if ((c.isEmpty() && java.isEmpty())
+        || java.stream().limit(JAVA_FRAMES_OF_A_SITE).anyMatch(this::isTrackedAllocator)
+        || (!java.isEmpty() && java.get(0).getClassName().startsWith(Profiler.PACKAGE))
+        || MallocFrames.isJvmAtWork(newest.c().stream().map(Frames::format).toList())) {
+      return null;
     }
+    long hash = 31 * hash(first(NEAR_FRAMES, c)) + hash(first(1, java));
+    return sitesByHash.size() < MOST_SITES
+        ? sitesByHash.computeIfAbsent(hash, unused -> new CallSite())
+        : sitesByHash.getOrDefault(hash, otherSites);
+  }
+
+  /** Makes room for new sites. Call it between files. */
+  void forgetIdleSites() {
+    if (sitesByHash.size() > MOST_SITES / 2) {
+      sitesByHash.values().removeIf(site -> site.liveBlocks == 0);
+    }
+  }
+
+  /** The frames are all those of a malloc that has a {@linkplain #siteOf site}. */
+  MallocStack of(MallocFrames frames) {
     List<StackTraceElement> java = frames.java().stream().map(this::withModule).toList();
-    List<StackTraceElement> all = new ArrayList<>(java.isEmpty() ? fromSite(c) : c);
-    if (all.isEmpty() || java.stream().limit(WRAPPER_FRAMES).anyMatch(this::isTrackedAllocator)) {
-      return Optional.empty();
-    }
+    List<StackTraceElement> all =
+        new ArrayList<>(java.isEmpty() ? fromSite(frames.c()) : frames.c());
+    int firstJava = all.size();
     all.addAll(java);
     boolean inJdk = !java.isEmpty() && stacks.rules().codeOf(java.get(0)) == Code.JDK;
-    return Optional.of(
-        known.computeIfAbsent(stacks.ofMalloc(all), stack -> new MallocStack(stack, java, inJdk)));
+    Stack stack = stacks.ofMalloc(!inJdk && hasRoomFor(all) ? all : shortened(all, firstJava));
+    return new MallocStack(stack, java.isEmpty() ? null : java.get(0).getClassName(), inJdk);
+  }
+
+  private boolean hasRoomFor(List<StackTraceElement> frames) {
+    long hash = hash(frames);
+    if (bytesOfWholeStacks < BYTES_FOR_WHOLE_STACKS && hashesOfWholeStacks.add(hash)) {
+      bytesOfWholeStacks += BYTES_PER_STACK + BYTES_PER_FRAME * frames.size();
+    }
+    return hashesOfWholeStacks.contains(hash);
+  }
+
+  /** Keeps the frames that a verdict rests on: the nearest, the site and any static initializer. */
+  private List<StackTraceElement> shortened(List<StackTraceElement> all, int firstJava) {
+    List<Code> codes = all.stream().map(stacks.rules()::codeOf).toList();
+    int site = Code.siteIn(codes, depth -> all.get(depth).getClassName());
+    List<StackTraceElement> kept = new ArrayList<>();
+    for (int depth = 0; depth < all.size(); depth++) {
+      boolean near = depth <= site && depth - (depth < firstJava ? 0 : firstJava) < NEAR_FRAMES;
+      if (near || depth == site || all.get(depth).getMethodName().equals("<clinit>")) {
+        kept.add(all.get(depth));
+      }
+    }
+    return kept;
+  }
+
+  private static List<StackTraceElement> first(int count, List<StackTraceElement> frames) {
+    return frames.subList(0, Math.min(count, frames.size()));
+  }
+
+  private static long hash(List<StackTraceElement> frames) {
+    long hash = 0;
+    for (StackTraceElement frame : frames) {
+      hash = (hash + frame.hashCode()) * 0x9E3779B97F4A7C15L;
+    }
+    return hash;
   }
 
   private boolean isTrackedAllocator(StackTraceElement frame) {

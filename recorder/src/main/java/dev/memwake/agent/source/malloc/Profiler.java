@@ -1,5 +1,6 @@
 package dev.memwake.agent.source.malloc;
 
+import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.process.Mapping;
 import dev.memwake.internal.process.Mappings;
 import java.io.IOException;
@@ -13,6 +14,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 
@@ -21,8 +24,9 @@ import java.util.zip.ZipInputStream;
  * neither see it nor gain the native access that it is given.
  */
 final class Profiler {
-  private static final String PACKAGE = "one.profiler";
+  static final String PACKAGE = "one.profiler";
   private static final String LIBRARY = "libasyncProfiler.so";
+  private static final Pattern STACK_STORAGE = Pattern.compile("mem_calltracestorage_kb (\\d+)");
 
   private final Path library;
   private final MethodHandle execute;
@@ -90,15 +94,21 @@ final class Profiler {
    * Starts to write every free, and one malloc in so many bytes, to a file. Times are those of
    * {@link System#nanoTime}.
    */
-  void start(Path file, long interval) throws Throwable {
+  void start(Path file, long interval) {
     // 0xF leaves out the system's properties, libraries and load.
     execute(
         "start,jfr,jfropts=0xF,chunksize=0,chunktime=0,clock=monotonic,jstackdepth=256,"
             + ("loglevel=none,nativemem=" + interval + ",file=" + file));
   }
 
-  void stop() throws Throwable {
+  void stop() {
     execute("stop");
+  }
+
+  /** The native memory that it has taken for stacks. They reach the file only as it stops. */
+  long bytesOfStacks() {
+    Matcher metric = STACK_STORAGE.matcher(execute("metrics"));
+    return metric.find() ? Long.parseLong(metric.group(1)) << 10 : 0;
   }
 
   /** A second profiler would take over the hooks, and frees would go unseen. */
@@ -106,9 +116,12 @@ final class Profiler {
     requireNoOtherThan(library);
   }
 
-  @SuppressWarnings("UnusedVariable") // An exact call must take the result.
-  private void execute(String command) throws Throwable {
-    String reply = (String) execute.invokeExact(command);
+  private String execute(String command) {
+    try {
+      return (String) execute.invokeExact(command);
+    } catch (Throwable failure) {
+      throw UnsafeAccess.unchecked(failure);
+    }
   }
 
   private static void requireNoOtherThan(Path own) throws IOException, Unavailable {

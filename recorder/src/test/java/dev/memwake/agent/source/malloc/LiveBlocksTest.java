@@ -1,87 +1,204 @@
 package dev.memwake.agent.source.malloc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.memwake.format.MallocFrames;
 import dev.memwake.format.Packages;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Frees that the profiler misses never make a certain leak. */
+/** The profiler's files become the ledger's blocks, within a budget, and invent no leak. */
 class LiveBlocksTest {
-  private final Ledger ledger = new Ledger(new Stacks(100, Packages.NONE));
-  private final LiveBlocks blocks = new LiveBlocks(ledger, 0);
-  private final MallocEvents.Caller main = new MallocEvents.Caller("main");
-  private final MallocStack stack = stack();
+  private static final long SECOND = 1_000_000_000L;
+
+  private final Ledger ledger = new Ledger(new Stacks(100_000, Packages.NONE));
+  private final LiveBlocks blocks = new LiveBlocks(ledger);
+  private ChunkState.Reader allocator = (address, size) -> ChunkState.UNKNOWN;
+  private MadeUpFile file = new MadeUpFile();
+  private long interval;
+
+  @TempDir Path folder;
 
   @Test
-  void memoryThatIsHandedOutAgainEndsTheBlocksInIt() {
-    replay(Pause.Reason.ROUTINE, 100, malloc(1, 1000), malloc(2, 1016), malloc(3, 1032));
-    replay(Pause.Reason.ROUTINE, 200, new MallocEvents.MallocEvent(150, 1008, 24, main, null));
+  void eventsAreAppliedInTheOrderOfTimeAndABlockHasItsWholeStack() throws IOException {
+    int stack = file.stack(0, 3);
+    file.free(2, 1000).malloc(5, 2000, 16, stack);
+    file.malloc(1, 1000, 16, stack).malloc(3, 2000, 32, stack).free(4, 2000);
+    replay(100, false);
 
-    assertThat(
-            ledger.origins().liveEntries(origin -> true).stream()
-                .sorted(Comparator.comparingLong(Entry::address)))
-        .map(Entry::address)
-        .containsExactly(1032L);
-    assertThat(ledger.liveEntries()).isEqualTo(1);
-  }
-
-  @Test
-  void onlyABlockAsYoungAsThoseThatAreFreedMayHaveBeenFreedInAPause() {
-    replay(
-        Pause.Reason.ROUTINE,
-        100,
-        malloc(1, 1000),
-        malloc(2, 2000),
-        free(7, 2000),
-        malloc(97, 3000));
-
-    assertThat(
-            ledger.origins().liveEntries(origin -> true).stream()
-                .sorted(Comparator.comparingLong(Entry::address)))
-        .map(Entry::mayBeReleasedUnseen)
-        .containsExactly(false, true);
+    assertThat(live()).map(Entry::size).containsExactly(16L);
+    assertThat(live().get(0).allocated().thread()).isEqualTo("main");
+    assertThat(live().get(0).origin().stack().frames())
+        .map(Stack::format)
+        .containsExactly(
+            "function0(libdb.so)", "db.Native.open(Native Method)", "app.Main.main(Main.java:3)");
   }
 
   @Test
-  void aStackThatWentQuietInABusyPauseIsInDoubtUntilItGoesOn() {
-    replay(Pause.Reason.FULL, 100, malloc(1, 1000));
-    assertThat(
-            ledger.origins().liveEntries(origin -> true).stream()
-                .sorted(Comparator.comparingLong(Entry::address)))
-        .map(Entry::mayBeReleasedUnseen)
-        .containsExactly(true);
+  void aFileOfVeryManyRunsIsStillReadWhole() throws IOException {
+    int stack = file.stack(0, 3);
+    for (long time = 100_000; time > 0; time -= 2) {
+      file.malloc(time, 16 * time, 16, stack).free(time + 1, 16 * time);
+    }
+    file.malloc(0, 8, 16, stack);
+    replay(SECOND, false);
 
-    replay(Pause.Reason.EXIT, 200, malloc(150, 2000));
-    assertThat(
-            ledger.origins().liveEntries(origin -> true).stream()
-                .sorted(Comparator.comparingLong(Entry::address)))
-        .map(Entry::mayBeReleasedUnseen)
-        .containsExactly(false, false);
+    assertThat(live()).map(Entry::address).containsExactly(8L);
   }
 
-  private void replay(Pause.Reason reason, long end, MallocEvents.MallocEvent... steps) {
-    blocks.replay(List.of(steps), new Pause(end, reason));
+  @Test
+  void anAddressThatIsHandedOutAgainEndsItsBlock() throws IOException {
+    file.malloc(1, 1000, 16, file.stack(0, 3));
+    replay(100, false);
+    file.malloc(150, 1000, 16, 99);
+    replay(200, false);
+
+    assertThat(ledger.liveEntries()).isZero();
   }
 
-  private MallocEvents.MallocEvent malloc(long time, long address) {
-    return new MallocEvents.MallocEvent(time, address, 16, main, stack);
+  @Test
+  void aForkNeitherFreesNorRepeatsABlockNorSpoilsTheStacks() throws IOException {
+    int stack = file.stack(0, 3);
+    for (int copy = 0; copy < 2; copy++) {
+      file.malloc(1, 1000, 16, stack).malloc(2, 2000, 16, stack).free(3, 2000);
+    }
+    file.free(4, 1000, MadeUpFile.FORKED_THREAD).withAForkWritingIntoThePools();
+    replay(100, false);
+
+    assertThat(live()).map(Entry::address).containsExactly(1000L);
+    assertThat(live().get(0).origin().stack().site()).isEqualTo("app.Main.main");
   }
 
-  private MallocEvents.MallocEvent free(long time, long address) {
-    return new MallocEvents.MallocEvent(time, address, 0, main, null);
+  @Test
+  void aFileThatWasCutShortIsRefused() throws IOException {
+    Path path = file.malloc(1, 1000, 16, file.stack(0, 3)).writeTo(folder.resolve("a.jfr"));
+    byte[] whole = Files.readAllBytes(path);
+    for (int length = 0; length < whole.length - 20; length++) {
+      Files.write(path, Arrays.copyOf(whole, length));
+      assertThatIOException().isThrownBy(() -> new ProfilerFile(path, () -> {}).close());
+    }
   }
 
-  private MallocStack stack() {
-    MallocFrames frames = new MallocFrames();
-    frames.addC("open", "libdb.so");
-    frames.addJava("db.Native", "open", true, 0);
-    frames.addJava("app.Main", "main", false, 3);
-    return new MallocStacks(ledger.stacks()).of(frames).orElseThrow();
+  @Test
+  void theAllocatorsWordSettlesWhetherAFreeWasMissed() throws IOException {
+    var states =
+        Map.of(1000L, ChunkState.IN_USE, 2000L, ChunkState.FREE, 3000L, ChunkState.PERHAPS_FREE);
+    allocator = (address, size) -> states.getOrDefault(address, ChunkState.UNKNOWN);
+    int stack = file.stack(0, 3);
+    file.malloc(1, 1000, 16, stack).malloc(2, 2000, 16, stack).malloc(3, 3000, 16, stack);
+    replay(100, true);
+
+    assertThat(live()).map(Entry::address).containsExactly(1000L, 3000L);
+    assertThat(live()).map(Entry::mayBeReleasedUnseen).containsExactly(false, true);
+  }
+
+  @Test
+  void withoutItABlockIsInDoubtIfItsSiteNeverFreedOrFreesAtItsAge() throws IOException {
+    int freeing = file.stack(0, 3);
+    file.malloc(1, 1000, 16, freeing).malloc(2, 9000, 16, freeing).free(7, 9000);
+    file.malloc(8, 2000, 16, file.stack(1, 4)).malloc(97, 3000, 16, freeing);
+    replay(100, false);
+
+    assertThat(live()).map(Entry::mayBeReleasedUnseen).containsExactly(false, true, true);
+  }
+
+  @Test
+  void soIsOneWhoseSiteWentQuietInABusyPauseUntilThatGoesOn() throws IOException {
+    int stack = file.stack(0, 3);
+    file.malloc(1, 1000, 16, stack).malloc(2, 9000, 16, stack).free(3, 9000);
+    replay(100, true);
+    assertThat(live()).map(Entry::mayBeReleasedUnseen).containsExactly(true);
+
+    file.malloc(150, 2000, 16, file.stack(0, 3));
+    replay(200, false);
+    assertThat(live()).map(Entry::mayBeReleasedUnseen).containsExactly(false, false);
+  }
+
+  @Test
+  void aCrowdedSiteIsSampledWithTrueWeightsAndASmallOneStaysExact() throws IOException {
+    int crowded = file.stack(0, 3);
+    int small = file.stack(1, 4);
+    for (long i = 1; i <= 300_000; i++) {
+      file.malloc(i, 16 * i, i % 10_000 == 0 ? 7 : 100, i % 10_000 == 0 ? small : crowded);
+    }
+    replay(SECOND, false);
+
+    assertThat(live()).hasSizeLessThan(BlockBudget.BLOCKS);
+    assertThat(totalWeight()).isCloseTo(300_000, withinPercentage(10));
+    assertThat(live())
+        .filteredOn(entry -> entry.size() == 7)
+        .hasSize(30)
+        .noneMatch(entry -> entry.origin().isEstimated());
+    assertThat(ledger.gaps()).map(Gap::code).containsExactly("malloc-thinned");
+  }
+
+  @Test
+  void veryManyStacksAreBoundedTooAndKeepTheirSites() throws IOException {
+    for (int i = 1; i <= 60_000; i++) {
+      file.malloc(i, 16L * i, 100, file.stack(i % 5000, 1 + i / 5000));
+    }
+    replay(SECOND, false);
+
+    assertThat(live())
+        .hasSizeLessThanOrEqualTo(BlockBudget.BLOCKS)
+        .allMatch(entry -> entry.origin().stack().site().equals("app.Main.main"));
+    assertThat(totalWeight()).isCloseTo(60_000, withinPercentage(10));
+  }
+
+  @Test
+  void eachFileHasTheWeightsOfItsOwnInterval() throws IOException {
+    file.malloc(1, 1000, 100, file.stack(0, 3));
+    replay(100, false);
+    interval = 4000;
+    int stack = file.stack(0, 3);
+    file.malloc(150, 2000, 100, stack).malloc(160, 3000, 9000, stack);
+    replay(200, false);
+
+    assertThat(live()).map(Entry::weight).containsExactly(1f, 40f, 1f);
+  }
+
+  @Test
+  void onlyBlocksThatLastReachTheLedgerHoweverManyThoseAre() throws IOException {
+    int stack = file.stack(0, 3);
+    for (long i = 0; i < 12_000; i++) {
+      long time = i * SECOND / 1000;
+      file.free(time, 16 * (i % 200)).malloc(time + 1, 16 * (i % 200), 16, stack);
+      file.malloc(time + 2, 1 << 20, 16, stack).free(time + 3, 1 << 20);
+    }
+    replay(12 * SECOND, false);
+
+    assertThat(ledger.lastId()).isEqualTo(12_000);
+    assertThat(ledger.liveEntries()).isEqualTo(200);
+  }
+
+  private void replay(long end, boolean busy) throws IOException {
+    try (var read = new ProfilerFile(file.writeTo(folder.resolve("a.jfr")), () -> {})) {
+      blocks.replay(
+          read, new LiveBlocks.Session(interval, MadeUpFile.START + end, busy), allocator);
+    }
+    file = new MadeUpFile();
+  }
+
+  private List<Entry> live() {
+    return ledger.origins().liveEntries(origin -> true).stream()
+        .sorted(Comparator.comparingLong(Entry::address))
+        .toList();
+  }
+
+  private double totalWeight() {
+    return live().stream().mapToDouble(Entry::weight).sum();
   }
 }
