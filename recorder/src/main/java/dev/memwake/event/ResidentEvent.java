@@ -40,6 +40,11 @@ public final class ResidentEvent extends MemwakeEvent {
   @DataAmount
   public long untouched;
 
+  @Label("Untouched in Tracked Blocks")
+  @Description("The pages of large tracked blocks that are not in RAM")
+  @DataAmount
+  public long trackedUntouched;
+
   @Label("Free in malloc")
   @Description("What glibc keeps for reuse. It is measured less often than the rest.")
   @DataAmount
@@ -49,6 +54,11 @@ public final class ResidentEvent extends MemwakeEvent {
   @Description("An estimate of Memwake's guards and quarantine, and of JFR's buffers")
   @DataAmount
   public long nativeOverhead;
+
+  @Label("Quarantine")
+  @Description("The most released memory that Memwake may hold back from reuse")
+  @DataAmount
+  public long quarantine;
 
   @Label("Heap Overhead")
   @Description("An estimate of what Memwake's ledger takes of the Java heap")

@@ -3,12 +3,17 @@ package dev.memwake.internal.jfr;
 import static dev.memwake.event.MemwakeEvent.UNKNOWN;
 
 import dev.memwake.event.ResidentEvent;
+import dev.memwake.format.SourceNames;
+import dev.memwake.internal.heap.UnsafeMemory;
+import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.process.Jvm;
 import dev.memwake.internal.process.MallocFree;
 import dev.memwake.internal.process.Mapping.Use;
 import dev.memwake.internal.process.Mappings;
+import dev.memwake.internal.process.PageMap;
 import dev.memwake.internal.process.ResidentSizes;
 import java.io.File;
 import java.io.IOException;
@@ -25,7 +30,7 @@ public final class ResidentSampler {
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(900);
 
   /**
-   * The kernel takes some 10 µs to describe a mapping, and as long for each resident mebibyte. A
+   * The kernel takes some 10 µs for each mapping, resident mebibyte and read of the page map. A
    * large process is sampled less often, so that this stays within 2% of one core.
    */
   private static final long PAUSE_NANOS_PER_UNIT = TimeUnit.MICROSECONDS.toNanos(500);
@@ -97,6 +102,32 @@ public final class ResidentSampler {
     event.heapOverhead = blocks * LEDGER_BYTES_PER_BLOCK;
     event.mallocFree = mallocFree.measure(sizes.of(Use.OTHER), last).orElse(UNKNOWN);
     event.tracksMalloc = tracksMalloc.getAsBoolean();
-    nextDue = System.nanoTime() + PAUSE_NANOS_PER_UNIT * (sizes.mappings() + (sizes.total() >> 20));
+    event.quarantine = quarantine.budget();
+    long units = sizes.mappings() + (sizes.total() >> 20);
+    try (PageMap pages = new PageMap(UnsafeMemory.pageSize())) {
+      event.trackedUntouched = untouchedInLargeBlocks(pages);
+      units += pages.reads();
+    } catch (IOException notAllowed) {
+      event.trackedUntouched = UNKNOWN;
+    }
+    nextDue = System.nanoTime() + PAUSE_NANOS_PER_UNIT * units;
+  }
+
+  /** A small block shares its pages with its guards and its neighbours, so it is resident. */
+  private long untouchedInLargeBlocks(PageMap pages) throws IOException {
+    double untouched = 0;
+    for (Entry block : ledger.origins().liveEntries(ResidentSampler::mayHaveLargeBlocks)) {
+      if (block.size() > Entry.LARGE && block.address() != 0) {
+        untouched += block.weight() * (double) pages.absentBytes(block.address(), block.size());
+      }
+    }
+    return Math.round(untouched);
+  }
+
+  /** The bound on the mean keeps the list of blocks to a ten-thousandth of their size. */
+  private static boolean mayHaveLargeBlocks(Origin origin) {
+    return origin.meanSize() >= Entry.LARGE / 4.0
+        && origin.blockType().isRawMemory()
+        && !origin.blockType().source().equals(SourceNames.MAPPING);
   }
 }

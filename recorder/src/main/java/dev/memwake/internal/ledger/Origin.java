@@ -183,6 +183,11 @@ public final class Origin {
     return blocks;
   }
 
+  /** The mean size of its live blocks, or zero. */
+  public synchronized double meanSize() {
+    return newest == null ? 0 : bytes / blocks;
+  }
+
   public synchronized boolean hasLiveEntries() {
     return newest != null;
   }

@@ -15,12 +15,21 @@ public final class MallocFree {
   /** JDK 17 answers only within {@code VM.info}. That takes milliseconds, so it needs a reason. */
   private static final long MOVE_WORTH_ASKING = 24 << 20;
 
+  /**
+   * Any JVM mallocs more than this. If glibc has less, another allocator such as jemalloc does the
+   * work, and glibc's answer says nothing of the process.
+   */
+  private static final long LEAST_IN_GLIBC = 1 << 20;
+
+  private static final Pattern XML_SYSTEM =
+      Pattern.compile("<system type=\"current\" size=\"(\\d{1,18})\"");
+
   private static final Pattern XML_TOTAL =
       Pattern.compile("<total type=\"(?:fast|rest)\" count=\"\\d+\" size=\"(\\d{1,18})\"");
 
   /** An old glibc counts in 32 bits, and the JVM then adds a warning to the line. */
   private static final Pattern INFO_LINE =
-      Pattern.compile("(?m)^C-Heap outstanding allocations: \\d+K, retained: (\\d{1,15})K$");
+      Pattern.compile("(?m)^C-Heap outstanding allocations: (\\d{1,15})K, retained: (\\d{1,15})K$");
 
   private final Jvm jvm;
   private boolean hasOwnCommand = true;
@@ -70,17 +79,20 @@ public final class MallocFree {
 
   /** The totals of the process follow those of the last arena. */
   static OptionalLong inXml(String mallocInfo) {
-    return XML_TOTAL
-        .matcher(mallocInfo.substring(Math.max(0, mallocInfo.lastIndexOf("</heap>"))))
-        .results()
-        .mapToLong(total -> Long.parseLong(total.group(1)))
-        .reduce(Long::sum);
+    String totals = mallocInfo.substring(Math.max(0, mallocInfo.lastIndexOf("</heap>")));
+    return sum(XML_SYSTEM, totals) < LEAST_IN_GLIBC
+        ? OptionalLong.empty()
+        : OptionalLong.of(sum(XML_TOTAL, totals));
   }
 
   static OptionalLong inVmInfo(String info) {
     Matcher line = INFO_LINE.matcher(info);
-    return line.find()
-        ? OptionalLong.of(Long.parseLong(line.group(1)) << 10)
+    return line.find() && Long.parseLong(line.group(1)) << 10 >= LEAST_IN_GLIBC
+        ? OptionalLong.of(Long.parseLong(line.group(2)) << 10)
         : OptionalLong.empty();
+  }
+
+  private static long sum(Pattern figure, String text) {
+    return figure.matcher(text).results().mapToLong(each -> Long.parseLong(each.group(1))).sum();
   }
 }

@@ -79,17 +79,30 @@ class MeasuresTest {
     String totals =
         "<total type=\"fast\" count=\"4\" size=\"%d\"/><total type=\"rest\" count=\"6\" size=\"%d\"/>";
 
-    assertThat(MallocFree.inXml(totals.formatted(1, 2) + "</heap>" + totals.formatted(10, 20)))
+    String system = "<system type=\"current\" size=\"9000000\"/>";
+
+    assertThat(
+            MallocFree.inXml(
+                totals.formatted(1, 2) + "</heap>" + totals.formatted(10, 20) + system))
         .hasValue(30);
     assertThat(MallocFree.inXml("Error: not available")).isEmpty();
   }
 
   @Test
   void aFigureThatMayHaveWrappedIsUnknown() {
-    String line = "C-Heap outstanding allocations: 900K, retained: 12K";
+    String line = "C-Heap outstanding allocations: 9000K, retained: 12K";
 
     assertThat(MallocFree.inVmInfo(line + "\nmore")).hasValue(12 << 10);
     assertThat(MallocFree.inVmInfo(line + " (may have wrapped)\n")).isEmpty();
+  }
+
+  @Test
+  void underAnotherAllocatorFreeSpaceIsUnknown() {
+    String idle =
+        "<total type=\"rest\" count=\"0\" size=\"0\"/><system type=\"current\" size=\"0\"/>";
+
+    assertThat(MallocFree.inXml(idle)).isEmpty();
+    assertThat(MallocFree.inVmInfo("C-Heap outstanding allocations: 0K, retained: 0K")).isEmpty();
   }
 
   private static List<Mapping> parse(String text, Mappings.Range heap) throws IOException {
