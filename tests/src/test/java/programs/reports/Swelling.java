@@ -16,11 +16,12 @@ public final class Swelling {
       void Java_programs_reports_Swelling_lose(void *env, void *type) {
         memset(malloc(60000), 1, 60000);
       }
-      /* Keeps a few bytes of each block, so that the holes between them never fit a later one. */
+      /* Keeps the start of each block, so that the holes fit no later one. A hole that happens to
+         be larger soon shrinks by those starts, and does not stall the rise. */
       void Java_programs_reports_Swelling_fragment(void *env, void *type) {
         static void *last;
         void *block = memset(malloc(60000), 1, 60000);
-        last = realloc(last, 16) ? block : NULL;
+        last = realloc(last, 4000) ? block : NULL;
       }
       """;
 
@@ -28,11 +29,17 @@ public final class Swelling {
   private static final long NANOS_PER_STEP = 2_000_000;
   private static final List<byte[]> KEPT = new ArrayList<>();
 
+  private static long hardlyWritten;
+
   private Swelling() {}
 
   public static void main(String[] arguments) throws InterruptedException {
     if (arguments.length > 1) {
       System.load(arguments[1]);
+    }
+    if (arguments[0].equals("lose")) {
+      hardlyWritten = UNSAFE.allocateMemory(256 << 20);
+      UNSAFE.setMemory(hardlyWritten, 16 << 20, (byte) 1);
     }
     long start = System.nanoTime();
     for (int step = 0; step < STEPS; step++) {

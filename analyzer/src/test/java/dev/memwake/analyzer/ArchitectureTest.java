@@ -1,12 +1,16 @@
 package dev.memwake.analyzer;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final JavaClasses ANALYZER =
@@ -14,40 +18,30 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.memwake.analyzer");
 
-  @Test
-  void readReplayAndReportMeetOnlyInTheModel() {
-    layeredArchitecture()
-        .consideringOnlyDependenciesInLayers()
-        .layer("model")
-        .definedBy("..analyzer.model..")
-        .layer("read")
-        .definedBy("..analyzer.read..")
-        .layer("replay")
-        .definedBy("..analyzer.replay..")
-        .layer("report")
-        .definedBy("..analyzer.report..")
-        .layer("policy")
-        .definedBy("..analyzer.policy..")
-        .layer("attach")
-        .definedBy("..analyzer.attach..")
-        .layer("command")
-        .definedBy("..analyzer.command..")
-        .layer("cli")
-        .definedBy("..analyzer.cli..")
-        .whereLayer("model")
-        .mayNotAccessAnyLayer()
-        .whereLayer("read")
-        .mayOnlyAccessLayers("model")
-        .whereLayer("replay")
-        .mayOnlyAccessLayers("model")
-        .whereLayer("policy")
-        .mayOnlyAccessLayers("model")
-        .whereLayer("command")
-        .mayOnlyAccessLayers("model")
-        .whereLayer("attach")
-        .mayOnlyAccessLayers("model", "report")
-        .whereLayer("report")
-        .mayOnlyAccessLayers("model")
+  @ParameterizedTest(name = "{0} uses only {1}")
+  @CsvSource({
+    "model, model",
+    "read, model",
+    "growth, model",
+    "crash, model",
+    "resident, model growth",
+    "replay, model growth resident crash",
+    "policy, model",
+    "command, model",
+    "report, model",
+    "attach, model report"
+  })
+  void aPackageUsesOnlyThoseBelowIt(String user, String used) {
+    String[] allowed =
+        Stream.of((user + " " + used).split(" "))
+            .map(name -> "..analyzer." + name + "..")
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage(allowed[0])
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.memwake.analyzer..").and(resideOutsideOfPackages(allowed)))
         .check(ANALYZER);
   }
 
@@ -73,10 +67,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void replayDoesNoInputOrOutput() {
+  void replayAndItsJudgesDoNoInputOrOutput() {
     noClasses()
         .that()
-        .resideInAPackage("..analyzer.replay..")
+        .resideInAnyPackage("..replay..", "..growth..", "..resident..", "..crash..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.io..", "java.nio.file..")

@@ -39,6 +39,9 @@ class ReleasedFormatsIT {
     assertThat(report.rows("findings"))
         .map(JsonReport::heldBy)
         .contains("", "static programs.verdicts.Holders.offHeapList");
+    assertThat(report.table("live", "reason"))
+        .isNotEmpty()
+        .allMatch(reason -> reason.endsWith("."));
     assertThat(report.json().get("resident").isJsonObject()).isTrue();
   }
 }

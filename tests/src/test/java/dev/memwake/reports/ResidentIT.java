@@ -40,12 +40,14 @@ class ResidentIT {
     assertThat(lost.status()).as(lost.json().get("resident").toString()).isEqualTo(3);
     assertThat(lost.table("gaps", "code")).containsExactly("untracked-growth");
     assertThat(lastSize(lost, "untracked")).isBetween(180 * MIB, 300 * MIB);
+    assertThat(lastSize(lost, "tracked")).isBetween(15 * MIB, 24 * MIB);
     assertThat(Analyzer.run(losing.join()).out())
         .contains("What rose: untracked native memory by", "malloc=on");
 
     Outcome fragmented = Analyzer.run(fragmenting.join());
-    assertThat(fragmented.status()).as(fragmented.out()).isZero();
-    assertThat(fragmented.out()).contains("Fragmentation: malloc keeps", "MALLOC_ARENA_MAX");
+    assertThat(fragmented.status()).as(fragmented.out()).isEqualTo(3);
+    assertThat(fragmented.out())
+        .contains("gap: resident-growth", "Fragmentation: malloc keeps", "MALLOC_ARENA_MAX");
 
     JsonReport warm = JsonReport.of(warming.join());
     warm.assertClean();

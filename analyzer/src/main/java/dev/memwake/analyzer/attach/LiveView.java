@@ -62,7 +62,11 @@ public final class LiveView {
   private static void addResident(Resident resident, List<String> lines) {
     Resident.Sample first = resident.first();
     Resident.Sample last = resident.last();
-    lines.add(part(last.resident(), first.resident(), "resident, and the change since the attach"));
+    lines.add(
+        part(
+            last.residentBytes(),
+            first.residentBytes(),
+            "resident, and the change since the attach"));
     for (Resident.Part part : Resident.Part.values()) {
       if (last.of(part) != Amount.UNKNOWN) {
         long before = first.of(part) == Amount.UNKNOWN ? last.of(part) : first.of(part);

@@ -1,9 +1,13 @@
 package dev.memwake.analyzer.model;
 
+import dev.memwake.format.Frames;
 import dev.memwake.format.Kind;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +29,37 @@ public record Finding(
     List<Variant> variants,
     @Nullable Growth growth) {
 
+  /** One fault, before it is grouped with the others of its bug. */
+  public static Finding of(
+      Kind kind,
+      String source,
+      String site,
+      @Nullable String detectedSite,
+      boolean estimated,
+      Variant variant) {
+    String fingerprint =
+        fingerprint(kind, source, site, variant.caughtInTheAct() ? detectedSite : null);
+    return new Finding(
+        kind, source, fingerprint, site, detectedSite, estimated, List.of(variant), null);
+  }
+
+  public static Finding ofGrowth(
+      String source, String site, boolean estimated, List<Variant> variants, Growth growth) {
+    String fingerprint = fingerprint(Kind.GROWTH, source, site, null);
+    return new Finding(Kind.GROWTH, source, fingerprint, site, null, estimated, variants, growth);
+  }
+
+  /** A leak's cause is left out, since it depends on when the GC happened to run. */
+  private static String fingerprint(
+      Kind kind, String source, String site, @Nullable String faulty) {
+    String place = faulty == null ? "" : Frames.stable(faulty);
+    var checksum = new CRC32();
+    checksum.update(
+        String.join("\n", kind.label(), source, Frames.stable(site), place)
+            .getBytes(StandardCharsets.UTF_8));
+    return HexFormat.of().toHexDigits((int) checksum.getValue());
+  }
+
   /** The largest variant, which a report shows first. */
   public Variant first() {
     return variants.get(0);
@@ -40,9 +75,17 @@ public record Finding(
   /** The blocks from each line of the site's method, largest first. */
   public Map<String, Amount> lines() {
     Map<String, Amount> lines = new LinkedHashMap<>();
-    variants.forEach(
-        each -> lines.merge(each.siteStack().locate(site), each.amount(), Amount::plus));
+    variants.forEach(each -> lines.merge(lineOf(each), each.amount(), Amount::plus));
     return lines;
+  }
+
+  /** Growth in one holder may have variants from other sites than its own. */
+  private String lineOf(Variant variant) {
+    Stack stack = variant.siteStack();
+    String line = stack.locate(site);
+    return kind == Kind.GROWTH && line.equals(site) && !stack.frames().isEmpty()
+        ? stack.frames().get(0)
+        : line;
   }
 
   public Amount amount() {

@@ -9,6 +9,8 @@ package dev.memwake.analyzer.model;
  */
 public record Gap(String code, String message, boolean couldHideFinding) {
   public static final String UNTRACKED_GROWTH = "untracked-growth";
+  public static final String RESIDENT_GROWTH = "resident-growth";
+  public static final String POSSIBLY_LEAKED = "possibly-leaked";
 
   public static Gap hiding(String code, String message) {
     return new Gap(code, message, true);

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The live blocks that share a site, a source, a state and a holder.
  *
+ * @param reason why the blocks have their state, in a short sentence
  * @param heldBy null if it is not known
  * @param shares never empty, largest first
  */
@@ -15,6 +16,7 @@ public record LiveSite(
     String site,
     String source,
     State state,
+    String reason,
     @Nullable HeldBy heldBy,
     boolean estimated,
     List<Share> shares,

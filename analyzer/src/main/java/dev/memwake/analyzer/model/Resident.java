@@ -1,6 +1,8 @@
 package dev.memwake.analyzer.model;
 
 import dev.memwake.format.Labelled;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -8,7 +10,7 @@ import java.util.Map;
  * The operating system's count of one process's memory, beside what explains it.
  *
  * @param rose the parts that rose notably from the first sample to the last, the most first
- * @param fragmented whether malloc's free space is a large part, or rose throughout
+ * @param fragmented whether malloc's free space is a large part, or kept rising
  * @param processes how many had samples. This is the one with an unexplained rise, or the largest.
  */
 public record Resident(
@@ -39,13 +41,27 @@ public record Resident(
   /**
    * The sizes at one moment.
    *
-   * @param tracked the live bytes of every source, resident or not
-   * @param heap what the Java heap has committed, or {@link Amount#UNKNOWN}
-   * @param parts those that were measured. With {@link Part#UNTRACKED} they add up to the whole.
+   * @param trackedBytes the live bytes of every source, resident or not
+   * @param heapBytes what the Java heap has committed, or {@link Amount#UNKNOWN}
+   * @param parts {@link Amount#UNKNOWN} for those that were not measured. If {@link Part#UNTRACKED}
+   *     is known, they add up to the whole.
    */
-  public record Sample(long resident, long tracked, long heap, Map<Part, Long> parts) {
+  public record Sample(
+      long residentBytes, long trackedBytes, long heapBytes, Map<Part, Long> parts) {
     /** For a time at which the process did not run. */
     public static final Sample NONE = new Sample(0, 0, Amount.UNKNOWN, Map.of());
+
+    public Sample {
+      Map<Part, Long> all = new EnumMap<>(Part.class);
+      for (Part part : Part.values()) {
+        all.put(part, parts.getOrDefault(part, Amount.UNKNOWN));
+      }
+      parts = Collections.unmodifiableMap(all);
+    }
+
+    public boolean has(Part part) {
+      return of(part) != Amount.UNKNOWN;
+    }
 
     /** The part's bytes, or {@link Amount#UNKNOWN}. */
     public long of(Part part) {
@@ -54,7 +70,7 @@ public record Resident(
 
     /** The part's bytes, with an unknown size as zero. */
     public long known(Part part) {
-      return parts.getOrDefault(part, 0L);
+      return Math.max(0, of(part));
     }
   }
 }

@@ -104,7 +104,9 @@ public final class Suppressions {
     Growth growth = finding.growth();
     if (growth != null) {
       // Only the site has a rate, so its stacks get their share of it.
-      growth = new Growth(growth.perSecond() * finding.shareOf(variants), growth.over(), null);
+      growth =
+          new Growth(
+              growth.perSecond() * finding.shareOf(variants), growth.began(), growth.over(), null);
     }
     List<String> detected = variants.get(0).detected().stack().frames();
     return new Finding(

@@ -14,7 +14,11 @@ import java.util.stream.Stream;
 final class CrashLogParser {
   private static final Pattern HEADER =
       line("# +([A-Z][A-Za-z_ ]{1,40}) \\(.*\\bpid=(\\d{1,18}), tid=");
-  private static final Pattern ADDRESS = line("siginfo:.* si_addr: 0x(\\p{XDigit}{1,16})");
+
+  /** Windows has no {@code si_addr}, and says {@code reading address} or the like. */
+  private static final Pattern ADDRESS =
+      line("siginfo:.* (?:si_addr:|address) 0x(\\p{XDigit}{1,16})");
+
   private static final Pattern THREAD = line("Current thread .*?Thread \"(.*)\"");
   private static final Pattern REGISTER = Pattern.compile("\\w *=0x(\\p{XDigit}{16})");
   private static final Pattern JAVA_FRAME =
@@ -40,7 +44,9 @@ final class CrashLogParser {
 
   private CrashLog read(MatchResult header) {
     // On x86 the kernel gives no address if the pointer is not canonical, as one of fill never is.
-    boolean hidden = text.contains("(SI_KERNEL)");
+    // Linux then says SI_KERNEL, and Windows reports an address of all ones.
+    boolean hidden =
+        text.contains("(SI_KERNEL)") || text.contains("ing address 0xffffffffffffffff");
     Long address = hidden ? null : find(ADDRESS).map(CrashLogParser::number).orElse(null);
     Stream<Long> pointers =
         hidden
@@ -49,7 +55,7 @@ final class CrashLogParser {
                 .results()
                 .map(CrashLogParser::number)
             : Stream.ofNullable(address);
-    List<String> mixed = section("Native frames:");
+    List<String> mixed = mixedFrames();
     List<String> java = section("Java frames:");
     List<String> nativeFrames = nativeFrames(mixed);
     return new CrashLog(
@@ -60,6 +66,20 @@ final class CrashLogParser {
         find(THREAD).map(match -> match.group(1)).orElse(null),
         nativeFrames,
         javaFrames(java.isEmpty() ? mixed : java, !nativeFrames.isEmpty()));
+  }
+
+  /** Windows cannot walk from compiled Java code, whose frame is then only in the header. */
+  private List<String> mixedFrames() {
+    List<String> walked = section("Native frames:");
+    return walked.stream()
+            .anyMatch(
+                line ->
+                    JAVA_FRAME.matcher(line).lookingAt() || NATIVE_FRAME.matcher(line).lookingAt())
+        ? walked
+        : section("# Problematic frame:").stream()
+            .limit(1)
+            .map(line -> line.replaceFirst("^# ", ""))
+            .toList();
   }
 
   private List<String> section(String heading) {
@@ -84,7 +104,7 @@ final class CrashLogParser {
     return frames;
   }
 
-  /** A native method shows only as one that has no bytecode, or is at the start of it. */
+  /** The log does not mark native methods. One has 0 bytes, or calls C at bytecode index 0. */
   private static List<String> javaFrames(List<String> lines, boolean inNativeCode) {
     List<String> frames = new ArrayList<>();
     for (String line : lines) {

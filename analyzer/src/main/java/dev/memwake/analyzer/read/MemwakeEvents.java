@@ -7,7 +7,7 @@ import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
-import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.read.Fields.Malformed;
@@ -51,9 +51,9 @@ final class MemwakeEvents {
 
   IEventSink decoder(String name, Fields fields) {
     return switch (name) {
-      case "memwake.Allocate" -> steps(BlockStep.Type.ALLOCATE, fields);
-      case "memwake.Free" -> steps(BlockStep.Type.FREE, fields);
-      case "memwake.Reclassify" -> steps(BlockStep.Type.RECLASSIFY, fields);
+      case "memwake.Allocate" -> blockEvents(BlockEvent.Type.ALLOCATE, fields);
+      case "memwake.Free" -> blockEvents(BlockEvent.Type.FREE, fields);
+      case "memwake.Reclassify" -> blockEvents(BlockEvent.Type.RECLASSIFY, fields);
       case "memwake.Run" -> values -> run(fields.row(values));
       case "memwake.Revoke" -> values -> sink.accept(revoke(fields.row(values.clone())));
       case "memwake.Frame" -> values -> frame(fields.row(values));
@@ -87,7 +87,7 @@ final class MemwakeEvents {
     return sound;
   }
 
-  /** JMC uses its array of values again. */
+  /** It copies the values, since JMC reuses its array for the next event. */
   private IEventSink atChunkEnd(Fields fields, Function<Row, Event> decode) {
     return values -> {
       Row row = fields.row(values.clone());
@@ -95,7 +95,7 @@ final class MemwakeEvents {
     };
   }
 
-  /** There may be one for each block, and all but the first few have no stacks to wait for. */
+  /** There may be a fault event for each block, so those without stacks are not held back. */
   private void faultEvent(Fields fields, Object[] values) {
     Row row = fields.row(values);
     if (row.optionalText("allocatedAt") == null && row.optionalText("detectedAt") == null) {
@@ -126,7 +126,7 @@ final class MemwakeEvents {
     return values -> sink.accept(decode.apply(fields.row(values)));
   }
 
-  private IEventSink steps(BlockStep.Type type, Fields fields) {
+  private IEventSink blockEvents(BlockEvent.Type type, Fields fields) {
     int time = fields.index("startTime");
     int run = fields.index("run");
     int block = fields.index("block");
@@ -134,25 +134,25 @@ final class MemwakeEvents {
     int census = fields.index("census");
     int size = fields.index("size");
     int weight = fields.index("weight");
-    int address = type == BlockStep.Type.ALLOCATE ? fields.index("address") : -1;
-    int previous = type == BlockStep.Type.RECLASSIFY ? fields.index("previousOrigin") : -1;
+    int address = type == BlockEvent.Type.ALLOCATE ? fields.index("address") : -1;
+    int previous = type == BlockEvent.Type.RECLASSIFY ? fields.index("previousOrigin") : -1;
     int delay = fields.has("delay") ? fields.index("delay") : -1;
-    var step = new BlockStep();
-    step.type = type;
+    var event = new BlockEvent();
+    event.type = type;
     return values -> {
-      step.time = Fields.number(values[time]) - (delay < 0 ? 0 : Fields.number(values[delay]));
-      step.run = Fields.number(values[run]);
-      step.block = Fields.number(values[block]);
-      step.origin = (int) Fields.number(values[origin]);
-      step.census = Fields.number(values[census]);
-      step.size = size(Fields.number(values[size]));
-      step.weight = (float) Fields.quantity(values[weight]).doubleValue();
-      step.address = address < 0 ? 0 : Fields.number(values[address]);
-      step.previousOrigin = previous < 0 ? 0 : (int) Fields.number(values[previous]);
-      if (!Float.isFinite(step.weight) || step.weight <= 0) {
+      event.time = Fields.number(values[time]) - (delay < 0 ? 0 : Fields.number(values[delay]));
+      event.run = Fields.number(values[run]);
+      event.block = Fields.number(values[block]);
+      event.origin = (int) Fields.number(values[origin]);
+      event.census = Fields.number(values[census]);
+      event.size = size(Fields.number(values[size]));
+      event.weight = (float) Fields.quantity(values[weight]).doubleValue();
+      event.address = address < 0 ? 0 : Fields.number(values[address]);
+      event.previousOrigin = previous < 0 ? 0 : (int) Fields.number(values[previous]);
+      if (!Float.isFinite(event.weight) || event.weight <= 0) {
         throw new Malformed();
       }
-      sink.step(step);
+      sink.block(event);
     };
   }
 
@@ -191,7 +191,10 @@ final class MemwakeEvents {
         row.number("run"),
         row.number("census"),
         row.flag("exiting"),
-        row.has("judged") && row.flag("judged") ? row.time("startTime") : 0,
+        row.has("beforeShutdown") && row.flag("beforeShutdown"),
+        row.has("judged") && row.flag("judged"),
+        row.time("startTime"),
+        row.time("startTime") + (row.has("duration") ? row.nanos("duration") : 0),
         row.integer("liveSites"),
         row.integer("findings"),
         row.integer("gaps"),
@@ -207,9 +210,12 @@ final class MemwakeEvents {
         size(row.number("threadStacks")),
         size(row.number("mappedFiles")),
         Math.max(0, row.number("untouched")),
-        size(row.number("mallocFree")),
+        sizeIfAny(row, "trackedUntouched"),
+        // glibc always keeps something. Early recorders wrote 0 under another allocator.
+        row.number("mallocFree") > 0 ? row.number("mallocFree") : Amount.UNKNOWN,
         size(row.number("nativeOverhead")),
         size(row.number("heapOverhead")),
+        sizeIfAny(row, "quarantine"),
         row.flag("tracksMalloc"));
   }
 
@@ -245,6 +251,7 @@ final class MemwakeEvents {
         row.number("census"),
         origin(row),
         amount(row),
+        row.optionalText("reason"),
         heldBy(row),
         trace(row, "handled"),
         row.textIfSet("blockIds"));
@@ -317,6 +324,10 @@ final class MemwakeEvents {
 
   private static Amount amount(Row row) {
     return new Amount(row.number("blocks"), size(row.number("bytes")));
+  }
+
+  private static long sizeIfAny(Row row, String field) {
+    return row.has(field) ? size(row.number(field)) : Amount.UNKNOWN;
   }
 
   private static long size(long bytes) {

@@ -18,15 +18,15 @@ final class Coverage {
   private Event.@Nullable RunMark first;
   private long lowestCount = Long.MAX_VALUE;
   private long highestCount;
-  private long stepsSeen;
+  private long blockEventsSeen;
   private long lastChunkStart = Long.MIN_VALUE;
   private boolean lastChunkWhole;
   private boolean lastChunkClosed;
   private boolean lossSinceCensus;
   private boolean crashed;
 
-  void countStep() {
-    stepsSeen++;
+  void countBlockEvent() {
+    blockEventsSeen++;
   }
 
   void add(Gap gap) {
@@ -44,7 +44,7 @@ final class Coverage {
     count(end.blockEvents());
   }
 
-  /** Takes a chunk, whether a newer whole census came in it, and what its JVM said. */
+  /** Takes a chunk, whether a whole census closed it, and what its JVM said. */
   void endChunk(ChunkSpan chunk, boolean closed, List<Event> jvmEvents) {
     crashed |= jvmEvents.stream().anyMatch(Event.Crash.class::isInstance);
     if (chunk.start() >= lastChunkStart) {
@@ -72,18 +72,20 @@ final class Coverage {
         && (first.agent() || first.blocksBefore() == 0);
   }
 
-  /** Each chunk opens with a Run event, so to have none is itself a loss. */
+  /** Each chunk opens with a Run event, so a recording without one has lost events. */
   boolean lostEvents() {
     return first == null || lost() > 0;
   }
 
   private long lost() {
-    return highestCount < lowestCount ? 0 : Math.max(0, highestCount - lowestCount - stepsSeen);
+    return highestCount < lowestCount
+        ? 0
+        : Math.max(0, highestCount - lowestCount - blockEventsSeen);
   }
 
-  Run.Ending ending(CensusBook censuses) {
-    CensusBook.Whole census = censuses.latest();
-    if (census != null && census.end().exiting()) {
+  Run.Ending ending(Censuses censuses) {
+    Census census = censuses.latest();
+    if (census != null && census.event().exiting()) {
       return Run.Ending.EXITED;
     }
     if (crashed) {
@@ -92,7 +94,7 @@ final class Coverage {
     return lastChunkClosed ? Run.Ending.RUNNING : Run.Ending.UNKNOWN;
   }
 
-  List<Gap> gaps(CensusBook censuses) {
+  List<Gap> gaps(Censuses censuses) {
     List<Gap> gaps = new ArrayList<>(reported);
     start(censuses.latest() != null).ifPresent(gaps::add);
     end(censuses).ifPresent(gaps::add);
@@ -134,7 +136,7 @@ final class Coverage {
     return Optional.of(Gap.harmless(rolledOver ? "rolled-over" : "late-start", cause + effect));
   }
 
-  private Optional<Gap> end(CensusBook censuses) {
+  private Optional<Gap> end(Censuses censuses) {
     Run.Ending ending = ending(censuses);
     if (censuses.endsBroken() || (ending == Run.Ending.UNKNOWN && lastChunkWhole)) {
       return Optional.of(

@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.growth.Levels;
 import java.util.Arrays;
 
 /** Values over time in a fixed number of steps, which widen as the recording gets longer. */
@@ -60,16 +61,28 @@ final class Curve {
     values[step(to)] -= amount;
   }
 
-  /** The values of the steps up to the one that holds {@code end}. */
-  double[] upTo(long end) {
+  Curve copy() {
+    var copy = new Curve(start, merge);
+    System.arraycopy(values, 0, copy.values, 0, STEPS);
+    copy.widthBits = widthBits;
+    copy.current = current;
+    copy.level = level;
+    copy.lastMove = lastMove;
+    return copy;
+  }
+
+  /**
+   * The values of the steps that are over by {@code end}, and for a level, of the one under way.
+   */
+  Levels upTo(long end) {
     extendTo(end);
-    double[] result = Arrays.copyOf(values, step(end) + 1);
+    double[] result = Arrays.copyOf(values, Math.max(1, step(end) + (merge == Merge.SUM ? 0 : 1)));
     if (merge == Merge.SUM) {
       for (int i = 1; i < result.length; i++) {
         result[i] += result[i - 1];
       }
     }
-    return result;
+    return new Levels(start, end, result);
   }
 
   /** The level at a time: exact after the last move, and else the value of its step. */

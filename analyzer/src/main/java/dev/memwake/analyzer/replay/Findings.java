@@ -1,55 +1,37 @@
 package dev.memwake.analyzer.replay;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
 import dev.memwake.analyzer.model.Variant;
-import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.Cause;
 import dev.memwake.format.Frames;
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.CRC32;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
 
 /** Groups faults into one finding for each bug. */
 final class Findings {
+  /** The JDK's own tables hold blocks of every cause. */
+  private static final Pattern STATIC_OF_THE_JDK = Pattern.compile("static (java|jdk|sun)\\.");
+
+  /** Corruption comes first. Leaks and growth rank together, by size. */
   private static final Comparator<Finding> WORST_FIRST =
-      Comparator.comparing(Finding::kind)
+      Comparator.comparing(
+              (Finding finding) -> finding.kind() == Kind.GROWTH ? Kind.LEAK : finding.kind())
           .thenComparing(Finding::amount, Amount.LARGEST_FIRST)
           .thenComparing(Finding::site)
           .thenComparing(Finding::fingerprint);
 
   private Findings() {}
 
-  static Finding of(Event.Fault fault) {
-    String faultyLine = fault.variant().caughtInTheAct() ? fault.detectedSite() : null;
-    return new Finding(
-        fault.kind(),
-        fault.source(),
-        fingerprint(identity(fault.kind(), fault.source(), fault.site(), faultyLine)),
-        fault.site(),
-        fault.detectedSite(),
-        fault.estimated(),
-        List.of(fault.variant()),
-        null);
-  }
-
-  static Finding growth(
-      String source, String site, boolean estimated, List<Variant> variants, Growth growth) {
-    String fingerprint = fingerprint(identity(Kind.GROWTH, source, site, null));
-    return new Finding(Kind.GROWTH, source, fingerprint, site, null, estimated, variants, growth);
-  }
-
-  /** One finding for each fingerprint, worst first. */
+  /** One finding for each fingerprint, and for each collection that grows, worst first. */
   static List<Finding> grouped(List<Finding> parts) {
     Map<List<Object>, List<Finding>> groups = new LinkedHashMap<>();
     for (Finding part : parts) {
@@ -57,7 +39,32 @@ final class Findings {
       List<Object> key = List.of(part.fingerprint(), Frames.stable(part.site()));
       groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(part);
     }
-    return groups.values().stream().map(Findings::merged).sorted(WORST_FIRST).toList();
+    Map<Object, List<Finding>> causes = new LinkedHashMap<>();
+    groups.values().stream()
+        .map(Findings::merged)
+        .sorted(WORST_FIRST)
+        .forEach(
+            finding ->
+                causes.computeIfAbsent(causeOf(finding), unused -> new ArrayList<>()).add(finding));
+    return causes.values().stream().map(Findings::merged).sorted(WORST_FIRST).toList();
+  }
+
+  /** Sites that fill the same collection have one cause, which is that nothing bounds it. */
+  private static Object causeOf(Finding finding) {
+    HeldBy holder = finding.first().heldBy();
+    List<String> path = holder == null ? List.of() : holder.steps();
+    int collection = path.size() - 1;
+    while (collection > 0 && !path.get(collection).startsWith(HeldBy.ELEMENT)) {
+      collection--;
+    }
+    boolean shared =
+        finding.kind() == Kind.GROWTH
+            && collection > 0
+            && path.get(0).startsWith(HeldBy.STATIC)
+            && !STATIC_OF_THE_JDK.matcher(path.get(0)).lookingAt();
+    return shared
+        ? path.subList(0, collection + 1)
+        : List.of(finding.fingerprint(), finding.site());
   }
 
   private static Finding merged(List<Finding> parts) {
@@ -79,9 +86,13 @@ final class Findings {
     Finding lead = owners.getOrDefault(key(largestFirst.get(0)), parts.get(0));
     Growth growth = lead.growth();
     if (growth != null) {
-      double rate =
-          parts.stream().mapToDouble(p -> p.growth() == null ? 0 : p.growth().perSecond()).sum();
-      growth = new Growth(rate, growth.over(), growth.ages());
+      // A rate in blocks cannot be added to one in bytes.
+      growth =
+          growth.atRate(
+              parts.stream()
+                  .filter(part -> part.amount().sized() == lead.amount().sized())
+                  .mapToDouble(part -> part.growth() == null ? 0 : part.growth().perSecond())
+                  .sum());
     }
     return new Finding(
         lead.kind(),
@@ -94,7 +105,7 @@ final class Findings {
         growth);
   }
 
-  /** Only a shortage has variants from other sites than its own. */
+  /** An out-of-memory finding also has variants from other sites, which must not lead it. */
   private static boolean isAt(String site, Variant variant) {
     return variant.cause() != Cause.LIMIT || !variant.siteStack().locate(site).equals(site);
   }
@@ -109,17 +120,5 @@ final class Findings {
         variant.example().historyId(),
         variant.freed().stack(),
         variant.detected().stack());
-  }
-
-  /** A leak's cause is left out, since it depends on when the GC happened to run. */
-  private static String identity(Kind kind, String source, String site, @Nullable String faulty) {
-    String place = faulty == null ? "" : Frames.stable(faulty);
-    return String.join("\n", kind.label(), source, Frames.stable(site), place);
-  }
-
-  private static String fingerprint(String identity) {
-    var checksum = new CRC32();
-    checksum.update(identity.getBytes(UTF_8));
-    return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 }

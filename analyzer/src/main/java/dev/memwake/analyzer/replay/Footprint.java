@@ -1,6 +1,8 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.format.State;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -13,7 +15,7 @@ final class Footprint {
   final long start;
 
   private final Map<String, Curve> bySource = new TreeMap<>();
-  private final Map<Trend.Key, Trend> trends = new LinkedHashMap<>();
+  private final Map<SiteHistory.Key, SiteTrend> trends = new LinkedHashMap<>();
   private double bytes;
   private double blocks;
   private double peakBytes;
@@ -33,7 +35,7 @@ final class Footprint {
       origin.atPeak.set(origin.live);
       origin.peakNumber = peakNumber;
     }
-    Trend trend = trendOf(origin, time);
+    SiteTrend trend = trendOf(origin, time);
     if (trend != null) {
       trend.floor.move(time, trend.measure(moreBlocks, moreBytes));
       trend.sourceCeiling.move(time, moreBytes);
@@ -78,7 +80,7 @@ final class Footprint {
     return peakTime;
   }
 
-  Collection<Trend> trends() {
+  Collection<SiteTrend> trends() {
     return trends.values();
   }
 
@@ -86,24 +88,25 @@ final class Footprint {
     return bySource;
   }
 
-  private void noteDrift(@Nullable Trend trend, long time, double moreBlocks, double moreBytes) {
+  private void noteDrift(
+      @Nullable SiteTrend trend, long time, double moreBlocks, double moreBytes) {
     if (trend != null && time > start) {
       trend.drift = Math.max(trend.drift, Math.abs(trend.measure(moreBlocks, moreBytes)));
     }
   }
 
-  private @Nullable Trend trendOf(Origin origin, long time) {
+  private @Nullable SiteTrend trendOf(Origin origin, long time) {
     if (origin.trend == null && origin.described()) {
-      Origin.Description about = origin.description;
+      BlockOrigin about = origin.description;
       var key =
-          new Trend.Key(
+          new SiteHistory.Key(
               about.site(),
               about.source(),
               origin.state == State.POOL || origin.overhead,
               origin.sized);
 
       Curve ceiling = bySource.computeIfAbsent(about.source(), unused -> Curve.ceiling(start));
-      Trend trend = trends.computeIfAbsent(key, unused -> new Trend(key, start, ceiling));
+      SiteTrend trend = trends.computeIfAbsent(key, unused -> new SiteTrend(key, start, ceiling));
       trend.origins.add(origin);
       trend.floor.move(time, trend.measure(origin.live.blocks, origin.live.bytes));
       ceiling.move(time, origin.live.bytes);

@@ -4,19 +4,25 @@ import com.carrotsearch.hppc.LongArrayList;
 import dev.memwake.analyzer.model.Ages;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.BlockList;
+import dev.memwake.analyzer.model.BlockOrigin;
+import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.State;
+import dev.memwake.format.Units;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +34,16 @@ final class Inventory {
     }
   }
 
+  // C code often takes over a few small blocks, and frees them unseen.
+  private static final int FEW_BLOCKS = 16;
+  private static final long LARGE_BYTES = 1 << 20;
+
   private final List<RunReplay> runs;
 
   Inventory(List<RunReplay> runs) {
     this.runs = runs;
-    // Where a census has fewer blocks than the table, a Free was lost, and nothing says whose.
+    // If a census has fewer blocks than the table, a Free was lost. Nothing says which block it
+    // ended, so none of that origin's blocks can be listed.
     for (RunReplay run : runs) {
       Set<Origin> doubtful =
           run.origins.stream().filter(origin -> surplus(origin) > 0).collect(Collectors.toSet());
@@ -42,29 +53,15 @@ final class Inventory {
     }
   }
 
-  static @Nullable Ages ages(List<BlockTable.Entry> blocks, long end) {
-    return ages(blocks.stream().mapToLong(block -> end - block.birth()).toArray());
-  }
-
-  private static @Nullable Ages ages(long[] nanos) {
-    if (nanos.length == 0) {
-      return null;
-    }
-    Arrays.sort(nanos);
-    return new Ages(
-        nanos.length,
-        Duration.ofNanos(nanos[0]),
-        Duration.ofNanos(nanos[nanos.length / 2]),
-        Duration.ofNanos(nanos[nanos.length - 1]));
-  }
-
   List<LiveSite> liveSites() {
     Map<Row, List<Origin>> rows = new LinkedHashMap<>();
     Map<Row, LongArrayList> ages = new HashMap<>();
+    Map<Origin, String> reasons = new HashMap<>();
     for (RunReplay run : runs) {
       for (Origin origin : run.origins) {
         if (origin.liveAmount().blocks() > 0) {
           rows.computeIfAbsent(Row.of(origin), unused -> new ArrayList<>()).add(origin);
+          reasons.put(origin, Reasons.of(origin, run));
         }
       }
       List<LongArrayList> agesByOrigin =
@@ -75,12 +72,37 @@ final class Inventory {
           block -> agesByOrigin.get(block.origin().index).add(run.end - block.birth()));
     }
     return rows.entrySet().stream()
-        .map(row -> liveSite(row.getKey(), row.getValue(), ages.get(row.getKey())))
+        .map(row -> liveSite(row.getKey(), row.getValue(), reasons, ages.get(row.getKey())))
         .sorted(
             Comparator.comparing(LiveSite::state)
                 .thenComparing(LiveSite::amount, Amount.LARGEST_FIRST)
                 .thenComparing(LiveSite::site))
         .toList();
+  }
+
+  /** The gap for blocks that are too many or too large to be left in doubt. */
+  static Optional<Gap> possiblyLeaked(List<LiveSite> live, Set<String> sitesWithFindings) {
+    Map<String, Amount> bySite =
+        live.stream()
+            .filter(
+                row ->
+                    row.state() == State.POSSIBLY_LEAKED && !sitesWithFindings.contains(row.site()))
+            .collect(
+                Collectors.toMap(LiveSite::site, LiveSite::amount, Amount::plus, TreeMap::new));
+    boolean large = Amount.sum(bySite.values(), amount -> amount).knownBytes() >= LARGE_BYTES;
+    return bySite.entrySet().stream()
+        .filter(site -> large || site.getValue().blocks() > FEW_BLOCKS)
+        .min(Map.Entry.comparingByValue(Amount.LARGEST_FIRST))
+        .map(
+            site ->
+                Gap.hiding(
+                    Gap.POSSIBLY_LEAKED,
+                    site.getKey()
+                        + " has "
+                        + Units.count(site.getValue().blocks(), "block")
+                        + " that may be leaked, but the proof is missing: its live row says why. Record"
+                        + " again from the start, with no sampling and with stacks=all. If C code may"
+                        + " free them, async-profiler's nativemem mode sees those frees."));
   }
 
   BlockList blockList() {
@@ -107,10 +129,11 @@ final class Inventory {
     return Math.abs(difference) < rounding ? 0 : (int) Math.signum(difference);
   }
 
-  private static LiveSite liveSite(Row row, List<Origin> origins, @Nullable LongArrayList ages) {
+  private static LiveSite liveSite(
+      Row row, List<Origin> origins, Map<Origin, String> reasons, @Nullable LongArrayList ages) {
     Map<List<Object>, LiveSite.Share> shares = new LinkedHashMap<>();
     for (Origin origin : origins) {
-      Origin.Description about = origin.description;
+      BlockOrigin about = origin.description;
       shares.merge(
           List.of(about.allocated().stack(), origin.handled.stack(), String.valueOf(about.type())),
           new LiveSite.Share(about.allocated(), origin.handled, about.type(), origin.liveAmount()),
@@ -118,20 +141,23 @@ final class Inventory {
               new LiveSite.Share(
                   a.allocated(), a.handled(), a.type(), a.amount().plus(b.amount())));
     }
+    Origin largest =
+        Collections.min(origins, Comparator.comparing(Origin::liveAmount, Amount.LARGEST_FIRST));
     return new LiveSite(
         row.site(),
         row.source(),
         row.state(),
+        Objects.requireNonNull(reasons.get(largest)),
         row.heldBy(),
         origins.stream().anyMatch(origin -> origin.description.estimated()),
         shares.values().stream()
             .sorted(Comparator.comparing(LiveSite.Share::amount, Amount.LARGEST_FIRST))
             .toList(),
-        ages == null ? null : ages(ages.toArray()));
+        ages == null ? null : Ages.of(ages.toArray()));
   }
 
   private static BlockList.Block block(RunReplay run, BlockTable.Entry entry) {
-    Origin.Description about = entry.origin().description;
+    BlockOrigin about = entry.origin().description;
     return new BlockList.Block(
         run.id,
         entry.id(),

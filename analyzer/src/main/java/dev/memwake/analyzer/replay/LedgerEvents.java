@@ -1,8 +1,9 @@
 package dev.memwake.analyzer.replay;
 
 import com.carrotsearch.hppc.IntIntHashMap;
+import dev.memwake.analyzer.crash.CrashEvidence;
 import dev.memwake.analyzer.model.Amount;
-import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.State;
 import java.util.ArrayList;
@@ -19,47 +20,47 @@ final class LedgerEvents {
   /** The address of an Allocate, or the previous origin of a Reclassify. */
   static final int EXTRA = 5;
 
-  /** Twice the step's type, plus one if a census has already counted it. */
+  /** Twice the event's type, plus one if a census has already counted it. */
   static final int TYPE = 6;
 
   final List<Origin> origins = new ArrayList<>();
-  final TimeOrder steps = new TimeOrder(TYPE + 1);
-  final CensusBook censuses = new CensusBook();
-  final FaultBook faults = new FaultBook();
+  final TimeOrder pending = new TimeOrder(TYPE + 1);
+  final Censuses censuses = new Censuses();
+  final RecordedFaults faults = new RecordedFaults();
   final Coverage coverage = new Coverage();
-  final CrashBook crashes = new CrashBook();
+  final CrashEvidence crashes = new CrashEvidence();
 
   private final IntIntHashMap indexes = new IntIntHashMap();
   private final long[] row = new long[TYPE + 1];
 
-  void add(BlockStep step) {
-    coverage.countStep();
-    int index = indexOf(step.origin);
+  void add(BlockEvent event) {
+    coverage.countBlockEvent();
+    int index = indexOf(event.origin);
     Origin origin = origins.get(index);
-    origin.sized &= step.size != Amount.UNKNOWN;
-    double bytes = Math.max(0, step.size) * (double) step.weight;
-    boolean counted = censuses.includes(step.census);
+    origin.sized &= event.size != Amount.UNKNOWN;
+    double bytes = Math.max(0, event.size) * (double) event.weight;
+    boolean counted = censuses.includes(event.census);
     if (!counted) {
-      int sign = step.type == BlockStep.Type.FREE ? -1 : 1;
-      censuses.change(step.census, origin, sign * step.weight, sign * bytes);
+      int sign = event.type == BlockEvent.Type.FREE ? -1 : 1;
+      censuses.change(event.census, origin, sign * event.weight, sign * bytes);
     }
-    if (step.type == BlockStep.Type.ALLOCATE) {
-      origin.allocated.add(step.weight, bytes);
-      row[EXTRA] = step.address;
-    } else if (step.type == BlockStep.Type.RECLASSIFY) {
-      int previous = indexOf(step.previousOrigin);
+    if (event.type == BlockEvent.Type.ALLOCATE) {
+      origin.allocated.add(event.weight, bytes);
+      row[EXTRA] = event.address;
+    } else if (event.type == BlockEvent.Type.RECLASSIFY) {
+      int previous = indexOf(event.previousOrigin);
       row[EXTRA] = previous;
       if (!counted) {
-        censuses.change(step.census, origins.get(previous), -step.weight, -bytes);
+        censuses.change(event.census, origins.get(previous), -event.weight, -bytes);
       }
     }
-    row[TIME] = step.time;
-    row[BLOCK] = step.block;
-    row[SIZE] = step.size;
-    row[WEIGHT_BITS] = Float.floatToRawIntBits(step.weight);
+    row[TIME] = event.time;
+    row[BLOCK] = event.block;
+    row[SIZE] = event.size;
+    row[WEIGHT_BITS] = Float.floatToRawIntBits(event.weight);
     row[ORIGIN] = index;
-    row[TYPE] = 2L * LedgerReplay.TYPES.indexOf(step.type) + (counted ? 1 : 0);
-    steps.add(row);
+    row[TYPE] = 2L * LedgerReplay.TYPES.indexOf(event.type) + (counted ? 1 : 0);
+    pending.add(row);
   }
 
   void add(Event.OfRun event) {
@@ -70,8 +71,7 @@ final class LedgerEvents {
       Origin origin = origin(live.origin());
       boolean known = origin.described();
       origin.describe(live.origin());
-      // A row has a verdict on some of the blocks, which must not be taken for their state till
-      // then.
+      // A row's state is a verdict at the census, and not the state that its blocks were born in.
       if (!known && live.origin().state() != State.POOL) {
         origin.state = State.LIVE;
       }
@@ -80,7 +80,7 @@ final class LedgerEvents {
     } else if (event instanceof Event.Fault fault) {
       faults.add(fault);
       if (fault.census() > 0) {
-        censuses.finding(fault.census(), fault.finding());
+        censuses.finding(fault.census(), fault.id());
       }
     } else if (event instanceof Event.GapRow gap) {
       coverage.add(gap.gap());
@@ -93,7 +93,7 @@ final class LedgerEvents {
     } else if (event instanceof Event.RunMark mark) {
       coverage.add(mark);
     } else if (event instanceof Event.Program program) {
-      crashes.program = program;
+      crashes.add(program);
     } else if (event instanceof Event.Revoke revoke) {
       crashes.add(revoke);
     }

@@ -1,28 +1,34 @@
 package dev.memwake.analyzer.replay;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
+import dev.memwake.analyzer.crash.Suspect;
+import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.analyzer.resident.ProcessSamples;
 import dev.memwake.format.BlockIds;
 import dev.memwake.format.Packages;
 import dev.memwake.format.State;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Replays one of the recorder's ledgers, and holds it to each whole census. */
 final class LedgerReplay extends RunReplay {
-  static final List<BlockStep.Type> TYPES = List.of(BlockStep.Type.values());
+  static final List<BlockEvent.Type> TYPES = List.of(BlockEvent.Type.values());
 
   /** A JVM takes about this long to reach a recording that is named on its command line. */
   private static final long START_UP_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -33,7 +39,7 @@ final class LedgerReplay extends RunReplay {
   private final LedgerEvents events;
 
   /**
-   * Blocks whose later step came first, which ties and clocks allow: the origin that a Reclassify
+   * Blocks whose later event came first, which ties and clocks allow: the origin that a Reclassify
    * named, or null after a Free. Most were born before the recording, so they last two chunks.
    */
   private LongObjectHashMap<@Nullable Origin> ahead = new LongObjectHashMap<>();
@@ -43,11 +49,14 @@ final class LedgerReplay extends RunReplay {
   /** Whether the level includes the blocks from before the recording. */
   private boolean levelKnown;
 
+  /** The census of the shutdown's start, until the replay has reached that time. */
+  private @Nullable Census awaitedShutdown;
+
   private boolean firstChunk = true;
   private List<Finding> ofCrash = List.of();
   private boolean crashWasCaught;
 
-  LedgerReplay(long run, LedgerEvents events, ProcessLog process, long start) {
+  LedgerReplay(long run, LedgerEvents events, ProcessSamples process, long start) {
     super(HexFormat.of().toHexDigits(run), process, events.origins, start);
     this.events = events;
   }
@@ -64,68 +73,70 @@ final class LedgerReplay extends RunReplay {
       }
     }
     collections.settle();
-    CensusBook.Whole census = events.censuses.advance() ? events.censuses.latest() : null;
+    List<Census> censuses = events.censuses.advance();
+    Census census = censuses.isEmpty() ? null : censuses.get(censuses.size() - 1);
+    for (Census each : censuses) {
+      if (each.event().beforeShutdown()) {
+        shutdownAt = Math.max(footprint.start, Math.min(end, each.event().start()));
+        awaitedShutdown = each;
+      }
+    }
     if (firstChunk && census != null && !events.coverage.fromTheStart()) {
       footprint.correct(origins, events.censuses.liveAtFirst(census), footprint.start);
       levelKnown = true;
     }
     firstChunk = false;
-    events.steps.drain(
+    events.pending.drain(
         row -> table.prefetch(row[LedgerEvents.BLOCK]),
         row -> apply(row, chunk.clamp(row[LedgerEvents.TIME])));
+    reach(Long.MAX_VALUE);
     if (census != null) {
       footprint.correct(origins, events.censuses.liveNow(census), end);
 
       levelKnown = true;
       forgetStaleBlocks();
     }
-    events.coverage.endChunk(chunk, census != null, jvmEvents);
+    events.coverage.endChunk(chunk, census != null && !census.event().beforeShutdown(), jvmEvents);
     aheadBefore = ahead;
     ahead = new LongObjectHashMap<>();
   }
 
   /** Gives the live blocks the states and holders that the last census has for them. */
   void applyVerdicts() {
-    CensusBook.Whole census = events.censuses.latest();
+    Census census = events.censuses.latest();
     if (census == null) {
       return;
     }
-    if (census.end().judgedAt() > 0) {
-      judgedAt = Math.max(footprint.start, Math.min(end, census.end().judgedAt()));
+    if (census.event().judged()) {
+      judgedAt = Math.max(footprint.start, Math.min(end, census.event().start()));
     }
+    setApartBlocksBornAfter(census);
     census.rows().forEach(this::applyVerdicts);
   }
 
   @Override
   long pid() {
-    return Math.max(super.pid(), events.crashes.program.pid());
+    return Math.max(super.pid(), events.crashes.pid());
   }
 
   /** Call it once, if its JVM crashed. */
   void explainCrash(@Nullable CrashLog log, Packages named) {
     events.coverage.noteCrash();
-    CrashBook book = events.crashes;
-    Stream<CrashJudge.Block> live =
+    Stream<Suspect> live =
         table.all().stream()
             .filter(block -> block.address() != 0 && block.size() >= 0)
             .map(
                 block ->
-                    new CrashJudge.Block(
-                        block.origin(), block.address(), block.size(), block.birth(), null));
-    Stream<CrashJudge.Block> released =
-        book.revoked.stream()
-            .map(
-                block ->
-                    new CrashJudge.Block(
-                        events.origin(block.origin()),
+                    new Suspect(
+                        block.origin().description,
                         block.address(),
                         block.size(),
-                        block.time(),
-                        block.freed()));
-    List<String> own = named.isEmpty() ? book.program.packages() : named.names();
+                        block.birth(),
+                        null));
+    IntFunction<BlockOrigin> byNumber = number -> events.origin(number).description;
     ofCrash =
-        new CrashJudge(log, book.crash, pid(), own)
-            .judge(Stream.concat(live, released), recordedFindings()).stream().toList();
+        events.crashes.explain(log, pid(), named, live, byNumber, recordedFindings()).stream()
+            .toList();
     crashWasCaught = ofCrash.isEmpty();
   }
 
@@ -133,13 +144,37 @@ final class LedgerReplay extends RunReplay {
     for (Event.LiveRow row : rows) {
       String ids = row.blockIds();
       if (ids != null) {
-        Origin part = origin.split(origins.size(), row);
-        origins.add(part);
+        Origin part = sibling(origin);
+        part.judgeAs(row);
+        origin.transfer(part, (double) row.amount().blocks(), (double) row.amount().knownBytes());
         BlockIds.read(
             ids, (long) Math.ceil(origin.listed + part.live.blocks), id -> move(id, origin, part));
       }
     }
     rows.stream().filter(row -> row.blockIds() == null).forEach(origin::judgeAs);
+  }
+
+  /** A census says nothing of the blocks that were born after it. */
+  private void setApartBlocksBornAfter(Census census) {
+    List<BlockTable.Entry> later = new ArrayList<>();
+    table.forEach(
+        block -> {
+          if (block.birth() > census.event().end() && census.rows().containsKey(block.origin())) {
+            later.add(block);
+          }
+        });
+    Map<Origin, Origin> unjudged = new HashMap<>();
+    for (BlockTable.Entry block : later) {
+      Origin sibling = unjudged.computeIfAbsent(block.origin(), this::sibling);
+      block.origin().transfer(sibling, block.weight(), block.bytes());
+      table.put(block.movedTo(sibling));
+    }
+  }
+
+  private Origin sibling(Origin origin) {
+    Origin sibling = origin.sibling(origins.size());
+    origins.add(sibling);
+    return sibling;
   }
 
   private void move(long block, Origin from, Origin to) {
@@ -149,7 +184,16 @@ final class LedgerReplay extends RunReplay {
     }
   }
 
+  /** Takes the sites' histories just before the first event of the shutdown. */
+  private void reach(long time) {
+    if (awaitedShutdown != null && time > shutdownAt) {
+      beforeShutdown = SiteHistories.beforeShutdown(this, awaitedShutdown);
+      awaitedShutdown = null;
+    }
+  }
+
   private void apply(long[] row, long time) {
+    reach(time);
     long block = row[LedgerEvents.BLOCK];
     Origin origin = origins.get((int) row[LedgerEvents.ORIGIN]);
     float weight = Float.intBitsToFloat((int) row[LedgerEvents.WEIGHT_BITS]);
@@ -157,10 +201,10 @@ final class LedgerReplay extends RunReplay {
     long extra = row[LedgerEvents.EXTRA];
     double bytes = Math.max(0, size) * (double) weight;
     boolean counted = (row[LedgerEvents.TYPE] & 1) != 0;
-    BlockStep.Type type = TYPES.get((int) (row[LedgerEvents.TYPE] >> 1));
+    BlockEvent.Type type = TYPES.get((int) (row[LedgerEvents.TYPE] >> 1));
     // Where the level started from nothing, it is exactly the blocks in the table.
     boolean byEvents = levelKnown && !counted;
-    if (type == BlockStep.Type.ALLOCATE) {
+    if (type == BlockEvent.Type.ALLOCATE) {
       born(new BlockTable.Entry(block, time, extra, size, weight, origin), time);
       if (byEvents) {
         footprint.move(origin, time, weight, bytes);
@@ -168,10 +212,10 @@ final class LedgerReplay extends RunReplay {
       return;
     }
     if (byEvents) {
-      Origin from = type == BlockStep.Type.FREE ? origin : origins.get((int) extra);
+      Origin from = type == BlockEvent.Type.FREE ? origin : origins.get((int) extra);
       footprint.move(from, time, -weight, -bytes);
     }
-    if (type == BlockStep.Type.FREE) {
+    if (type == BlockEvent.Type.FREE) {
       freed(block, origin, time, weight, bytes);
     } else {
       reclassified(block, origin, time);
@@ -202,7 +246,13 @@ final class LedgerReplay extends RunReplay {
   }
 
   private void ownerDied(BlockTable.Entry entry, long noticed) {
-    coverSeenAlive(entry, collections.lastSurvivedBeforeDeath(entry.birth(), noticed));
+    SiteTrend trend = entry.origin().trend;
+    long seen = collections.lastSurvivedBeforeDeath(entry.birth(), noticed);
+    if (trend != null && seen != GcHistory.NEVER && !entry.origin().outlivesCollections()) {
+      trend
+          .deadSeenAlive()
+          .cover(entry.birth(), seen, trend.measure(entry.weight(), entry.bytes()));
+    }
   }
 
   private void reclassified(long block, Origin origin, long time) {
@@ -270,7 +320,7 @@ final class LedgerReplay extends RunReplay {
       notes.add("It crashed at the very access that is reported above.");
     }
     boolean late =
-        process.jvm.start() > 0 && footprint.start - process.jvm.start() > START_UP_NANOS;
+        process.jvm().start() > 0 && footprint.start - process.jvm().start() > START_UP_NANOS;
     if (late && events.coverage.agent() && events.coverage.fromTheStart()) {
       notes.add("The recording began after the JVM, and the agent knows no block from before it.");
     }
@@ -290,7 +340,7 @@ final class LedgerReplay extends RunReplay {
   }
 
   @Override
-  double noise(Trend trend) {
+  double noise(SiteTrend trend) {
     return 0;
   }
 }

@@ -9,6 +9,7 @@ import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.NativeStack;
+import dev.memwake.analyzer.resident.ProcessSamples;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,12 +38,12 @@ final class MallocReplay extends RunReplay {
   private boolean broken;
   private boolean lastChunkWhole;
 
-  MallocReplay(int number, ProcessLog process, long start, KnownCode code) {
+  MallocReplay(int number, ProcessSamples process, long start, KnownCode code) {
     super("malloc-" + number, process, new ArrayList<>(), start);
     this.code = code;
   }
 
-  void endChunk(MallocSteps events, ChunkSpan chunk, List<Event> jvmEvents) {
+  void endChunk(PendingMallocs events, ChunkSpan chunk, List<Event> jvmEvents) {
     for (Event event : jvmEvents) {
       if (event instanceof Event.MallocInterval setting) {
         interval = setting.bytes();
@@ -58,32 +59,35 @@ final class MallocReplay extends RunReplay {
       }
     }
     events.forgetStacks();
-    events.steps.drain(
-        row -> table.prefetch(row[MallocSteps.ADDRESS]),
-        row -> apply(row, chunk.clamp(row[MallocSteps.TIME])));
+    events.pending.drain(
+        row -> table.prefetch(row[PendingMallocs.ADDRESS]),
+        row -> apply(row, chunk.clamp(row[PendingMallocs.TIME])));
     lastChunkWhole = chunk.whole();
   }
 
   private void apply(long[] row, long time) {
-    long address = row[MallocSteps.ADDRESS];
-    long size = row[MallocSteps.SIZE];
+    long address = row[PendingMallocs.ADDRESS];
+    long size = row[PendingMallocs.SIZE];
     if (size <= 0) {
       sawFree = true;
       release(table.remove(address), time);
       return;
     }
-    Origin origin = byStack.get((int) row[MallocSteps.STACK]);
+    Origin origin = byStack.get((int) row[PendingMallocs.STACK]);
+    // The profiler keeps the block in which each interval ends.
+    float weight = Math.max(1, (float) interval / size);
+    var block = new BlockTable.Entry(address, time, address, size, weight, origin);
     // A malloc at a live address means that its free was not seen.
-    release(table.put(new BlockTable.Entry(address, time, address, size, 1, origin)), time);
-    origin.allocated.add(1, (double) size);
-    footprint.move(origin, time, 1, (double) size);
+    release(table.put(block), time);
+    origin.allocated.add(weight, block.bytes());
+    footprint.move(origin, time, weight, block.bytes());
   }
 
   private void release(BlockTable.@Nullable Entry entry, long time) {
     if (entry != null) {
-      footprint.move(entry.origin(), time, -1, -entry.bytes());
+      footprint.move(entry.origin(), time, -entry.weight(), -entry.bytes());
       if (entry.origin().trend != null) {
-        entry.origin().trend.noteFree(time - entry.birth(), 1, entry.bytes());
+        entry.origin().trend.noteFree(time - entry.birth(), entry.weight(), entry.bytes());
       }
     }
   }
@@ -103,7 +107,7 @@ final class MallocReplay extends RunReplay {
   private void addOrigin(NativeStack stack) {
     var site = new MallocSite(stack, code);
     var origin = new Origin(origins.size());
-    origin.description = site.description();
+    origin.description = site.description(interval > 1);
     origin.collected = site.isFreedByTheGc();
     origin.overhead = site.isTheJvmsOwn();
     byStack.put(stack.id(), origin);
@@ -143,8 +147,7 @@ final class MallocReplay extends RunReplay {
       notes.add(
           String.format(
               Locale.ROOT,
-              "async-profiler kept one malloc in every %,d bytes. Its figures count those alone, so"
-                  + " the true ones are higher.",
+              "async-profiler kept one malloc in every %,d bytes. Its figures are scaled to estimates.",
               interval));
     }
     return notes;
@@ -161,15 +164,10 @@ final class MallocReplay extends RunReplay {
   }
 
   @Override
-  double noise(Trend trend) {
+  double noise(SiteTrend trend) {
     if (!sawFree) {
       return Double.POSITIVE_INFINITY;
     }
-    if (trend.key.pool()) {
-      return JVM_WARM_UP_BYTES;
-    }
-    double blocks = trend.origins.stream().mapToDouble(origin -> origin.live.blocks).sum();
-    boolean sampled = interval * blocks > trend.floor.level();
-    return sampled ? trend.floor.level() / Math.sqrt(blocks) : 0;
+    return trend.key.pool() ? JVM_WARM_UP_BYTES : 0;
   }
 }

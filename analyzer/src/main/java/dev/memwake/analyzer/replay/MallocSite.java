@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Trace;
@@ -20,12 +21,12 @@ record MallocSite(NativeStack stack, KnownCode code) {
           "([mc]|re|v)alloc|(posix_)?memalign|aligned_alloc|strn?dup|operator new.*|os::\\w+"
               + "|(Re)?[aA]llocateHeap|\\w*_hook");
 
-  Origin.Description description() {
+  BlockOrigin description(boolean sampled) {
     List<String> frames = new ArrayList<>(stack.nativeFrames());
     frames.addAll(stack.javaFrames());
 
     var trace = new Trace(null, new Stack(List.copyOf(frames)));
-    return new Origin.Description(site(), SourceNames.MALLOC, null, null, trace, false);
+    return new BlockOrigin(site(), SourceNames.MALLOC, null, null, trace, sampled);
   }
 
   boolean isFreedByTheGc() {
@@ -54,7 +55,7 @@ record MallocSite(NativeStack stack, KnownCode code) {
         .map(Frames::method)
         .filter(function -> !ALLOCATOR.matcher(function).matches())
         .findFirst()
-        .orElse(Origin.UNDESCRIBED.site());
+        .orElse(BlockOrigin.UNKNOWN.site());
   }
 
   /**

@@ -1,40 +1,32 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.event.Event;
-import dev.memwake.format.Frames;
 import dev.memwake.format.HeldBy;
+import dev.memwake.format.SourceNames;
 import dev.memwake.format.State;
 import org.jspecify.annotations.Nullable;
 
 /** The blocks of one run that were born alike, and their running figures. */
 final class Origin {
-  /** What the recording says of an origin. */
-  record Description(
-      String site,
-      String source,
-      @Nullable String type,
-      @Nullable String test,
-      Trace allocated,
-      boolean estimated) {}
-
-  /** For an origin whose own event was lost. */
-  static final Description UNDESCRIBED =
-      new Description("(unknown)", "unknown", null, null, Trace.NONE, false);
-
   /** Its place in its run's list of origins. */
   final int index;
 
   final Tally live = new Tally();
   final Tally allocated = new Tally();
 
-  Description description = UNDESCRIBED;
+  BlockOrigin description = BlockOrigin.UNKNOWN;
   State state = State.LIVE;
 
   /** Null unless the last census knew. */
   @Nullable HeldBy heldBy;
+
+  /** Null unless the last census gave one. */
+  @Nullable String reason;
 
   /** The last of the program's code that had its blocks, if none of it allocated them. */
   Trace handled = Trace.NONE;
@@ -45,7 +37,8 @@ final class Origin {
   boolean sized = true;
 
   /**
-   * Whether the GC frees its blocks. Raw memory turns out so when a cleaner is seen to hold some.
+   * Whether the GC frees its blocks. For raw memory, that shows once a cleaner is seen to hold
+   * some.
    */
   boolean collected;
 
@@ -59,7 +52,7 @@ final class Origin {
   final Tally atPeak = new Tally();
 
   long peakNumber;
-  @Nullable Trend trend;
+  @Nullable SiteTrend trend;
 
   Origin(int index) {
     this.index = index;
@@ -73,7 +66,7 @@ final class Origin {
     }
     var trace = new Trace(info.thread(), Stack.parse(info.stack(), info.site()));
     description =
-        new Description(
+        new BlockOrigin(
             info.site(), info.source(), info.type(), info.test(), trace, info.estimated());
 
     state = info.state();
@@ -83,36 +76,49 @@ final class Origin {
   void judgeAs(Event.LiveRow row) {
     judged = state != row.origin().state();
     state = row.origin().state();
+    reason = row.reason();
     heldBy = row.heldBy();
     handled = row.handled();
   }
 
-  /** Moves the blocks of one row to an origin of their own, which is alike in all else. */
-  Origin split(int newIndex, Event.LiveRow row) {
-    var part = new Origin(newIndex);
-    part.description = description;
-    part.state = state;
-    part.sized = sized;
-    part.collected = collected;
-    part.peakNumber = peakNumber;
-    part.trend = trend;
-    part.judgeAs(row);
-    part.live.add(
-        Math.min(live.blocks, (double) row.amount().blocks()),
-        Math.min(live.bytes, (double) row.amount().knownBytes()));
-    live.add(part.live, -1);
+  /** An origin with no blocks yet that is alike in all else, for blocks with another verdict. */
+  Origin sibling(int newIndex) {
+    var sibling = new Origin(newIndex);
+    sibling.description = description;
+    sibling.state = state;
+    sibling.sized = sized;
+    sibling.collected = collected;
+    sibling.peakNumber = peakNumber;
+    sibling.trend = trend;
     if (trend != null) {
-      trend.origins.add(part);
+      trend.origins.add(sibling);
     }
-    return part;
+    return sibling;
+  }
+
+  /** Moves up to this much of its live total. */
+  void transfer(Origin to, double blocks, double bytes) {
+    double movedBlocks = Math.min(live.blocks, blocks);
+    double movedBytes = Math.min(live.bytes, bytes);
+    to.live.add(movedBlocks, movedBytes);
+    live.add(-movedBlocks, -movedBytes);
+  }
+
+  SiteHistory.Blocks liveBlocks() {
+    return new SiteHistory.Blocks(description, state, heldBy, handled, liveAmount(), judged);
   }
 
   String site() {
-    return handled.known() ? Frames.method(handled.stack().frames().get(0)) : description.site();
+    return liveBlocks().site();
+  }
+
+  /** A class loader survives collections as garbage too, so only a path proves it reachable. */
+  boolean outlivesCollections() {
+    return description.source().equals(SourceNames.CLASS_LOADER);
   }
 
   boolean described() {
-    return description != UNDESCRIBED;
+    return description != BlockOrigin.UNKNOWN;
   }
 
   Amount liveAmount() {

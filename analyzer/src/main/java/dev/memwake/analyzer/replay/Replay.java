@@ -6,11 +6,12 @@ import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.KnownCode;
 import dev.memwake.analyzer.model.Refusal;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.model.event.NativeStack;
+import dev.memwake.analyzer.resident.ProcessSamples;
 import dev.memwake.format.Packages;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,13 +31,13 @@ public final class Replay implements EventSink {
 
   private final Map<Long, LedgerEvents> ledgerEvents = new HashMap<>();
   private final Map<Long, LedgerReplay> ledgers = new LinkedHashMap<>();
-  private final Map<ProcessLog, MallocReplay> profiles = new LinkedHashMap<>();
-  private final Map<Event.Jvm, ProcessLog> processes = new HashMap<>();
-  private final Map<String, ProcessLog> lastProcessOfFile = new HashMap<>();
-  private final Map<ProcessLog, String> firstFiles = new LinkedHashMap<>();
+  private final Map<ProcessSamples, MallocReplay> profiles = new LinkedHashMap<>();
+  private final Map<Event.Jvm, ProcessSamples> processes = new HashMap<>();
+  private final Map<String, ProcessSamples> lastProcessOfFile = new HashMap<>();
+  private final Map<ProcessSamples, String> firstFiles = new LinkedHashMap<>();
   private final Set<Gap> damage = new LinkedHashSet<>();
 
-  private final MallocSteps mallocs = new MallocSteps();
+  private final PendingMallocs mallocs = new PendingMallocs();
   private final List<Event> jvmEvents = new ArrayList<>();
   private final Map<Long, LedgerEvents> inThisChunk = new LinkedHashMap<>();
   private @Nullable LedgerEvents lastLedger;
@@ -58,8 +59,8 @@ public final class Replay implements EventSink {
   }
 
   @Override
-  public void step(BlockStep step) {
-    ledger(step.run).add(step);
+  public void block(BlockEvent event) {
+    ledger(event.run).add(event);
   }
 
   @Override
@@ -74,7 +75,7 @@ public final class Replay implements EventSink {
 
   @Override
   public void endChunk(ChunkSpan chunk) {
-    ProcessLog process = processOf(chunk);
+    ProcessSamples process = processOf(chunk);
     process.add(jvmEvents, chunk);
     firstFiles.putIfAbsent(process, chunk.file());
     inThisChunk.forEach(
@@ -86,7 +87,7 @@ public final class Replay implements EventSink {
     boolean quiet =
         profiles.containsKey(process)
             && jvmEvents.stream().anyMatch(Event.MallocInterval.class::isInstance);
-    if (!mallocs.steps.isEmpty() || quiet) {
+    if (!mallocs.pending.isEmpty() || quiet) {
       profiles
           .computeIfAbsent(
               process, jvm -> new MallocReplay(profiles.size() + 1, jvm, chunk.start(), code))
@@ -151,7 +152,7 @@ public final class Replay implements EventSink {
               + " Record them with java -javaagent:memwake.jar=file=leaks.jfr, or with async-profiler's nativemem.");
     }
     runs.forEach(run -> firstFiles.remove(run.process));
-    return new Summary(runs, damage, firstFiles.values()).analysis(listBlocks);
+    return new AnalysisBuilder(runs, damage, firstFiles.values()).analysis(listBlocks);
   }
 
   private LedgerEvents ledger(long run) {
@@ -164,29 +165,29 @@ public final class Replay implements EventSink {
   }
 
   /** async-profiler names its JVM only in a file's first chunk. */
-  private ProcessLog processOf(ChunkSpan chunk) {
+  private ProcessSamples processOf(ChunkSpan chunk) {
     for (Event event : jvmEvents) {
       if (event instanceof Event.Jvm jvm) {
-        lastProcessOfFile.put(chunk.file(), processes.computeIfAbsent(jvm, ProcessLog::new));
+        lastProcessOfFile.put(chunk.file(), processes.computeIfAbsent(jvm, ProcessSamples::new));
       }
     }
     // One file may have the recordings of several JVMs, end to end.
     return lastProcessOfFile.compute(
         chunk.file(),
         (file, last) ->
-            last == null || (last.jvm == UNNAMED_JVM && !inThisChunk.isEmpty())
+            last == null || (last.jvm() == UNNAMED_JVM && !inThisChunk.isEmpty())
                 ? unnamedProcess()
                 : last);
   }
 
   /** memwake.jfc names no JVM, so only their ledgers tie a repository's files together. */
-  private ProcessLog unnamedProcess() {
+  private ProcessSamples unnamedProcess() {
     for (long run : inThisChunk.keySet()) {
       LedgerReplay known = ledgers.get(run);
       if (known != null) {
         return known.process;
       }
     }
-    return new ProcessLog(UNNAMED_JVM);
+    return new ProcessSamples(UNNAMED_JVM);
   }
 }

@@ -1,26 +1,37 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.format.HeldBy;
+import dev.memwake.analyzer.resident.ProcessSamples;
 import dev.memwake.format.SourceNames;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The blocks of one ledger, or of one JVM under async-profiler. Runs never share a block. */
 abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
   final String id;
-  final ProcessLog process;
+  final ProcessSamples process;
   final Footprint footprint;
   final List<Origin> origins;
   final BlockTable table;
-  final CollectionLog collections = new CollectionLog();
+  final GcHistory collections = new GcHistory();
   long end;
 
   /** When the recorder searched the heap for the last time, if it did. */
-  long judgedAt = CollectionLog.NEVER;
+  long judgedAt = GcHistory.NEVER;
 
-  RunReplay(String id, ProcessLog process, List<Origin> origins, long start) {
+  /** When an orderly exit began, if a census marks that. */
+  long shutdownAt = GcHistory.NEVER;
+
+  /** The sites as they were then. */
+  List<SiteHistory> beforeShutdown = List.of();
+
+  RunReplay(String id, ProcessSamples process, List<Origin> origins, long start) {
     this.id = id;
     this.process = process;
     this.origins = origins;
@@ -44,38 +55,60 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
   abstract boolean lostEvents();
 
   /** How far a site may move for reasons that are no bug of the program's. */
-  abstract double noise(Trend trend);
+  abstract double noise(SiteTrend trend);
 
   /** Zero if the recording does not say. */
   long pid() {
-    return process.jvm.pid();
+    return process.jvm().pid();
   }
 
   final long duration() {
     return end - footprint.start;
   }
 
-  /** The recorder's work at exit is none of the program's time. */
+  /** When the program's own work ended: its shutdown and the recorder's verdict do not count. */
   final long activeUntil() {
+    if (shutdownAt != GcHistory.NEVER) {
+      return shutdownAt;
+    }
     // A dump, too, has no malloc from after its verdict began.
     boolean endsWithVerdict = exited() || ending() == Run.Ending.RUNNING;
-    return endsWithVerdict && judgedAt != CollectionLog.NEVER ? judgedAt : end;
+    return endsWithVerdict && judgedAt != GcHistory.NEVER ? judgedAt : end;
   }
 
   final boolean exited() {
     return ending() == Run.Ending.EXITED;
   }
 
-  /** Records that a block which the GC frees was reachable from its birth until then. */
-  final void coverSeenAlive(BlockTable.Entry block, long until) {
-    Trend trend = block.origin().trend;
-    // A class loader outlives collections as garbage or in a soft cache, so only a path proves it.
-    HeldBy holder = block.origin().heldBy;
-    boolean unproven =
-        block.origin().description.source().equals(SourceNames.CLASS_LOADER)
-            && (holder == null || !holder.isProven());
-    if (trend != null && until != CollectionLog.NEVER && !unproven) {
-      trend.seenAlive().cover(block.birth(), until, trend.measure(block.weight(), block.bytes()));
-    }
+  /**
+   * The history of each site, once the replay is over. A site that was live as the shutdown began
+   * has that history too, since a shutdown hook may drop or free what had piled up. Of the two, the
+   * one with a search's verdicts comes first.
+   */
+  final List<SiteHistory> histories() {
+    Set<SiteHistory.Key> collected =
+        footprint.trends().stream()
+            .filter(SiteTrend::collected)
+            .map(trend -> trend.key)
+            .collect(Collectors.toSet());
+    Map<Boolean, List<SiteHistory>> bySearched =
+        beforeShutdown.stream()
+            // Only a later search may have shown that a cleaner frees a site's raw memory.
+            .filter(site -> site.survival() != null || !collected.contains(site.key()))
+            .collect(Collectors.partitioningBy(SiteHistory::wasSearched));
+    return Stream.of(
+            bySearched.getOrDefault(true, List.of()),
+            SiteHistories.atTheEnd(this),
+            bySearched.getOrDefault(false, List.of()))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /**
+   * The most by which Memwake may have swollen a pool. It holds back Netty's buffers in up to a
+   * quarter of the quarantine, and size classes and chunks may double that.
+   */
+  final long heldInPools() {
+    return footprint.bySource().containsKey(SourceNames.NETTY) ? process.quarantine() / 2 : 0;
   }
 }

@@ -1,6 +1,6 @@
 /**
- * Replays events into live blocks and findings, in memory that follows the live blocks. It does no
- * I/O, and of the analyzer it imports only the model.
+ * Replays events into live blocks, in memory that follows those blocks, and has {@code growth},
+ * {@code resident} and {@code crash} judge the result. It does no I/O.
  */
 @NullMarked
 package dev.memwake.analyzer.replay;

@@ -29,6 +29,7 @@ import dev.memwake.format.Units;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +51,7 @@ record Document(
     @Nullable Baseline baseline,
     List<LiveRow> live,
     Peak peak,
-    @Nullable ResidentSize resident,
+    @Nullable Resident resident,
     Curves timeline,
     List<RunRow> runs,
     @Inline @Nullable Blocks blocks) {
@@ -69,7 +70,7 @@ record Document(
         ifAny(baseline, it -> new Baseline(each(it.findings(), Change::of), it.sites())),
         each(analysis.live(), LiveRow::of),
         analysis.peak(),
-        ifAny(analysis.resident(), ResidentSize::of),
+        analysis.resident(),
         Curves.of(analysis.timeline()),
         each(analysis.runs(), RunRow::of),
         ifAny(analysis.blocks(), it -> new Blocks(it.complete(), each(it.blocks(), Block::of))));
@@ -105,7 +106,9 @@ record Document(
           it.location(),
           each(it.lines().entrySet(), line -> new Line(line.getKey(), line.getValue())),
           Details.of(it.first()),
-          ifAny(it.growth(), growth -> new Rise(rate(it), growth.over(), growth.ages())),
+          ifAny(
+              it.growth(),
+              growth -> new Rise(rate(it), growth.began(), growth.over(), growth.ages())),
           Wording.advice(it),
           each(it.variants(), variant -> VariantRow.of(it, variant)));
     }
@@ -113,12 +116,17 @@ record Document(
 
   record Line(String location, Amount amount) {}
 
-  record Rise(@Inline Map<String, Double> rate, Duration seconds, @Nullable Ages ages) {}
+  record Rise(
+      @Inline Map<String, Double> rate, Duration began, Duration seconds, @Nullable Ages ages) {}
 
   record VariantRow(
-      Amount amount, long occurrences, @Inline Details details, @PageOnly List<Step> steps) {
+      Amount amount,
+      long occurrences,
+      @Inline Details details,
+      @PageOnly List<LabelledTrace> steps) {
     static VariantRow of(Finding finding, Variant it) {
-      return new VariantRow(it.amount(), it.occurrences(), Details.of(it), Step.of(finding, it));
+      return new VariantRow(
+          it.amount(), it.occurrences(), Details.of(it), LabelledTrace.of(finding, it));
     }
   }
 
@@ -196,6 +204,7 @@ record Document(
       String site,
       String source,
       State state,
+      String reason,
       Amount amount,
       boolean estimated,
       Frame location,
@@ -207,28 +216,13 @@ record Document(
           it.site(),
           it.source(),
           it.state(),
+          it.reason(),
           it.amount(),
           it.estimated(),
           new Frame(it.location()),
           it.heldBy(),
           it.ages(),
           it.shares());
-    }
-  }
-
-  record ResidentSize(
-      Sample first, Sample last, List<Resident.Part> rose, boolean fragmented, int processes) {
-    static ResidentSize of(Resident it) {
-      return new ResidentSize(
-          Sample.of(it.first()), Sample.of(it.last()), it.rose(), it.fragmented(), it.processes());
-    }
-  }
-
-  record Sample(
-      long residentBytes, long trackedBytes, long heapBytes, Map<Resident.Part, Long> parts) {
-    static Sample of(Resident.Sample it) {
-      return new Sample(
-          it.resident(), it.tracked(), it.heap(), byKey(List.of(Resident.Part.values()), it::of));
     }
   }
 
@@ -241,16 +235,17 @@ record Document(
       List<Resident.Sample> samples = it.resident();
       Map<String, Series> sources = new LinkedHashMap<>();
       it.bytesBySource().forEach((source, bytes) -> sources.put(source, new Series(bytes)));
+      Map<Resident.Part, Series> parts = new EnumMap<>(Resident.Part.class);
+      for (Resident.Part part : Resident.Part.values()) {
+        if (samples.stream().anyMatch(sample -> sample.has(part))) {
+          parts.put(part, new Series(each(samples, sample -> sample.of(part))));
+        }
+      }
       return new Curves(
           it.step().toNanos(),
           sources,
-          new Series(each(samples, Resident.Sample::resident)),
-          byKey(
-              samples.stream()
-                  .flatMap(sample -> sample.parts().keySet().stream())
-                  .sorted()
-                  .toList(),
-              part -> new Series(each(samples, sample -> sample.known(part)))));
+          new Series(each(samples, Resident.Sample::residentBytes)),
+          parts);
     }
   }
 
@@ -299,7 +294,7 @@ record Document(
     }
   }
 
-  /** A growth's one member, whose name gives its unit. */
+  /** The rate of a growth, under a name that gives its unit. Empty for other findings. */
   private static Map<String, Double> rate(Finding finding) {
     String name = finding.amount().sized() ? "bytesPerSecond" : "blocksPerSecond";
     return finding.growth() == null ? Map.of() : Map.of(name, finding.growth().perSecond());
@@ -311,12 +306,6 @@ record Document(
 
   private static <T, R> List<R> each(Collection<T> values, Function<T, R> shape) {
     return values.stream().map(shape).toList();
-  }
-
-  private static <K, V> Map<K, V> byKey(List<K> keys, Function<K, V> value) {
-    Map<K, V> values = new LinkedHashMap<>();
-    keys.forEach(key -> values.computeIfAbsent(key, value));
-    return values;
   }
 
   private static <T, R> @Nullable R ifAny(@Nullable T value, Function<T, R> shape) {

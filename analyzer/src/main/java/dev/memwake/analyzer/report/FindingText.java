@@ -82,7 +82,7 @@ final class FindingText {
     if (variant.test() != null) {
       lines.line("  in test " + variant.test());
     }
-    for (Step step : Step.of(finding, variant)) {
+    for (LabelledTrace step : LabelledTrace.of(finding, variant)) {
       // Whichever thread ran a check is not to blame for what it found.
       boolean check = step.verb().equals(Cause.DAMAGE.verb());
       String by =
@@ -145,13 +145,13 @@ final class FindingText {
     Object[] frames = stack.frames().toArray();
     return finding.variants().stream()
         .limit(MOST_VARIANTS)
-        .flatMap(variant -> Step.of(finding, variant).stream())
+        .flatMap(variant -> LabelledTrace.of(finding, variant).stream())
         .mapToInt(step -> 1 + Arrays.mismatch(frames, step.trace().stack().frames().toArray()))
         .max()
         .orElse(0);
   }
 
-  /** Those next to the allocator and those next to the site say what the library was doing. */
+  /** Shows the two ends of a library's frames, which say what it was doing. */
   private void libraryFrames(List<String> above) throws IOException {
     int first =
         IntStream.range(0, above.size())

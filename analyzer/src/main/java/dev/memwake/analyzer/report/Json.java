@@ -101,7 +101,7 @@ final class Json {
     } else if (value instanceof Frame frame) {
       value(frameIndex == null ? frame.text() : frameIndex.applyAsInt(frame.text()));
     } else if (value instanceof Series series) {
-      out.jsonValue(series.values().toString());
+      out.jsonValue(series.values().toString().replace(Long.toString(Amount.UNKNOWN), "null"));
     } else if (value instanceof HeldBy heldBy) {
       value(heldBy.steps());
     } else if (value instanceof List<?> list) {

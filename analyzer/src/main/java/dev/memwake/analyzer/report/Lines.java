@@ -65,13 +65,11 @@ final class Lines {
 
   /** Writes rows under a heading row. {@code layout} has an l or an r for each column's side. */
   void table(String layout, List<List<String>> rows) throws IOException {
-    table(layout, rows, row -> "");
+    table(layout, rows, row -> List.of());
   }
 
-  /**
-   * The same with a faint line under each row that has a remark, counted from under the heading.
-   */
-  void table(String layout, List<List<String>> rows, IntFunction<String> remarks)
+  /** Also writes faint remarks under each row. Row 0 is the first under the heading. */
+  void table(String layout, List<List<String>> rows, IntFunction<List<String>> remarks)
       throws IOException {
     int[] widths = new int[layout.length()];
     for (List<String> row : rows) {
@@ -86,8 +84,7 @@ final class Lines {
         text.append(layout.charAt(i) == 'r' ? padding + row.get(i) : row.get(i) + padding);
       }
       line(index == 0 ? Style.FAINT : Style.PLAIN, text.toString());
-      String remark = index == 0 ? "" : remarks.apply(index - 1);
-      if (!remark.isEmpty()) {
+      for (String remark : index == 0 ? List.<String>of() : remarks.apply(index - 1)) {
         line(Style.FAINT, " ".repeat(widths[0] + 4) + remark);
       }
     }

@@ -36,7 +36,7 @@ record Page(
     List<String> residentNotes,
     List<Usage> stacks,
     List<FrameText> frames) {
-  private static final Pattern NATIVE_FRAME = Pattern.compile("\\.(so[.\\d]*|dylib)\\)$");
+  private static final Pattern NATIVE_FRAME = Pattern.compile("\\.(so[.\\d]*|dylib|dll)\\)$");
 
   record FrameText(String text, boolean own) {}
 

@@ -22,7 +22,7 @@ import java.util.zip.GZIPOutputStream;
 
 /**
  * A gzipped heap profile in pprof's {@code profile.proto}. Each sample has the label {@code
- * source}, and one of live blocks has {@code state} too.
+ * source}, and one of live blocks has {@code state} and {@code reason} too.
  */
 public final class PprofReport {
   private static final Pattern LINE = Pattern.compile(":(\\d{1,9})\\)$");
@@ -78,7 +78,10 @@ public final class PprofReport {
     }
     for (LiveSite row : analysis.live()) {
       List<ByteString> labels =
-          List.of(label("source", row.source()), label("state", row.state().label()));
+          List.of(
+              label("source", row.source()),
+              label("state", row.state().label()),
+              label("reason", row.reason()));
       for (LiveSite.Share share : row.shares()) {
         Trace trace = share.handled().known() ? share.handled() : share.allocated();
         sample(orSite(trace.stack().whole(), row.site()), Amount.NONE, share.amount(), labels);

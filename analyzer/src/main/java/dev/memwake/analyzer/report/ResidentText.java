@@ -18,8 +18,8 @@ final class ResidentText {
   static void write(Lines lines, Resident resident) throws IOException {
     Sample first = resident.first();
     Sample last = resident.last();
-    lines.add(Style.BOLD, "Resident size:").line(" " + size(last.resident()) + " at the end");
-    if (!last.parts().isEmpty()) {
+    lines.add(Style.BOLD, "Resident size:").line(" " + size(last.residentBytes()) + " at the end");
+    if (last.has(Part.MAPPED_FILES)) {
       List<List<String>> rows = new ArrayList<>();
       rows.add(List.of("at first", "at the end", "part"));
       for (Part part : Part.values()) {
@@ -45,16 +45,16 @@ final class ResidentText {
               + resident.processes()
               + " processes: one that grew unexplained, or else the largest.");
     }
-    if (last.parts().isEmpty()) {
+    if (!last.has(Part.MAPPED_FILES)) {
       notes.add(
           "It went from "
-              + size(first.resident())
+              + size(first.residentBytes())
               + " to "
-              + size(last.resident())
+              + size(last.residentBytes())
               + ", and tracked blocks from "
-              + size(first.tracked())
+              + size(first.trackedBytes())
               + " to "
-              + size(last.tracked())
+              + size(last.trackedBytes())
               + ". Its other parts are measured only by the agent, on Linux.");
     }
     if (!resident.rose().isEmpty()) {
@@ -63,7 +63,7 @@ final class ResidentText {
               .map(part -> part.title() + " by " + size(last.known(part) - first.known(part)))
               .collect(Collectors.joining(", ", "What rose: ", ".")));
     }
-    if (last.of(Part.MALLOC_FREE) == Amount.UNKNOWN && last.known(Part.UNTRACKED) > 0) {
+    if (!last.has(Part.MALLOC_FREE) && last.has(Part.UNTRACKED)) {
       notes.add("The untracked part includes malloc's free space.");
     }
     if (resident.fragmented()) {

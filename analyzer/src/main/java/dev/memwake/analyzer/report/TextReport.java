@@ -108,7 +108,7 @@ public record TextReport(boolean colour) implements Report {
               site.ages() == null ? "unknown" : Units.time(site.ages().median()),
               site.location()));
     }
-    table(lines, "rrllrl", rows, live.size(), row -> holder(listed.get(row)));
+    table(lines, "rrllrl", rows, live.size(), row -> remarks(listed.get(row)));
   }
 
   private static boolean isSmall(LiveSite site, Amount total) {
@@ -119,14 +119,16 @@ public record TextReport(boolean colour) implements Report {
         && amount.blocks() <= Math.max(1, total.blocks() / 100);
   }
 
-  /** Its root and its last steps, on one line. */
-  private static String holder(LiveSite site) {
+  /** The root and the last steps of its holder's path on one line, and then its reason. */
+  private static List<String> remarks(LiveSite site) {
     List<String> steps = site.heldBy() == null ? List.of() : site.heldBy().steps();
     if (steps.size() > STEPS_IN_A_ROW) {
       List<String> last = steps.subList(steps.size() - STEPS_IN_A_ROW + 2, steps.size());
       steps = Stream.of(steps.subList(0, 2), List.of("..."), last).flatMap(List::stream).toList();
     }
-    return steps.isEmpty() ? "" : "held by " + String.join(" -> ", steps);
+    return steps.isEmpty()
+        ? List.of(site.reason())
+        : List.of("held by " + String.join(" -> ", steps), site.reason());
   }
 
   private static void peak(Lines lines, Peak peak) throws IOException {
@@ -146,7 +148,7 @@ public record TextReport(boolean colour) implements Report {
               site.source(),
               site.location()));
     }
-    table(lines, "rrll", rows, peak.sites().size(), row -> "");
+    table(lines, "rrll", rows, peak.sites().size(), row -> List.of());
   }
 
   private static void blocks(Lines lines, BlockList list) throws IOException {
@@ -169,11 +171,15 @@ public record TextReport(boolean colour) implements Report {
               block.stack().locate(block.site())
                   + (block.test() == null ? "" : " in " + block.test())));
     }
-    table(lines, "lrrlll", rows, list.blocks().size(), row -> "");
+    table(lines, "lrrlll", rows, list.blocks().size(), row -> List.of());
   }
 
   private static void table(
-      Lines lines, String layout, List<List<String>> rows, int all, IntFunction<String> remarks)
+      Lines lines,
+      String layout,
+      List<List<String>> rows,
+      int all,
+      IntFunction<List<String>> remarks)
       throws IOException {
     if (all > 0) {
       lines.table(layout, rows, remarks);

@@ -39,12 +39,7 @@ final class Wording {
               + (analysis.stacks().isEmpty()
                   ? "s: no block was tracked. " + nothingTracked(analysis)
                   : "s.");
-      case INCONCLUSIVE ->
-          "No "
-              + which
-              + (analysis.gaps().stream().anyMatch(gap -> gap.code().equals(Gap.UNTRACKED_GROWTH))
-                  ? "s, but the process grew by memory that was not tracked."
-                  : "s, but the recording has gaps that could hide one.");
+      case INCONCLUSIVE -> "No " + which + "s, but " + doubt(analysis.gaps());
       case FINDINGS -> {
         Map<Kind, Long> kinds =
             analysis.findings().stream()
@@ -55,6 +50,19 @@ final class Wording {
                 .collect(Collectors.joining(", ", ": ", "."));
       }
     };
+  }
+
+  private static String doubt(List<Gap> gaps) {
+    List<String> codes = gaps.stream().map(Gap::code).toList();
+    if (codes.contains(Gap.UNTRACKED_GROWTH)) {
+      return "the process grew by memory that was not tracked.";
+    }
+    if (codes.contains(Gap.RESIDENT_GROWTH)) {
+      return "the process kept growing.";
+    }
+    return codes.contains(Gap.POSSIBLY_LEAKED)
+        ? "some blocks may be leaked."
+        : "the recording has gaps that could hide one.";
   }
 
   private static String nothingTracked(Analysis analysis) {
@@ -85,7 +93,15 @@ final class Wording {
           finding.amount().sized()
               ? Units.size(growth.perSecond())
               : String.format(Locale.ROOT, "%.1f blocks", growth.perSecond());
-      return "rose by " + rate + " a second for " + Units.time(growth.over()) + ", to " + amount;
+      boolean late = growth.began().compareTo(growth.over().dividedBy(10)) > 0;
+      String onset = late ? ", from " + Units.time(growth.began()) + " in" : "";
+      return "rose by "
+          + rate
+          + " a second for "
+          + Units.time(growth.over())
+          + onset
+          + ", to "
+          + amount;
     }
     if (finding.kind() != Kind.LEAK) {
       return finding.first().example().message();
@@ -187,7 +203,9 @@ final class Wording {
     }
     if (heldBy != null && !heldBy.isLost()) {
       return Stream.of(
-          "Release each block as it leaves its holder, and empty the holder when it is closed.");
+          "Blocks pile up in this holder, or it keeps more than anything explains. Take each out and"
+              + " release it when its work is done. If the holder must keep them, bound it and"
+              + " release them all when it is closed.");
     }
     String release =
         isMadeByC(variant)

@@ -50,7 +50,14 @@ class LiveViewTest {
     var share = new LiveSite.Share(allocated, Trace.NONE, null, new Amount(1, bytes));
     Duration age = Duration.ofSeconds(20);
     return new LiveSite(
-        site, "netty", State.LIVE, null, false, List.of(share), new Ages(1, age, age, age));
+        site,
+        "netty",
+        State.LIVE,
+        "They are in use.",
+        null,
+        false,
+        List.of(share),
+        new Ages(1, age, age, age));
   }
 
   /** Its lines, with one space for each run of them. */

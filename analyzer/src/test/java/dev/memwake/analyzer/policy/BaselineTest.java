@@ -58,7 +58,7 @@ class BaselineTest {
 
   private static Finding growth(long rate, long seconds) {
     Finding total = MadeUp.finding(Kind.GROWTH, seconds, rate * seconds, "a.B.load(B.java:1)");
-    return with(total, false, new Growth(rate, Duration.ofSeconds(seconds), null));
+    return with(total, false, new Growth(rate, Duration.ZERO, Duration.ofSeconds(seconds), null));
   }
 
   private static Finding with(Finding f, boolean estimated, Growth growth) {

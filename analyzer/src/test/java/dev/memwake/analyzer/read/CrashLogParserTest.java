@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.format.Fills;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CrashLogParserTest {
@@ -29,6 +30,69 @@ class CrashLogParserTest {
       Registers:
       RAX=0xcdcdcdcdcdcdcdd5, R8 =0x0000000000000007
       """;
+
+  private static final String ON_WINDOWS =
+      """
+      #
+      #  EXCEPTION_ACCESS_VIOLATION (0xc0000005) at pc=0x00007ffb1c2a1109, pid=4120, tid=880
+      #
+      # Problematic frame:
+      # C  [tiles.dll+0x1109]
+      #
+
+      Current thread (0x000001d2f4a0c5f0):  JavaThread "io-1"   [_thread_in_native, id=880]
+
+      Native frames: (J=compiled Java code, j=interpreted, Vv=VM code, C=native code)
+      C  [tiles.dll+0x1109]  scale+0x19  (tiles.c:12)
+      C  0x000001d2878b0a3c
+
+      Java frames: (J=compiled Java code, j=interpreted, Vv=VM code)
+      j  app.Tiles.scale(J)I+0
+      j  app.Tiles.main([Ljava/lang/String;)V+8
+
+      siginfo: EXCEPTION_ACCESS_VIOLATION (0xc0000005), writing address 0x000001d2a0001000
+
+      Registers:
+      RAX=0x0000000000000001, R8 =0xcdcdcdcdcdcdcdcd
+      """
+          .replace("\n", "\r\n");
+
+  @Test
+  void aWindowsLogNamesItsAddressInOtherWords() {
+    assertThat(CrashLogParser.parse(ON_WINDOWS))
+        .contains(
+            new CrashLog(
+                4120,
+                "EXCEPTION_ACCESS_VIOLATION",
+                0x1d2a0001000L,
+                null,
+                "io-1",
+                List.of("scale(tiles.dll)"),
+                List.of("app.Tiles.scale(Native Method)", "app.Tiles.main(Tiles.java)")));
+  }
+
+  @Test
+  void onWindowsAnAddressOfAllOnesIsNone() {
+    String text =
+        ON_WINDOWS.replace(
+            "writing address 0x000001d2a0001000", "reading address 0xffffffffffffffff");
+
+    CrashLog log = CrashLogParser.parse(text).orElseThrow();
+
+    assertThat(log.address()).isNull();
+    assertThat(log.fill()).isEqualTo(Fills.POISON);
+  }
+
+  @Test
+  void aFrameThatOnlyTheHeaderHasStillCounts() {
+    String text =
+        ON_WINDOWS
+            .replace("# C  [tiles.dll+0x1109]", "# J 812 c2 app.Tiles.sum(J)J (41 bytes)")
+            .replaceAll("(?m)^(C  \\[|j  |Java frames).*\r\n", "");
+
+    assertThat(CrashLogParser.parse(text).orElseThrow().javaFrames())
+        .containsExactly("app.Tiles.sum(Tiles.java)");
+  }
 
   @Test
   void takesTheCrashingThreadWhateverTheLineEnding() {

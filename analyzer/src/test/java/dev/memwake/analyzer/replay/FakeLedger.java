@@ -6,15 +6,17 @@ import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
-import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.format.Labelled;
 import dev.memwake.format.Packages;
 import dev.memwake.format.State;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,8 @@ final class FakeLedger {
   private static final long RUN = 7;
   private static final long EPOCH = 1_700_000_000 * SECOND;
 
+  private record Ruling(State state, HeldBy heldBy) {}
+
   record Block(long id, int origin, long size, float weight) {}
 
   private final Replay replay = new Replay(Packages.NONE);
@@ -35,10 +39,17 @@ final class FakeLedger {
   private final Set<Block> live = new LinkedHashSet<>();
 
   /** The events of the open chunk, which a test may drop or reorder. */
-  final List<BlockStep> steps = new ArrayList<>();
+  final List<BlockEvent> steps = new ArrayList<>();
 
   final List<Event> events = new ArrayList<>();
 
+  /** The source of the origins that are made from now on. */
+  String source = "unsafe";
+
+  /** What the next censuses give every row. */
+  String reason;
+
+  private final Map<Integer, Ruling> verdicts = new HashMap<>();
   private long now = EPOCH;
   private long chunkStart;
   private long census = 1;
@@ -64,7 +75,7 @@ final class FakeLedger {
             RUN,
             origins.size(),
             site,
-            "unsafe",
+            source,
             null,
             state,
             collected,
@@ -90,20 +101,20 @@ final class FakeLedger {
   Block allocate(int origin, long size, float weight) {
     var block = new Block(++lastId, origin, size, weight);
     live.add(block);
-    step(BlockStep.Type.ALLOCATE, block);
+    step(BlockEvent.Type.ALLOCATE, block);
     return block;
   }
 
   void free(Block block) {
     live.remove(block);
-    step(BlockStep.Type.FREE, block);
+    step(BlockEvent.Type.FREE, block);
   }
 
   Block reclassify(Block block, int origin) {
     var moved = new Block(block.id(), origin, block.size(), block.weight());
     live.remove(block);
     live.add(moved);
-    step(BlockStep.Type.RECLASSIFY, moved).previousOrigin = block.origin();
+    step(BlockEvent.Type.RECLASSIFY, moved).previousOrigin = block.origin();
     return moved;
   }
 
@@ -133,20 +144,58 @@ final class FakeLedger {
     return List.copyOf(live);
   }
 
+  /** Gives an origin's blocks this verdict in the censuses from now on. */
+  void judge(int origin, State state, HeldBy heldBy) {
+    verdicts.put(origin, new Ruling(state, heldBy));
+  }
+
   void takeCensus() {
+    takeCensus(false, false);
+  }
+
+  void beginShutdown() {
+    takeCensus(true, false);
+  }
+
+  /** Ends the recording as an orderly exit does. */
+  Analysis exit() {
+    takeCensus(false, true);
+    endChunk();
+    return analysis();
+  }
+
+  private void takeCensus(boolean beforeShutdown, boolean exiting) {
     Map<Integer, List<Block>> rows = live.stream().collect(Collectors.groupingBy(Block::origin));
-    rows.forEach(
-        (origin, blocks) ->
-            events.add(
-                new Event.LiveRow(
-                    RUN, census, origins.get(origin), amount(blocks), null, Trace.NONE, null)));
-    events.add(new Event.CensusEnd(RUN, census++, false, 0, rows.size(), 0, 0, written));
+    rows.forEach((origin, blocks) -> events.add(row(origins.get(origin), amount(blocks))));
+    boolean judged = !beforeShutdown && (exiting || !verdicts.isEmpty());
+    events.add(
+        new Event.CensusEnd(
+            RUN, census++, exiting, beforeShutdown, judged, now, now, rows.size(), 0, 0, written));
+  }
+
+  private Event row(Event.OriginInfo born, Amount amount) {
+    Ruling ruling = verdicts.getOrDefault(born.origin(), new Ruling(born.state(), null));
+    var judged =
+        new Event.OriginInfo(
+            RUN,
+            born.origin(),
+            born.site(),
+            born.source(),
+            null,
+            ruling.state(),
+            born.collected(),
+            born.estimated(),
+            null,
+            born.thread(),
+            born.stack());
+    return new Event.LiveRow(
+        RUN, census, judged, amount, reason, ruling.heldBy(), Trace.NONE, null);
   }
 
   void endChunk() {
     origins.forEach(replay::accept);
     events.forEach(replay::accept);
-    steps.forEach(replay::step);
+    steps.forEach(replay::block);
     replay.endChunk(new ChunkSpan("a.jfr", chunkStart, now, true));
     openChunk();
   }
@@ -178,8 +227,8 @@ final class FakeLedger {
         bytes < 0 ? Amount.UNKNOWN : Math.round(bytes));
   }
 
-  private BlockStep step(BlockStep.Type type, Block block) {
-    var step = new BlockStep();
+  private BlockEvent step(BlockEvent.Type type, Block block) {
+    var step = new BlockEvent();
     step.type = type;
     step.time = now;
     step.run = RUN;

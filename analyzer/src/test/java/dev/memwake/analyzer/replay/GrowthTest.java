@@ -8,12 +8,15 @@ import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
-import dev.memwake.analyzer.model.event.BlockStep;
+import dev.memwake.analyzer.model.Verdict;
+import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.replay.FakeLedger.Block;
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.format.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
@@ -26,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Growth is a steady rise through the whole recording, and nothing that only looks like one. */
+/** Growth is a steady rise from some onset to the end, and nothing that only looks like one. */
 class GrowthTest {
   private static final int TICKS = 1000;
 
@@ -46,6 +49,7 @@ class GrowthTest {
         new Shape("after a large warm-up", t -> Math.min(5000, 50_000 * t) + 200 * t),
         new Shape("until just before the end", t -> 1000 * Math.min(t, 0.93)),
         new Shape("in bursts", t -> 100 * Math.floor(t * 10 - 1e-9)),
+        new Shape("in the last third", t -> Math.max(0, 1000 * (t - 0.66))),
         new Shape("ever faster", t -> 1000 * t * t),
         new Shape("under a larger sawtooth", t -> 100 * t + Math.round(t * TICKS) % 50 * 40),
         new Shape("with one large step", t -> 500 * t + (t > 0.5 ? 5000 : 0)));
@@ -61,14 +65,13 @@ class GrowthTest {
         new Shape("sawtooth that falls once", t -> 1000 * (t * 1.9 % 1)),
         new Shape("one late step", t -> t > 0.9 ? 1000 : 10),
         new Shape("a few lazy blocks", t -> Math.floor(t * 5.5)),
-        new Shape("rise in the second half", t -> Math.max(0, 1000 * (t - 0.5))),
         new Shape("all freed at the end", t -> t < 0.999 ? 1000 * t : 0));
   }
 
   @ParameterizedTest
   @MethodSource("growing")
   void isAFinding(Shape shape) {
-    assertThat(follow(shape.blocks(), 10, 100, 1).findings())
+    assertThat(follow(shape.blocks(), 10, 1000, 1).findings())
         .extracting(Finding::kind)
         .containsExactly(Kind.GROWTH);
   }
@@ -76,7 +79,7 @@ class GrowthTest {
   @ParameterizedTest
   @MethodSource("notGrowing")
   void isNoFinding(Shape shape) {
-    assertThat(follow(shape.blocks(), 10, 100, 1).findings()).isEmpty();
+    assertThat(follow(shape.blocks(), 10, 1000, 1).findings()).isEmpty();
   }
 
   @Test
@@ -89,6 +92,7 @@ class GrowthTest {
     }
     Growth growth = Objects.requireNonNull(late.dump().findings().get(0).growth());
 
+    assertThat(growth.began().toMillis()).isBetween(1700L, 1900L);
     assertThat(growth.perSecond() * (double) growth.over().toMillis() / 1e3)
         .isCloseTo(820_000, withinPercentage(2));
   }
@@ -109,6 +113,59 @@ class GrowthTest {
     assertThat(finding.growth().perSecond()).isCloseTo(100, withinPercentage(2));
   }
 
+  @ParameterizedTest(name = "{0} blocks of {1} bytes: {2}")
+  @CsvSource({
+    "27, 16, false",
+    "1000, 16, false",
+    "1000, 32, true",
+    "14, 100000, false", // a buffer for each worker
+    "14, 1000000, true",
+    "30, " + Amount.UNKNOWN + ", false",
+    "50, " + Amount.UNKNOWN + ", true"
+  })
+  void hasALeastSize(int blocks, long size, boolean grows) {
+    assertThat(follow(t -> blocks * t, 10, size, 1).findings()).hasSize(grows ? 1 : 0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20000, CLEAN", "200000, FINDINGS"})
+  void aPoolMayGrowByWhatMemwakeHoldsBack(long bytesPerTick, Verdict verdict) {
+    var ledger = new FakeLedger();
+    int pool = ledger.origin("a.A.pool", State.POOL, false);
+    ledger.source = "netty";
+    int buffers = ledger.origin("a.A.echo");
+    eachTick(
+        ledger,
+        tick -> {
+          ledger.allocate(pool, bytesPerTick);
+          ledger.free(ledger.allocate(buffers, 1000));
+        });
+
+    assertThat(ledger.dump().verdict()).isEqualTo(verdict);
+  }
+
+  @Test
+  void sitesThatFillOneCollectionAreOneFindingAndTheLargestComesFirst() {
+    var ledger = new FakeLedger();
+    int header = ledger.origin("a.A.header");
+    int body = ledger.origin("a.A.body");
+    int other = ledger.origin("a.A.other");
+    ledger.judge(header, State.LIVE, HeldBy.parse("static a.A.PAGES\nin a Map\na.Page.header"));
+    ledger.judge(body, State.LIVE, HeldBy.parse("static a.A.PAGES\nin a Map\na.Page.body"));
+    ledger.judge(other, State.LIVE, HeldBy.parse("static a.A.OTHERS\nin a Map"));
+    ledger.fault(1, Kind.LEAK, "collected", "a.A.leak", null, 1);
+    eachTick(ledger, tick -> Map.of(header, 100, body, 900, other, 500).forEach(ledger::allocate));
+
+    List<Finding> findings = ledger.dump().findings();
+
+    assertThat(findings)
+        .extracting(Finding::site)
+        .containsExactly("a.A.body", "a.A.other", "a.A.leak");
+    assertThat(findings.get(0).lines())
+        .containsOnlyKeys("a.A.body(A.java:1)", "a.A.header(A.java:1)");
+    assertThat(findings.get(0).growth().perSecond()).isCloseTo(100_000, withinPercentage(2));
+  }
+
   @Test
   void needsFiveSeconds() {
     assertThat(follow(t -> 1000 * t, 4.9, 100, 1).findings()).isEmpty();
@@ -125,12 +182,12 @@ class GrowthTest {
       List<Block> live = new ArrayList<>();
       int mean = 10 + random.nextInt(300);
       double rate = Math.min(1, mean / (20.0 + random.nextInt(480)));
-      IntStream.range(0, mean).forEach(i -> live.add(ledger.allocate(site, 100, weight)));
+      IntStream.range(0, mean).forEach(i -> live.add(ledger.allocate(site, 10_000, weight)));
       eachTick(
           ledger,
           tick -> {
             if (random.nextDouble() < rate / 2) {
-              live.add(ledger.allocate(site, 100, weight));
+              live.add(ledger.allocate(site, 10_000, weight));
             }
             if (random.nextDouble() < rate / 2 * live.size() / mean) {
               ledger.free(live.remove(random.nextInt(live.size())));
@@ -185,7 +242,7 @@ class GrowthTest {
     int site = ledger.origin("a.A.site");
     ledger.allocate(site, 100);
     eachTick(ledger, tick -> ledger.free(ledger.allocate(site, 100)));
-    ledger.steps.removeIf(step -> step.type == BlockStep.Type.FREE);
+    ledger.steps.removeIf(step -> step.type == BlockEvent.Type.FREE);
 
     assertThat(ledger.dump().findings()).isEmpty();
   }

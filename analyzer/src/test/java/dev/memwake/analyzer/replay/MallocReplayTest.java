@@ -3,6 +3,7 @@ package dev.memwake.analyzer.replay;
 import static dev.memwake.analyzer.replay.FakeLedger.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
@@ -45,6 +46,18 @@ class MallocReplayTest {
     assertThat(replay.finish(false).findings())
         .extracting(Finding::site)
         .containsExactly("a.A.pack");
+  }
+
+  @Test
+  void samplesAreScaledToEstimates() {
+    replay.free(0, 1);
+    replay.accept(new Event.MallocInterval(500_000));
+    chunk(1, 0, LIBRARY);
+
+    Finding growth = replay.finish(false).findings().get(0);
+
+    assertThat(growth.amount()).isEqualTo(new Amount(50_000, 50_000_000));
+    assertThat(growth.estimated()).isTrue();
   }
 
   @Test

@@ -4,15 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
+import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Resident;
 import dev.memwake.analyzer.model.Resident.Part;
 import dev.memwake.analyzer.model.Verdict;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.State;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Twenty seconds of a process whose parts each test moves. Sizes are in MiB. */
 class ResidentTest {
@@ -31,6 +35,9 @@ class ResidentTest {
   /** Tracked or not, beside the free space and the overhead. */
   private long inUse = 300;
 
+  private long trackedUntouched;
+  private boolean knowsPages = true;
+  private double secondsPerTick = 0.5;
   private boolean heapKnown = true;
   private boolean freeKnown = true;
   private boolean tracksMalloc;
@@ -50,17 +57,24 @@ class ResidentTest {
     Resident.Sample last = resident(record(tick -> {})).last();
 
     assertThat(last.parts().values().stream().mapToLong(bytes -> bytes).sum())
-        .isEqualTo(last.resident());
+        .isEqualTo(last.residentBytes());
     assertThat(Stream.of(Part.values()).map(part -> last.of(part) / MIB))
         .containsExactly(99L, 30L, 2L, 40L, 11L, 50L, 5L, 250L);
   }
 
-  @Test
-  void aLeakShowsBesideALargeTrackedBlockThatWasNeverTouched() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLargeBlockThatIsHardlyWrittenTakesNoBlame(boolean byPage) {
+    knowsPages = byPage;
     ledger.allocate(origin, 2000 * MIB);
-    untouched += 2000;
+    trackedUntouched = 1984;
+    untouched += 1984;
 
-    assertThat(record(tick -> inUse += 3).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    Analysis analysis = record(tick -> inUse += 3);
+
+    assertOneGap(analysis, "No tracked block explains it");
+    assertThat(resident(analysis).last().of(Part.UNTRACKED))
+        .isEqualTo(byPage ? 404 * MIB : Amount.UNKNOWN);
   }
 
   @Test
@@ -89,8 +103,8 @@ class ResidentTest {
   void aWarmingJitIsNoAlarm() {
     assertClean(
         tick -> {
-          metaspace += 1;
-          inUse += 3;
+          metaspace += tick % 2;
+          inUse += 1 + tick % 2;
         });
   }
 
@@ -103,8 +117,11 @@ class ResidentTest {
         });
   }
 
-  @Test
-  void aTrackedBlockThatIsWrittenPageByPageIsNoAlarm() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTrackedBlockThatIsWrittenPageByPageIsNoAlarm(boolean byPage) {
+    knowsPages = byPage;
+    trackedUntouched = 200;
     ledger.allocate(origin, 200 * MIB);
     untouched += 200;
 
@@ -112,6 +129,7 @@ class ResidentTest {
         tick -> {
           inUse += 5;
           untouched -= 5;
+          trackedUntouched -= 5;
         });
   }
 
@@ -140,7 +158,7 @@ class ResidentTest {
   }
 
   @Test
-  void fragmentationIsNamedAndIsNoAlarmThoughItIsSeldomMeasured() {
+  void risingFreeSpaceIsNamedThoughItIsSeldomMeasured() {
     Analysis analysis =
         record(
             tick -> {
@@ -148,7 +166,7 @@ class ResidentTest {
               freeKnown = tick % 8 == 7;
             });
 
-    assertThat(analysis.gaps()).isEmpty();
+    assertOneGap(analysis, "no line is to blame", "System.trim_native_heap");
     assertThat(resident(analysis).fragmented()).isTrue();
     assertThat(resident(analysis).first().of(Part.MALLOC_FREE)).isEqualTo(Amount.UNKNOWN);
   }
@@ -158,8 +176,8 @@ class ResidentTest {
     heapKnown = false;
     Analysis analysis = record(tick -> heap += 20);
 
-    assertThat(analysis.gaps()).isEmpty();
-    assertThat(resident(analysis).last().parts()).doesNotContainKeys(Part.HEAP, Part.UNTRACKED);
+    assertOneGap(analysis, "may be the Java heap");
+    assertThat(Stream.of(Part.HEAP, Part.UNTRACKED)).noneMatch(resident(analysis).last()::has);
   }
 
   @Test
@@ -170,9 +188,80 @@ class ResidentTest {
     }
     Analysis analysis = ledger.dump();
 
+    assertOneGap(analysis, "100.0 MiB a second", "Its parts were not measured");
+    assertThat(resident(analysis).last().residentBytes()).isEqualTo(1900 * MIB);
+    assertThat(resident(analysis).last().parts().values()).containsOnly(Amount.UNKNOWN);
+  }
+
+  @Test
+  void aRiseThatBeginsLateIsInconclusive() {
+    assertOneGap(record(tick -> inUse += tick < 26 ? 0 : 5), "No tracked block explains it");
+  }
+
+  @Test
+  void garbageThatPilesUpIsSaidToBeGarbage() {
+    int dropped = ledger.origin("a.B.drop", State.GARBAGE, true);
+
+    Analysis analysis = record(tick -> allocate(dropped, 2));
+
+    assertThat(analysis.findings()).isEmpty();
+    assertOneGap(analysis, "a.B.drop", "only waits for a collection");
+  }
+
+  @Test
+  void aFindingCoversItsOwnRise() {
+    Analysis analysis = record(tick -> allocate(origin, 3));
+
+    assertThat(analysis.findings()).hasSize(1);
     assertThat(analysis.gaps()).isEmpty();
-    assertThat(resident(analysis).last().resident()).isEqualTo(1900 * MIB);
-    assertThat(resident(analysis).last().parts()).isEmpty();
+  }
+
+  @Test
+  void aFindingCoversNoMoreThanThat() {
+    Analysis analysis =
+        record(
+            tick -> {
+              allocate(origin, 1);
+              inUse += 3;
+            });
+
+    assertOneGap(analysis, "No tracked block explains it");
+  }
+
+  @Test
+  void classesThatLoadAsAProgramStartsAreNoAlarm() {
+    assertClean(tick -> metaspace += 4);
+  }
+
+  @Test
+  void classesThatKeepComingForAnHourAreInconclusive() {
+    secondsPerTick = 90;
+
+    assertOneGap(record(tick -> metaspace += 2), "VM.classloader_stats");
+  }
+
+  @Test
+  void withNoSamplesTrackedBlocksAreStillJudgedAndTheRestIsSaidToBeUnchecked() {
+    int unproven = ledger.origin("a.B.keep", State.LIVE, true);
+    for (int tick = 0; tick < 200; tick++) {
+      ledger.at(tick / 10.0);
+      ledger.allocate(unproven, MIB);
+    }
+
+    Analysis analysis = ledger.dump();
+
+    assertOneGap(analysis, "a.B.keep", "Record for longer");
+    assertThat(analysis.notes()).anyMatch(note -> note.contains("was not checked"));
+  }
+
+  private void allocate(int site, long mebibytes) {
+    ledger.allocate(site, mebibytes * MIB);
+    inUse += mebibytes;
+  }
+
+  private static void assertOneGap(Analysis analysis, String... words) {
+    assertThat(analysis.gaps()).hasSize(1).allMatch(Gap::couldHideFinding);
+    assertThat(analysis.gaps().get(0).message()).contains(words);
   }
 
   private void assertClean(IntConsumer change) {
@@ -181,7 +270,7 @@ class ResidentTest {
 
   private Analysis record(IntConsumer change) {
     for (int tick = 0; tick < 40; tick++) {
-      ledger.at(0.5 * (tick + 1));
+      ledger.at(secondsPerTick * (tick + 1));
       change.accept(tick);
       ledger.events.add(
           new Event.ResidentParts(
@@ -192,9 +281,11 @@ class ResidentTest {
               stacks * MIB,
               files * MIB,
               untouched * MIB,
+              knowsPages ? trackedUntouched * MIB : Amount.UNKNOWN,
               freeKnown ? free * MIB : Amount.UNKNOWN,
               overhead * MIB,
               MIB,
+              64 * MIB,
               tracksMalloc));
     }
     return ledger.dump();

@@ -221,7 +221,8 @@ class ReportsTest {
 
   private static LiveSite live(String site, Amount amount) {
     var share = new LiveSite.Share(Trace.NONE, Trace.NONE, null, amount);
-    return new LiveSite(site, "unsafe", State.LIVE, null, false, List.of(share), null);
+    return new LiveSite(
+        site, "unsafe", State.LIVE, "They are in use.", null, false, List.of(share), null);
   }
 
   private static Trace trace(String thread, String stack) {

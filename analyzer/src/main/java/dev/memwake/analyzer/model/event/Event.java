@@ -1,6 +1,7 @@
 package dev.memwake.analyzer.model.event;
 
 import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
@@ -9,6 +10,7 @@ import dev.memwake.format.Kind;
 import dev.memwake.format.State;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The events that are few. Those of Memwake's are as docs/events.md describes them. */
@@ -58,6 +60,7 @@ public sealed interface Event {
       long census,
       OriginInfo origin,
       Amount amount,
+      @Nullable String reason,
       @Nullable HeldBy heldBy,
       Trace handled,
       @Nullable String blockIds)
@@ -67,14 +70,19 @@ public sealed interface Event {
   record Fault(
       long run,
       long census,
-      int finding,
+      int id,
       Kind kind,
       String source,
       String site,
       @Nullable String detectedSite,
       boolean estimated,
       Variant variant)
-      implements OfRun {}
+      implements OfRun {
+
+    public Finding toFinding() {
+      return Finding.of(kind, source, site, detectedSite, estimated, variant);
+    }
+  }
 
   /** {@code memwake.Gap}. */
   record GapRow(long run, long census, Gap gap) implements OfRun {}
@@ -82,13 +90,17 @@ public sealed interface Event {
   /**
    * {@code memwake.Census}.
    *
-   * @param judgedAt when the search for holders began, or zero if there was none
+   * @param start when its search for holders began, or when the shutdown did
+   * @param end when its rows had been counted
    */
   record CensusEnd(
       long run,
       long census,
       boolean exiting,
-      long judgedAt,
+      boolean beforeShutdown,
+      boolean judged,
+      long start,
+      long end,
       int liveSites,
       int findings,
       int gaps,
@@ -116,11 +128,32 @@ public sealed interface Event {
       long threadStacks,
       long mappedFiles,
       long untouched,
+      long trackedUntouched,
       long mallocFree,
       long nativeOverhead,
       long heapOverhead,
+      long quarantine,
       boolean tracksMalloc)
-      implements Event {}
+      implements Event {
+
+    /** A sample of the JDK's own, which has no parts. */
+    public static ResidentParts totalOnly(long time, long resident) {
+      long none = Amount.UNKNOWN;
+      return new ResidentParts(
+          time, resident, none, none, none, none, 0, none, none, none, none, none, false);
+    }
+
+    /** Whether it has the parts that {@link #nativeMemory} needs. */
+    public boolean isolatesNativeMemory() {
+      return LongStream.of(heap, metaspaceAndCode, threadStacks, mappedFiles, nativeOverhead)
+          .allMatch(part -> part != Amount.UNKNOWN);
+    }
+
+    /** What malloc and mmap have handed out or keep, to anyone. */
+    public long nativeMemory() {
+      return resident - heap - metaspaceAndCode - threadStacks - mappedFiles;
+    }
+  }
 
   /** A sample of the Java heap's committed size. */
   record HeapSize(long time, long bytes) implements Event {}

@@ -9,8 +9,8 @@ import dev.memwake.analyzer.model.Gap;
 public interface EventSink {
   void accept(Event event);
 
-  /** The step is reused once the call returns, since there may be many millions. */
-  void step(BlockStep step);
+  /** The event is reused once the call returns, since there may be many millions. */
+  void block(BlockEvent event);
 
   void malloc(long time, long address, long size, NativeStack stack);
 

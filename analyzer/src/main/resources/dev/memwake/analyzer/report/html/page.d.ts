@@ -21,7 +21,7 @@ interface Page {
     stepNanos: number;
     bytesBySource: Record<string, number[]>;
     residentBytes: number[];
-    residentBytesByPart: Record<string, number[]>;
+    residentBytesByPart: Record<string, (number | null)[]>;
   };
   runs: { tracker: string; pid: number | null; ending: string }[];
   blocksComplete?: boolean;
@@ -82,6 +82,7 @@ interface LiveRow extends Amount {
   site: string;
   source: string;
   state: string;
+  reason: string;
   estimated: boolean;
   heldBy: HeldBy;
   ages: Ages | null;

@@ -105,7 +105,7 @@ function holderLine({ rows }) {
 }
 
 /**
- * Its holders, where its blocks were last handled, and where they were allocated.
+ * Its reasons and holders, where its blocks were last handled, and where they were allocated.
  * @param {Site} site
  */
 function siteDetails(site) {
@@ -119,7 +119,8 @@ function siteDetails(site) {
     const measure = stack.leaked.blocks > 0 ? 'leaked' : stack.live.blocks > 0 ? 'live' : 'allocated';
     return stackView([el('b', {}, measure), ` ${exactly(stack[measure], stack.estimated)}`], stack.frames);
   });
-  return el('div', { class: 'site-details' }, [holders, handlers, births].filter((views) => views.length > 0).map((views) => {
+  const reasons = site.rows.map((row) => el('p', { class: 'reason' }, stateBadge(row.state), ` ${exactly(row, row.estimated)}: ${row.reason}`));
+  return el('div', { class: 'site-details' }, reasons.length > 0 && el('div', {}, reasons), [holders, handlers, births].filter((views) => views.length > 0).map((views) => {
     const list = el('div', { class: 'stacks' });
     return el('div', {}, list, inBatches(list, views, 4, (view) => view()));
   }));

@@ -24,7 +24,7 @@ function residentViews() {
   if (!page.resident) return [];
   const { residentBytes, residentBytesByPart } = page.timeline;
   const parts = Object.entries(residentBytesByPart)
-    .map(([part, values]) => ({ name: page.partTitles[part], colour: partColour(part), values }));
+    .map(([part, values]) => ({ name: page.partTitles[part], colour: partColour(part), values: values.map((bytes) => bytes ?? 0) }));
   const rest = residentBytes.map((bytes, i) => parts.reduce((left, { values }) => left - values[i], bytes));
   const unmeasured = { name: parts.length > 0 ? 'not measured' : 'in all', colour: '--muted', values: rest };
   return [

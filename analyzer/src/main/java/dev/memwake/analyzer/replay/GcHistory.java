@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
  * Says when a garbage collection last proved a block's owner reachable. A collection of the whole
  * heap sees every older object. A young one sees only those that it has not yet promoted.
  */
-final class CollectionLog {
+final class GcHistory {
   static final long NEVER = Long.MIN_VALUE;
 
   /** The time that cleaners get to free what a collection found dead. */
@@ -29,7 +29,7 @@ final class CollectionLog {
 
   private final NavigableMap<Long, Long> young = new TreeMap<>();
 
-  /** From the oldest birth that young collections saw to the start of the last that did. */
+  /** Maps the birth of the oldest block still young to the last collection that saw it young. */
   private final NavigableMap<Long, Long> youngByHorizon = new TreeMap<>();
 
   private final LongArrayList youngStarts = new LongArrayList();
@@ -65,7 +65,7 @@ final class CollectionLog {
     return lastSeen(birth, floor(whole, time), floor(young, time));
   }
 
-  /** The same for a block found dead then. However late that was, it died in the last one. */
+  /** The same for a block found dead at {@code time}, which did not survive the last collection. */
   long lastSurvivedBeforeDeath(long birth, long time) {
     return lastSeen(birth, lastButOne(whole, time), lastButOne(young, time));
   }

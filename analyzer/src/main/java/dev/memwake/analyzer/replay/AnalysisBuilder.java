@@ -1,14 +1,21 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.growth.GrowthJudge;
+import dev.memwake.analyzer.growth.GrowthRule;
+import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Resident;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Timeline;
+import dev.memwake.analyzer.resident.ProcessSamples;
+import dev.memwake.analyzer.resident.ResidentAccount;
+import dev.memwake.analyzer.resident.TrackedMemory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,6 +23,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,18 +31,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongToDoubleFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Merges finished runs by site into one analysis. */
-final class Summary {
+final class AnalysisBuilder {
   private final List<RunReplay> runs;
   private final Set<Gap> gaps;
   private final Set<String> notes = new LinkedHashSet<>();
   private final long start;
   private final long end;
 
-  Summary(List<RunReplay> runs, Set<Gap> damage, Collection<String> unwatchedFiles) {
+  AnalysisBuilder(List<RunReplay> runs, Set<Gap> damage, Collection<String> unwatchedFiles) {
     this.runs = runs;
     for (String file : unwatchedFiles) {
       notes.add(file + " is from a JVM that recorded no memory events. Did it run with the agent?");
@@ -48,31 +57,40 @@ final class Summary {
     List<Finding> recorded = runs.stream().flatMap(run -> run.recordedFindings().stream()).toList();
     List<Finding> parts = new ArrayList<>(recorded);
     var inventory = new Inventory(runs);
+    Map<RunReplay, List<SiteHistory>> histories = new HashMap<>();
     for (RunReplay run : runs) {
       gaps.addAll(run.gaps());
       notes.addAll(run.notes());
-      if (!run.exited() && run.duration() < GrowthJudge.SHORTEST_NANOS) {
+      if (!run.exited() && run.duration() < GrowthRule.SHORTEST_RECORDING) {
         notes.add("The recording is shorter than 5 s, so growth was not judged.");
       }
-
-      parts.addAll(new GrowthJudge(run, notes).judge(recorded));
+      List<SiteHistory> sites = histories.computeIfAbsent(run, RunReplay::histories);
+      var judge = new GrowthJudge(sites, start, run.heldInPools(), run.tracker());
+      parts.addAll(judge.judge(recorded));
+      notes.addAll(judge.notes());
     }
-    var usage = new Usage(runs, parts);
-    List<ResidentAccount> accounts = residentAccounts();
-    accounts.forEach(account -> account.gap().ifPresent(gaps::add));
-    Optional<ResidentAccount> shown = accounts.stream().max(ResidentAccount.BY_CONCERN);
+    var usage = new StackTotals(runs, parts);
+    List<LiveSite> live = inventory.liveSites();
+    Inventory.possiblyLeaked(live, GrowthJudge.sitesExplainedBy(parts)).ifPresent(gaps::add);
+    List<ResidentAccount> accounts = residentAccounts(histories, parts);
+    for (ResidentAccount account : accounts) {
+      account.gap().ifPresent(gaps::add);
+      account.note().ifPresent(notes::add);
+    }
+    List<ResidentAccount> measured = accounts.stream().filter(ResidentAccount::hasSamples).toList();
+    Optional<ResidentAccount> shown = measured.stream().max(ResidentAccount.BY_CONCERN);
     return new Analysis(
         Instant.EPOCH.plusNanos(start),
         Duration.ofNanos(end - start),
-        runs.stream().map(Summary::describe).toList(),
+        runs.stream().map(AnalysisBuilder::describe).toList(),
         List.copyOf(gaps),
         List.copyOf(notes),
         Findings.grouped(parts),
-        inventory.liveSites(),
+        live,
         usage.stacks(),
         peak(usage.peakSites()),
         timeline(shown.orElse(null)),
-        shown.map(account -> account.describe(accounts.size())).orElse(null),
+        shown.map(account -> account.describe(measured.size())).orElse(null),
         listBlocks ? inventory.blockList() : null,
         Excused.NOTHING);
   }
@@ -101,13 +119,45 @@ final class Summary {
     return new Peak(Amount.sum(sites, Peak.Site::amount), at, estimated, sites);
   }
 
-  private List<ResidentAccount> residentAccounts() {
-    Map<ProcessLog, List<RunReplay>> byProcess =
+  private List<ResidentAccount> residentAccounts(
+      Map<RunReplay, List<SiteHistory>> histories, List<Finding> findings) {
+    Map<ProcessSamples, List<RunReplay>> byProcess =
         runs.stream()
-            .filter(run -> run.process.hasSamples())
             .collect(
                 Collectors.groupingBy(run -> run.process, LinkedHashMap::new, Collectors.toList()));
-    return byProcess.values().stream().map(ResidentAccount::new).toList();
+    return byProcess.entrySet().stream()
+        .map(
+            process ->
+                new ResidentAccount(
+                    process.getKey(), tracked(process.getValue(), histories), findings))
+        .toList();
+  }
+
+  private static TrackedMemory tracked(
+      List<RunReplay> ofProcess, Map<RunReplay, List<SiteHistory>> histories) {
+    List<Map.Entry<String, LongToDoubleFunction>> sources = new ArrayList<>();
+    Map<List<Object>, SiteHistory> sites = new LinkedHashMap<>();
+    double released = 0;
+    for (RunReplay run : ofProcess) {
+      run.footprint
+          .bySource()
+          .forEach((source, curve) -> sources.add(Map.entry(source, curve::at)));
+      histories
+          .getOrDefault(run, List.of())
+          .forEach(site -> sites.putIfAbsent(List.of(run, site.key()), site));
+      released +=
+          run.origins.stream()
+              .mapToDouble(origin -> origin.allocated.bytes - origin.live.bytes)
+              .sum();
+    }
+    return new TrackedMemory(
+        ofProcess.stream().mapToLong(run -> run.footprint.start).min().orElseThrow(),
+        ofProcess.stream().mapToLong(RunReplay::activeUntil).max().orElseThrow(),
+        ofProcess.stream().mapToLong(run -> run.end).max().orElseThrow(),
+        sources,
+        List.copyOf(sites.values()),
+        Math.max(0, Math.round(released)),
+        ofProcess.stream().mapToLong(RunReplay::heldInPools).sum());
   }
 
   private Timeline timeline(@Nullable ResidentAccount resident) {

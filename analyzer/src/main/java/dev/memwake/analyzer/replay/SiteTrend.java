@@ -1,32 +1,30 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.growth.SiteHistory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How one site's memory moved, in bytes, or in blocks where its sizes are unknown. */
-final class Trend {
-  /** A pool is memory that the program did not ask for: a pool's capacity, or the JVM's own. */
-  record Key(String site, String source, boolean pool, boolean sized) {}
-
-  final Key key;
+final class SiteTrend {
+  final SiteHistory.Key key;
   final List<Origin> origins = new ArrayList<>();
   final Curve floor;
 
   /** The timeline of the site's source, which it shares with other sites. */
   final Curve sourceCeiling;
 
-  /** The most that lost events put the level out by, as a census showed. */
+  /** The largest correction that a census had to make to the level, for lost events. */
   double drift;
 
   /** The squares of the blocks freed, summed by the number of bits in their lifetimes. */
   private final double[] freedSquares = new double[Long.SIZE + 1];
 
   private final long start;
-  private @Nullable Curve seenAlive;
+  private @Nullable Curve deadSeenAlive;
 
-  Trend(Key key, long start, Curve sourceCeiling) {
+  SiteTrend(SiteHistory.Key key, long start, Curve sourceCeiling) {
     this.key = key;
     this.start = start;
     this.sourceCeiling = sourceCeiling;
@@ -52,11 +50,11 @@ final class Trend {
     return 2 * Arrays.stream(freedSquares, bits + 1, freedSquares.length).sum();
   }
 
-  /** For blocks that the GC frees: what was certainly reachable, since a collection said so. */
-  Curve seenAlive() {
-    if (seenAlive == null) {
-      seenAlive = Curve.ofSpans(start);
+  /** Of the blocks that the GC has found dead, how much earlier collections had seen alive. */
+  Curve deadSeenAlive() {
+    if (deadSeenAlive == null) {
+      deadSeenAlive = Curve.ofSpans(start);
     }
-    return seenAlive;
+    return deadSeenAlive;
   }
 }

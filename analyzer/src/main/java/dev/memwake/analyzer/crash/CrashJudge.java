@@ -1,6 +1,7 @@
-package dev.memwake.analyzer.replay;
+package dev.memwake.analyzer.crash;
 
 import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
@@ -39,15 +40,6 @@ final class CrashJudge {
   private final long pid;
   private final Trace crashed;
 
-  /** A block as it was at the crash. Its release is unknown while it is live. */
-  record Block(
-      Origin origin, long address, long size, long changed, @Nullable Supplier<Trace> freed) {
-    /** Zero for an address inside it. */
-    long distanceTo(long other) {
-      return other < address ? address - other : Math.max(0, other - (address + size) + 1);
-    }
-  }
-
   /**
    * Judges one crash.
    *
@@ -67,7 +59,7 @@ final class CrashJudge {
   }
 
   /** Empty if the recorder caught the very access, and so has reported it. */
-  Optional<Finding> judge(Stream<Block> blocks, List<Finding> recorded) {
+  Optional<Finding> judge(Stream<Suspect> blocks, List<Finding> recorded) {
     Long address = log == null ? null : log.address();
     if (address == null) {
       return Optional.of(crash(null));
@@ -77,12 +69,12 @@ final class CrashJudge {
         .anyMatch(v -> isAt(v, address))) {
       return Optional.empty();
     }
-    // Of those that had the same address, the last counts.
-    Block block =
+    // Of several blocks that had the address, the latest counts.
+    Suspect block =
         blocks
             .filter(each -> each.distanceTo(address) <= (each.freed() == null ? REACH : 0))
             .min(
-                Comparator.comparingLong((Block each) -> each.distanceTo(address))
+                Comparator.comparingLong((Suspect each) -> each.distanceTo(address))
                     .thenComparing(each -> each.freed() != null)
                     .thenComparingLong(each -> -each.changed()))
             .orElse(null);
@@ -100,17 +92,17 @@ final class CrashJudge {
     return from >= 0 && from < (whole ? example.size() : example.length());
   }
 
-  private Finding fault(Block block, long address) {
+  private Finding fault(Suspect block, long address) {
     long offset = address - block.address();
     Kind kind =
         block.freed() != null ? Kind.USE_AFTER_FREE : offset < 0 ? Kind.UNDERFLOW : Kind.OVERFLOW;
-    String name = Units.block(block.size(), block.origin().description.type());
+    String name = Units.block(block.size(), block.origin().type());
     String message = error() + " " + kind.place(offset, block.size(), name);
     return finding(kind, block, message, offset);
   }
 
-  /** The block is a live one that has the address. */
-  private Finding crash(@Nullable Block block) {
+  /** A crash that is no misuse of a block, though a live block may have its address. */
+  private Finding crash(@Nullable Suspect block) {
     if (log == null) {
       String name = "hs_err_pid" + (pid == 0 ? "N" : pid) + ".log";
       return finding(
@@ -132,8 +124,8 @@ final class CrashJudge {
     return finding(Kind.CRASH, block, message.toString(), Amount.UNKNOWN);
   }
 
-  private Finding finding(Kind kind, @Nullable Block block, String message, long offset) {
-    Origin.Description about = block == null ? Origin.UNDESCRIBED : block.origin().description;
+  private Finding finding(Kind kind, @Nullable Suspect block, String message, long offset) {
+    BlockOrigin about = block == null ? BlockOrigin.UNKNOWN : block.origin();
     long size = block == null ? Amount.UNKNOWN : block.size();
     long address = block == null ? 0 : block.address();
     Supplier<Trace> freed = block == null ? null : block.freed();
@@ -162,17 +154,8 @@ final class CrashJudge {
                 0));
     String where = crashed.known() ? Frames.method(crashed.stack().frames().get(0)) : null;
     boolean unexplained = kind == Kind.CRASH;
-    return Findings.of(
-        new Event.Fault(
-            0,
-            0,
-            0,
-            kind,
-            unexplained ? SOURCE : about.source(),
-            unexplained && where != null ? where : about.site(),
-            where,
-            false,
-            variant));
+    String site = unexplained && where != null ? where : about.site();
+    return Finding.of(kind, unexplained ? SOURCE : about.source(), site, where, false, variant);
   }
 
   private String error() {
@@ -187,7 +170,7 @@ final class CrashJudge {
     };
   }
 
-  /** A class with no package is never a library's. */
+  /** Cuts the stack at its site. A class with no package counts as the program's own. */
   private static Stack stack(List<String> nativeFrames, List<String> javaFrames, List<String> own) {
     List<String> java =
         javaFrames.stream().filter(frame -> !GENERATED.matcher(frame).find()).toList();

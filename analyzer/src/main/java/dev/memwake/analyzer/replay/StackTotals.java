@@ -1,6 +1,7 @@
 package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.StackUsage;
@@ -13,15 +14,15 @@ import java.util.List;
 import java.util.Map;
 
 /** What each stack allocated, over all runs. */
-final class Usage {
+final class StackTotals {
   private record Key(String site, String source, List<String> frames) {}
 
   private final Map<Key, StackUsage> byStack = new LinkedHashMap<>();
 
-  Usage(List<RunReplay> runs, List<Finding> findings) {
+  StackTotals(List<RunReplay> runs, List<Finding> findings) {
     for (RunReplay run : runs) {
       for (Origin origin : run.origins) {
-        Origin.Description about = origin.description;
+        BlockOrigin about = origin.description;
         add(
             new StackUsage(
                 origin.site(),
@@ -39,7 +40,7 @@ final class Usage {
 
   List<StackUsage> stacks() {
     return byStack.values().stream()
-        .map(Usage::withEarlierBlocks)
+        .map(StackTotals::withEarlierBlocks)
         .filter(usage -> usage.allocated().blocks() > 0)
         .sorted(Comparator.comparing(StackUsage::allocated, Amount.LARGEST_FIRST))
         .toList();
@@ -98,7 +99,7 @@ final class Usage {
                 a.allocated().plus(b.allocated())));
   }
 
-  /** Blocks whose Allocate rolled away were allocated all the same. */
+  /** A block whose Allocate event is not in the recording still counts as allocated. */
   private static StackUsage withEarlierBlocks(StackUsage usage) {
     Amount allocated =
         Collections.min(

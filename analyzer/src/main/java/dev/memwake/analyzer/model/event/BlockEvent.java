@@ -1,7 +1,7 @@
 package dev.memwake.analyzer.model.event;
 
 /** An Allocate, a Free or a Reclassify event. */
-public final class BlockStep {
+public final class BlockEvent {
   /** Which event it is. */
   public enum Type {
     ALLOCATE,

@@ -8,29 +8,37 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Collects each census's rows until it is whole, and the block events that came after it. */
-final class CensusBook {
-  /** A census that has every row. */
-  record Whole(Event.CensusEnd end, Map<Origin, List<Event.LiveRow>> rows, Set<Integer> findings) {}
-
+final class Censuses {
   private static final class Open {
     final Map<Origin, List<Event.LiveRow>> rows = new HashMap<>();
     final Set<Integer> findings = new HashSet<>();
     int rowCount;
     int gaps;
     Event.@Nullable CensusEnd end;
+
+    /** Empty while its closing event or any of its rows is missing. */
+    Optional<Census> whole() {
+      return end != null
+              && rowCount >= end.liveSites()
+              && findings.size() >= end.findings()
+              && gaps >= end.gaps()
+          ? Optional.of(new Census(end, rows))
+          : Optional.empty();
+    }
   }
 
   private final NavigableMap<Long, Open> open = new TreeMap<>();
   private final NavigableMap<Long, Map<Origin, Tally>> changes = new TreeMap<>();
   private long lastChanged = -1;
   private Map<Origin, Tally> lastChanges = new HashMap<>();
-  private @Nullable Whole latest;
+  private @Nullable Census latest;
 
   void row(Origin origin, Event.LiveRow row) {
     Open census = open(row.census());
@@ -52,10 +60,10 @@ final class CensusBook {
 
   /** Whether the latest whole census already counts an event that names this one. */
   boolean includes(long census) {
-    return latest != null && census <= latest.end().census();
+    return latest != null && census <= latest.number();
   }
 
-  /** Books a block event under the first census that includes it. */
+  /** Files a block event under the first census that includes it. */
   void change(long census, Origin origin, double blocks, double bytes) {
     if (census != lastChanged) {
       lastChanges = changes.computeIfAbsent(census, unused -> new HashMap<>());
@@ -64,24 +72,21 @@ final class CensusBook {
     lastChanges.computeIfAbsent(origin, unused -> new Tally()).add(blocks, bytes);
   }
 
-  /** Moves on to the newest whole census, and returns whether there is a newer one than before. */
-  boolean advance() {
-    for (Open census : open.descendingMap().values()) {
-      Event.CensusEnd end = census.end;
-      if (end != null
-          && !includes(end.census())
-          && census.rowCount >= end.liveSites()
-          && census.findings.size() >= end.findings()
-          && census.gaps >= end.gaps()) {
-        latest = new Whole(end, census.rows, census.findings);
-        open.headMap(end.census(), true).clear();
-        return true;
-      }
+  /** Moves on to the newest whole census, and returns those that are new, oldest first. */
+  List<Census> advance() {
+    List<Census> newer =
+        open.values().stream()
+            .flatMap(census -> census.whole().stream())
+            .filter(census -> !includes(census.number()))
+            .toList();
+    for (Census census : newer) {
+      latest = census;
+      open.headMap(census.number(), true).clear();
     }
-    return false;
+    return newer;
   }
 
-  @Nullable Whole latest() {
+  @Nullable Census latest() {
     return latest;
   }
 
@@ -91,18 +96,18 @@ final class CensusBook {
   }
 
   /** What was live before the first event seen: the census, less the events that it includes. */
-  Map<Origin, Tally> liveAtFirst(Whole census) {
-    return rowsPlus(census, changes.headMap(census.end().census(), true).values(), -1);
+  Map<Origin, Tally> liveAtFirst(Census census) {
+    return rowsPlus(census, changes.headMap(census.number(), true).values(), -1);
   }
 
   /** What is live after the last event seen. Forgets the events that the census includes. */
-  Map<Origin, Tally> liveNow(Whole census) {
-    changes.headMap(census.end().census(), true).clear();
+  Map<Origin, Tally> liveNow(Census census) {
+    changes.headMap(census.number(), true).clear();
     return rowsPlus(census, changes.values(), 1);
   }
 
   private static Map<Origin, Tally> rowsPlus(
-      Whole census, Collection<Map<Origin, Tally>> changes, int sign) {
+      Census census, Collection<Map<Origin, Tally>> changes, int sign) {
     Map<Origin, Tally> live = new HashMap<>();
     Function<Origin, Tally> tally = origin -> live.computeIfAbsent(origin, unused -> new Tally());
     census

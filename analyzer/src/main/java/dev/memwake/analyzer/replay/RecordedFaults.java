@@ -12,24 +12,24 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The latest that is known of each of a ledger's findings, whichever events were lost. */
-final class FaultBook {
+final class RecordedFaults {
   private final Map<Integer, Event.Fault> faults = new TreeMap<>();
 
   void add(Event.Fault fault) {
-    faults.merge(fault.finding(), fault, FaultBook::combined);
+    faults.merge(fault.id(), fault, RecordedFaults::combined);
   }
 
   /** A verdict stands only if the last census has it, since each search judges anew. */
-  List<Finding> findings(CensusBook.@Nullable Whole census) {
+  List<Finding> findings(@Nullable Census census) {
     return faults.values().stream()
         .filter(
             fault ->
                 !isVerdict(fault)
                     || census == null
                     || fault.census() == 0
-                    || fault.census() >= census.end().census())
+                    || fault.census() >= census.number())
         .filter(fault -> !isReportedAsItsUse(fault))
-        .map(Findings::of)
+        .map(Event.Fault::toFinding)
         .toList();
   }
 
@@ -53,7 +53,7 @@ final class FaultBook {
     return new Event.Fault(
         example.run(),
         Math.max(known.census(), next.census()),
-        example.finding(),
+        example.id(),
         example.kind(),
         example.source(),
         example.site(),
@@ -72,7 +72,7 @@ final class FaultBook {
         > 0;
   }
 
-  /** Prefers an event with stacks, and among those a census row, which has the first block's. */
+  /** Prefers an event with stacks, and then a census row, whose stacks are the first block's. */
   private static int rank(Event.Fault fault) {
     boolean hasStacks = fault.variant().allocated().known() || fault.variant().detected().known();
     return (hasStacks ? 2 : 0) + (fault.census() > 0 ? 1 : 0);

@@ -5,7 +5,7 @@ import dev.memwake.analyzer.model.event.NativeStack;
 import java.util.BitSet;
 
 /** async-profiler's events as they arrive, before their chunk has said which JVM wrote it. */
-final class MallocSteps {
+final class PendingMallocs {
   static final int TIME = 0;
   static final int ADDRESS = 1;
 
@@ -14,7 +14,7 @@ final class MallocSteps {
 
   static final int STACK = 3;
 
-  final TimeOrder steps = new TimeOrder(STACK + 1);
+  final TimeOrder pending = new TimeOrder(STACK + 1);
   final IntObjectHashMap<NativeStack> stacks = new IntObjectHashMap<>();
 
   private final BitSet noted = new BitSet();
@@ -42,6 +42,6 @@ final class MallocSteps {
     row[TIME] = time;
     row[ADDRESS] = address;
     row[SIZE] = size;
-    steps.add(row);
+    pending.add(row);
   }
 }

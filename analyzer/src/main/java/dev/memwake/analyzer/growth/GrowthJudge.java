@@ -1,0 +1,248 @@
+package dev.memwake.analyzer.growth;
+
+import dev.memwake.analyzer.growth.SiteHistory.Blocks;
+import dev.memwake.analyzer.model.Example;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Growth;
+import dev.memwake.analyzer.model.Run;
+import dev.memwake.analyzer.model.Trace;
+import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
+import dev.memwake.format.Frames;
+import dev.memwake.format.Kind;
+import dev.memwake.format.SourceNames;
+import dev.memwake.format.State;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Decides which of a run's sites are a {@code growth} finding. */
+public final class GrowthJudge {
+  /** A block whose free was refused stays live. */
+  private static final Set<Kind> EXPLAIN_A_RISE =
+      Set.of(Kind.LEAK, Kind.GROWTH, Kind.INVALID_FREE, Kind.OUT_OF_MEMORY);
+
+  private static final long LEAST_BYTES = 16 << 10;
+  private static final long LEAST_HANDLES = 32;
+
+  // A few blocks or a few bursts may be lazy set-up, such as a buffer for each worker.
+  private static final int FEW_BLOCKS = 16;
+  private static final int FEW_RISES = 7;
+  private static final long LEAST_BYTES_IF_FEW = 8 << 20;
+  private static final long LEAST_HANDLES_IF_FEW = 256;
+
+  private final List<SiteHistory> sites;
+  private final Set<SiteHistory.Key> mayBeFreedUnseen;
+  private final long recordingStart;
+  private final long heldInPools;
+  private final Run.Tracker tracker;
+  private final Map<SiteHistory.Key, String> notes = new LinkedHashMap<>();
+
+  /**
+   * Judges one run.
+   *
+   * @param sites a site may have two histories, of which the first that shows growth counts
+   * @param heldInPools the most by which Memwake's own quarantine may have swollen a pool
+   */
+  public GrowthJudge(
+      List<SiteHistory> sites, long recordingStart, long heldInPools, Run.Tracker tracker) {
+    this.sites = sites;
+    this.mayBeFreedUnseen =
+        sites.stream()
+            .filter(site -> !site.inState(State.POSSIBLY_LEAKED).isEmpty())
+            .map(SiteHistory::key)
+            .collect(Collectors.toSet());
+    this.recordingStart = recordingStart;
+    this.heldInPools = heldInPools;
+    this.tracker = tracker;
+  }
+
+  /** The sites whose rise these findings account for. */
+  public static Set<String> sitesExplainedBy(List<Finding> findings) {
+    return findings.stream()
+        .filter(finding -> EXPLAIN_A_RISE.contains(finding.kind()))
+        .map(Finding::site)
+        .collect(Collectors.toSet());
+  }
+
+  /** The growth findings that are not one of these findings over again. */
+  public List<Finding> judge(List<Finding> recorded) {
+    Set<String> leaking = sitesExplainedBy(recorded);
+    List<Finding> found =
+        judgeEach(site -> !site.key().pool() && !site.isAmong(leaking), this::judgeSite);
+    // A pool grows to hold whatever leaks or piles up inside it.
+    if (leaking.isEmpty() && found.isEmpty()) {
+      found = judgeEach(site -> site.key().pool(), this::judgePool);
+    }
+    return found.stream().distinct().flatMap(whole -> bySite(whole).stream()).toList();
+  }
+
+  /** What {@link #judge} saw rise, but could not call growth. */
+  public List<String> notes() {
+    return List.copyOf(notes.values());
+  }
+
+  private List<Finding> judgeEach(
+      Predicate<SiteHistory> wanted, Function<SiteHistory, Optional<Finding>> judge) {
+    Map<SiteHistory.Key, Finding> found = new LinkedHashMap<>();
+    for (SiteHistory site : sites) {
+      if (wanted.test(site) && !found.containsKey(site.key())) {
+        judge.apply(site).ifPresent(finding -> found.put(site.key(), finding));
+      }
+    }
+    notes.keySet().removeAll(found.keySet());
+    return List.copyOf(found.values());
+  }
+
+  private Optional<Finding> judgeSite(SiteHistory site) {
+    Optional<Rise> rise = largeRise(site, site.floors());
+    SiteHistory.Survival survival = site.survival();
+    if (survival == null) {
+      // If C may have freed them unseen, the rise proves nothing.
+      return rise.filter(any -> !mayBeFreedUnseen.contains(site.key()))
+          .flatMap(proven -> finding(site, proven));
+    }
+    boolean unjudged = !survival.collectedLate() && !site.inState(State.LIVE).isEmpty();
+    GarbageNote.on(site, rise.isPresent())
+        .or(() -> rise.filter(any -> unjudged).map(any -> mayBeGarbage(site)))
+        .ifPresent(note -> notes.putIfAbsent(site.key(), note));
+    return survival.seenAlive().stream()
+        .flatMap(
+            alive ->
+                largeRise(site, alive)
+                    .filter(
+                        found ->
+                            isMoreThanTurnover(site, found, survival.bornBefore() + alive.last()))
+                    .stream())
+        .findFirst()
+        .flatMap(proven -> finding(site, proven));
+  }
+
+  /**
+   * The survivors of a cache that replaces entries were also born throughout. Only a level above
+   * all that was live a while ago, garbage included, proves that there are more.
+   */
+  private static boolean isMoreThanTurnover(SiteHistory site, Rise rise, double reachable) {
+    long midway = rise.onset() + (rise.end() - rise.onset()) / 2;
+    return reachable - site.floors().lowest(midway, rise.end()) >= rise.gain() / 4;
+  }
+
+  private Optional<Finding> judgePool(SiteHistory pool) {
+    // Threads count as a pool's only while they are within its bound.
+    if (pool.key().source().equals(SourceNames.THREAD)) {
+      return Optional.empty();
+    }
+    return judgeSite(pool)
+        .flatMap(
+            own -> {
+              double gain = new GrowthRule(pool.floors(), 0).anyRise().map(Rise::gain).orElse(0.0);
+              boolean couldBeOurs = pool.key().sized() && gain <= (double) heldInPools;
+              return fillerOf(gain).or(() -> couldBeOurs ? Optional.empty() : Optional.of(own));
+            });
+  }
+
+  /**
+   * Few samples can make a steady rise look uneven. If a pool has risen steadily all the same, the
+   * site that gained most of what the pool did is the one that fills it.
+   */
+  private Optional<Finding> fillerOf(double poolsGain) {
+    return sites.stream()
+        .filter(site -> site.estimated() && site.survival() == null)
+        .filter(site -> !site.key().pool() && site.key().sized())
+        .flatMap(
+            site ->
+                new GrowthRule(site.floors(), site.noise())
+                        .anyRise()
+                        .filter(rise -> rise.gain() >= poolsGain / 2)
+                        .flatMap(rise -> finding(site, rise))
+                        .stream())
+        .findFirst();
+  }
+
+  private static Optional<Rise> largeRise(SiteHistory site, Levels levels) {
+    boolean manyBlocks = site.amount().blocks() > FEW_BLOCKS;
+    boolean sized = site.key().sized();
+    return levels.rise(
+        site.noise(),
+        rise -> {
+          boolean manyRises = rise.separateRises() > FEW_RISES;
+          if (manyBlocks && manyRises) {
+            return rise.gain() >= (sized ? LEAST_BYTES : LEAST_HANDLES);
+          }
+          return (manyBlocks || manyRises)
+              && rise.gain() >= (sized ? LEAST_BYTES_IF_FEW : LEAST_HANDLES_IF_FEW);
+        });
+  }
+
+  private String mayBeGarbage(SiteHistory site) {
+    return site.key().site()
+        + " kept rising, but the GC frees its blocks and no late collection saw them all, so they"
+        + " may be garbage. "
+        + (tracker == Run.Tracker.ASYNC_PROFILER
+            ? "Memwake's agent can tell."
+            : "Run jcmd PID GC.run a second before the dump.");
+  }
+
+  private Optional<Finding> finding(SiteHistory site, Rise rise) {
+    List<Blocks> held = site.live().stream().filter(each -> each.state() != State.GARBAGE).toList();
+    // What the search did not find, and yet outlived collections, was on some thread's stack.
+    List<Variant> variants =
+        (held.isEmpty() ? site.live().stream().filter(Blocks::judged) : held.stream())
+            .map(GrowthJudge::variant)
+            .toList();
+    if (variants.isEmpty()) {
+      return Optional.empty();
+    }
+    Duration began = Duration.ofNanos(rise.onset() - recordingStart);
+    var growth = new Growth(rise.perSecond(), began, rise.duration(), site.ages());
+    return Optional.of(
+        Finding.ofGrowth(
+            site.key().source(), site.key().site(), site.estimated(), variants, growth));
+  }
+
+  private static Variant variant(Blocks blocks) {
+    return new Variant(
+        Cause.GROWTH,
+        blocks.amount(),
+        blocks.amount().blocks(),
+        blocks.origin().test(),
+        blocks.origin().allocated(),
+        blocks.handled(),
+        Trace.NONE,
+        Trace.NONE,
+        blocks.state() == State.GARBAGE ? null : blocks.heldBy(),
+        Example.NONE);
+  }
+
+  /** Buffers from one event loop's stack have the sites of the handlers that last had them. */
+  private static List<Finding> bySite(Finding whole) {
+    Map<String, List<Variant>> sites = new LinkedHashMap<>();
+    for (Variant variant : whole.variants()) {
+      List<String> handled = variant.handled().stack().frames();
+      String site = handled.isEmpty() ? whole.site() : Frames.method(handled.get(0));
+      sites.computeIfAbsent(site, unused -> new ArrayList<>()).add(variant);
+    }
+    // The few that are on their way through other handlers are not what is growing.
+    Growth growth = Objects.requireNonNull(whole.growth());
+    double least = Math.min(0.1, 0.5 / sites.size());
+    return sites.entrySet().stream()
+        .filter(site -> whole.shareOf(site.getValue()) >= least)
+        .map(
+            site ->
+                Finding.ofGrowth(
+                    whole.source(),
+                    site.getKey(),
+                    whole.estimated(),
+                    site.getValue(),
+                    growth.atRate(growth.perSecond() * whole.shareOf(site.getValue()))))
+        .toList();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.memwake.analyzer.growth;
+
+import dev.memwake.analyzer.model.Ages;
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.BlockOrigin;
+import dev.memwake.analyzer.model.Trace;
+import dev.memwake.format.Frames;
+import dev.memwake.format.HeldBy;
+import dev.memwake.format.State;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one site's memory moved, in bytes, or in blocks where its sizes are unknown.
+ *
+ * @param floors the lowest level of each step of time, until the program's work ended
+ * @param noise how far chance, sampling and lost events may have moved the level
+ * @param live its blocks at the end of that history
+ * @param survival null unless the GC frees its blocks
+ */
+public record SiteHistory(
+    Key key,
+    Levels floors,
+    double noise,
+    List<Blocks> live,
+    @Nullable Ages ages,
+    @Nullable Survival survival) {
+
+  /** A pool is memory that the program did not ask for: a pool's capacity, or the JVM's own. */
+  public record Key(String site, String source, boolean pool, boolean sized) {}
+
+  /**
+   * Live blocks that share an origin and a verdict.
+   *
+   * @param judged whether a search gave them their state, rather than an event on the way
+   */
+  public record Blocks(
+      BlockOrigin origin,
+      State state,
+      @Nullable HeldBy heldBy,
+      Trace handled,
+      Amount amount,
+      boolean judged) {
+
+    /** The program's method that last handled them, or else the one that allocated them. */
+    public String site() {
+      return handled.known() ? Frames.method(handled.stack().frames().get(0)) : origin.site();
+    }
+  }
+
+  /**
+   * What proves that blocks which the GC frees were no garbage.
+   *
+   * @param seenAlive the level that was certainly reachable, up to each late collection or search
+   * @param bornBefore the part of the last level that is older than the recording
+   * @param collectedLate whether a late collection saw the whole heap
+   */
+  public record Survival(List<Levels> seenAlive, double bornBefore, boolean collectedLate) {}
+
+  /** Whether any of its blocks count under one of these sites. */
+  public boolean isAmong(Set<String> sites) {
+    return sites.contains(key.site()) || live.stream().map(Blocks::site).anyMatch(sites::contains);
+  }
+
+  public List<Blocks> inState(State state) {
+    return live.stream().filter(blocks -> blocks.state() == state).toList();
+  }
+
+  public Amount amount() {
+    return Amount.sum(live, Blocks::amount);
+  }
+
+  public boolean isMostlyGarbage() {
+    Amount garbage = Amount.sum(inState(State.GARBAGE), Blocks::amount);
+    return garbage.blocks() > 0
+        && (key.sized()
+            ? 2 * garbage.knownBytes() >= amount().knownBytes()
+            : 2 * garbage.blocks() >= amount().blocks());
+  }
+
+  public boolean wasSearched() {
+    return live.stream().anyMatch(blocks -> blocks.judged() || blocks.heldBy() != null);
+  }
+
+  boolean estimated() {
+    return live.stream().anyMatch(blocks -> blocks.origin().estimated());
+  }
+}

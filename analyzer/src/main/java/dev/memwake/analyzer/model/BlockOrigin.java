@@ -1,0 +1,21 @@
+package dev.memwake.analyzer.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What blocks that were born alike have in common.
+ *
+ * @param type the class of the object that each block is, or null for raw memory
+ * @param estimated whether the blocks were sampled
+ */
+public record BlockOrigin(
+    String site,
+    String source,
+    @Nullable String type,
+    @Nullable String test,
+    Trace allocated,
+    boolean estimated) {
+  /** For blocks whose Origin event was lost. */
+  public static final BlockOrigin UNKNOWN =
+      new BlockOrigin("(unknown)", "unknown", null, null, Trace.NONE, false);
+}

@@ -1,0 +1,117 @@
+package dev.memwake.analyzer.resident;
+
+import dev.memwake.analyzer.model.Amount;
+import dev.memwake.analyzer.model.event.ChunkSpan;
+import dev.memwake.analyzer.model.event.Event;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+
+/** What one JVM says of its own size. */
+public final class ProcessSamples {
+  private static final int MOST_SAMPLES = 4096;
+
+  /** The agent's default, for recordings that do not state theirs. */
+  private static final long USUAL_QUARANTINE = 64 << 20;
+
+  private final Event.Jvm jvm;
+  private final NavigableMap<Long, Event.ResidentParts> measured = new TreeMap<>();
+
+  /** The JDK's own samples, which have no parts. */
+  private final NavigableMap<Long, Event.ResidentParts> totals = new TreeMap<>();
+
+  private final NavigableMap<Long, Long> mallocFree = new TreeMap<>();
+  private Event.HeapSize heap = new Event.HeapSize(0, Amount.UNKNOWN);
+
+  public ProcessSamples(Event.Jvm jvm) {
+    this.jvm = jvm;
+  }
+
+  public Event.Jvm jvm() {
+    return jvm;
+  }
+
+  public void add(List<Event> events, ChunkSpan chunk) {
+    for (Event event : events) {
+      if (event instanceof Event.ResidentParts parts) {
+        measured.put(chunk.clamp(parts.time()), parts);
+        if (parts.mallocFree() != Amount.UNKNOWN) {
+          mallocFree.put(chunk.clamp(parts.time()), parts.mallocFree());
+        }
+      } else if (event instanceof Event.ResidentSize size) {
+        totals.put(
+            chunk.clamp(size.time()), Event.ResidentParts.totalOnly(size.time(), size.bytes()));
+      } else if (event instanceof Event.HeapSize size && size.time() >= heap.time()) {
+        heap = size;
+      }
+    }
+    List.of(measured, totals, mallocFree).forEach(ProcessSamples::thin);
+  }
+
+  /** The most released memory that Memwake may hold back. */
+  public long quarantine() {
+    long stated =
+        measured.isEmpty() ? Amount.UNKNOWN : measured.lastEntry().getValue().quarantine();
+    return stated == Amount.UNKNOWN ? USUAL_QUARANTINE : stated;
+  }
+
+  /** By time. */
+  NavigableMap<Long, Event.ResidentParts> samples() {
+    return measured.isEmpty() ? totals : measured;
+  }
+
+  /** Up to the sample that is nearest to this time. */
+  NavigableMap<Long, Event.ResidentParts> samplesUntil(long time) {
+    Long before = samples().floorKey(time);
+    Long after = samples().higherKey(time);
+    boolean afterIsNearer = before != null && after != null && after - time < time - before;
+    return samples().headMap(afterIsNearer ? after : time, true);
+  }
+
+  boolean knowsMallocFree() {
+    return !mallocFree.isEmpty();
+  }
+
+  /** It is measured less often than the other parts, and is unknown until then. */
+  long mallocFreeAt(long time) {
+    return mallocFree.floorKey(time) == null ? Amount.UNKNOWN : estimatedMallocFree(time);
+  }
+
+  /**
+   * The first measurement also stands for the time before it, so that it is not taken for a rise.
+   */
+  long estimatedMallocFree(long time) {
+    return knowsMallocFree() ? interpolate(mallocFree, time, bytes -> bytes) : 0;
+  }
+
+  /** As the last collection left it, or {@link Amount#UNKNOWN}. */
+  long committedHeap() {
+    return heap.bytes();
+  }
+
+  /** A figure at a time, on the line between the samples round it. */
+  static <T> long interpolate(NavigableMap<Long, T> samples, long time, ToLongFunction<T> figure) {
+    var before = Objects.requireNonNullElse(samples.floorEntry(time), samples.firstEntry());
+    var after = Objects.requireNonNullElse(samples.ceilingEntry(time), samples.lastEntry());
+    long from = figure.applyAsLong(before.getValue());
+    long to = figure.applyAsLong(after.getValue());
+    double share =
+        (time - before.getKey()) / (double) Math.max(1, after.getKey() - before.getKey());
+    return from + Math.round(share * (to - from));
+  }
+
+  /** Leaves evenly spaced samples, with the first and the last. */
+  private static void thin(NavigableMap<Long, ?> samples) {
+    if (samples.size() <= MOST_SAMPLES) {
+      return;
+    }
+    long first = samples.firstKey();
+    long spacing = 1 + (samples.lastKey() - first) / (MOST_SAMPLES / 2);
+    Set<Long> taken = new HashSet<>();
+    samples.headMap(samples.lastKey()).keySet().removeIf(at -> !taken.add((at - first) / spacing));
+  }
+}
