@@ -204,6 +204,7 @@ public final class FlightRecorderLink {
               sampler.sample(journal.run(), false);
             }
           });
+      ends.beforeShutdown.add(() -> sampler.sample(journal.run(), true));
       beforeVerdicts(() -> sampler.sample(journal.run(), true));
     }
     ledger.writeTo(journal);

@@ -27,6 +27,7 @@ public final class RecordingEnds {
   /** A survey that was made ahead is stale if JFR has not asked for it by then. */
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+  final List<Runnable> beforeShutdown = new CopyOnWriteArrayList<>();
   final List<Runnable> beforeVerdicts = new CopyOnWriteArrayList<>();
   final List<Runnable> afterVerdicts = new CopyOnWriteArrayList<>();
 
@@ -63,6 +64,7 @@ public final class RecordingEnds {
       CensusEvent event = new CensusEvent();
       event.begin();
       event.beforeShutdown = true;
+      beforeShutdown.forEach(Runnable::run);
       List<Ruling> rulings =
           anyOfTheProgram ? verdicts.glanceAt(Verdicts::keepsGaining) : List.of();
       census.write(event, new Verdicts.Survey(rulings, List.of()));
