@@ -89,6 +89,7 @@ record Installation(
             }
             tracking.arm(recording);
           });
+      link.eachSecond(() -> classes.forgetUnloaded(stacks));
       link.sampleResidentSize(
           new ResidentSampler(
               recorder.ledger(),

@@ -8,23 +8,32 @@ import dev.memwake.internal.search.SearchContext;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.MainClass;
 import dev.memwake.internal.stack.OwnCode;
+import dev.memwake.internal.stack.Stacks;
+import dev.memwake.internal.stack.UnloadedClasses;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandles;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Notes of each class, as it loads, whose code it is and which fields a search must follow. */
 final class LoadedClasses implements Weaver.Observer, SearchContext.Classes {
   /** For a class that came in two shapes, of which the JVM may have taken either. */
   private static final String UNCLEAR = "?";
+
+  /** With no recording nobody asks for the unloaded classes, and their names must not pile up. */
+  private static final long NAMES_KEPT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private static final String SOURCE_LAUNCHER = "com.sun.tools.javac.launcher.";
 
@@ -34,10 +43,13 @@ final class LoadedClasses implements Weaver.Observer, SearchContext.Classes {
 
   private final Instrumentation instrumentation;
   private final OwnCode ownCode;
-  private final ObjectTable<Map<String, String>> fieldsByLoader = new ObjectTable<>();
+  private final ObjectTable<Map<String, String>> fieldsByLoader =
+      new ObjectTable<>(this::noteUnloaded);
   private final Map<String, String> bootFields = new ConcurrentHashMap<>();
 
   private volatile boolean programStarted;
+  private Set<String> unloaded = new HashSet<>();
+  private long lastAsked = System.nanoTime();
 
   LoadedClasses(Instrumentation instrumentation, OwnCode ownCode) {
     this.instrumentation = instrumentation;
@@ -101,6 +113,30 @@ final class LoadedClasses implements Weaver.Observer, SearchContext.Classes {
       } catch (RuntimeException notAClassFile) {
         // Its loader decodes it first.
       }
+    }
+  }
+
+  /** Has the stacks forget the classes that were unloaded since the last call. */
+  void forgetUnloaded(Stacks stacks) {
+    Set<String> names = takeUnloaded();
+    if (!names.isEmpty()) {
+      // Another loader may have a class of the same name, as after a redeployment.
+      Stream.of(loaded()).map(Class::getName).forEach(names::remove);
+      stacks.forget(new UnloadedClasses(names));
+    }
+  }
+
+  private synchronized Set<String> takeUnloaded() {
+    lastAsked = System.nanoTime();
+    fieldsByLoader.removeCollected();
+    Set<String> names = unloaded;
+    unloaded = new HashSet<>();
+    return names;
+  }
+
+  private synchronized void noteUnloaded(Map<String, String> fieldsByClass) {
+    if (System.nanoTime() - lastAsked < NAMES_KEPT_NANOS) {
+      unloaded.addAll(fieldsByClass.keySet());
     }
   }
 

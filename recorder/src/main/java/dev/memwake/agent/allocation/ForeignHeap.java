@@ -114,6 +114,14 @@ public final class ForeignHeap {
   ForeignHeap(Recorder recorder) {
     this.ledger = recorder.ledger();
     this.quarantine = recorder.quarantine();
+    ledger
+        .stacks()
+        .whenUnloaded(
+            gone -> {
+              sitesFreedInJava.removeIf(gone::haveSite);
+              linesFreedInC.removeIf(gone::haveSite);
+              loans.removeIf(loan -> gone.haveSite(loan.site));
+            });
   }
 
   /** The live or quarantined block that the address is in. It takes no heap. */

@@ -5,7 +5,9 @@ import dev.memwake.agent.weave.Target;
 import dev.memwake.agent.weave.Weaver;
 import dev.memwake.internal.stack.Stacks;
 import dev.memwake.internal.stack.TaggedCall;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +24,11 @@ final class CallTags implements Weaver.Client {
   private final Stacks stacks;
   private final List<Rule> rules = new CopyOnWriteArrayList<>();
 
-  /** By place, so that a class which is loaded again takes no new tags. */
-  private final Map<String, Integer> numbers = new HashMap<>();
+  /** A loader's tags by place, so that a class which is rewritten again takes no new ones. */
+  private final ObjectTable<Map<String, Integer>> numbersByLoader = new ObjectTable<>(this::free);
+
+  private final Deque<Integer> freeNumbers = new ArrayDeque<>();
+  private int lastNumber;
 
   private volatile @Nullable CallSite[] tags = new CallSite[64];
 
@@ -33,6 +38,7 @@ final class CallTags implements Weaver.Client {
 
   CallTags(Stacks stacks) {
     this.stacks = stacks;
+    stacks.whenUnloaded(gone -> numbersByLoader.removeCollected());
   }
 
   void add(String source, BiPredicate<String, String> call) {
@@ -63,6 +69,7 @@ final class CallTags implements Weaver.Client {
           public int tagOf(Target.Method caller, String place, String calledClass, String method) {
             String source = Objects.requireNonNull(sourceOf(calledClass, method));
             return numberOf(
+                Objects.requireNonNullElse(type.loader(), this),
                 String.join(" ", type.name(), caller.signature(), calledClass, method, place),
                 new CallSite(source, new TaggedCall(stacks, type.name(), caller.name())));
           }
@@ -78,17 +85,29 @@ final class CallTags implements Weaver.Client {
     return null;
   }
 
-  private synchronized int numberOf(String place, CallSite tag) {
+  private synchronized int numberOf(Object loader, String place, CallSite tag) {
+    Map<String, Integer> numbers = numbersByLoader.get(loader);
+    if (numbers == null) {
+      numbers = new HashMap<>(2);
+      numbersByLoader.put(loader, numbers);
+    }
     Integer known = numbers.get(place);
     if (known != null) {
       return known;
     }
-    int number = numbers.size() + 1;
+    int number = freeNumbers.isEmpty() ? ++lastNumber : freeNumbers.remove();
     @Nullable CallSite[] table = number < tags.length ? tags : Arrays.copyOf(tags, 2 * number);
     table[number] = tag;
     tags = table;
     numbers.put(place, number);
     return number;
+  }
+
+  private synchronized void free(Map<String, Integer> ofUnloadedClasses) {
+    for (int number : ofUnloadedClasses.values()) {
+      tags[number] = null;
+      freeNumbers.add(number);
+    }
   }
 
   @Override

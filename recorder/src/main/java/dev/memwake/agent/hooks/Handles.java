@@ -100,12 +100,20 @@ public final class Handles<E extends Entry> {
     return entryOf(object) != null;
   }
 
-  /** Asked before each call on the object, so it also notes that a live one is being used. */
-  public boolean isZombie(Object object) {
+  /**
+   * As {@link #entryOf}, from a hook in a method that the program is calling. A live handle is then
+   * in use.
+   */
+  public @Nullable E entryAtCall(Object object) {
     E entry = entryOf(object);
     if (entry != null && entry.isLive()) {
       entry.origin().stats().noteUse();
     }
+    return entry;
+  }
+
+  public boolean isZombie(Object object) {
+    E entry = entryAtCall(object);
     return entry != null && !entry.isLive();
   }
 

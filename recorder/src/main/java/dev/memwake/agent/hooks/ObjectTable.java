@@ -4,6 +4,7 @@ import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectTable<V> {
   private final Map<Object, V> values = new ConcurrentHashMap<>();
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
+
+  private final Consumer<V> whenCollected;
 
   /** Phantom, not weak, so that an object's own finalizer can still find its value. */
   private final class Key extends PhantomReference<Object> implements Runnable {
@@ -52,6 +55,15 @@ public final class ObjectTable<V> {
     }
   }
 
+  public ObjectTable() {
+    this(value -> {});
+  }
+
+  /** The action is given the value of each object that has been collected, as it is taken out. */
+  public ObjectTable(Consumer<V> whenCollected) {
+    this.whenCollected = whenCollected;
+  }
+
   public @Nullable V get(Object object) {
     return values.get(new Query(object));
   }
@@ -65,12 +77,20 @@ public final class ObjectTable<V> {
 
   /** Puts an object that is not in the table. The result takes it out, and does not hold it. */
   public Runnable add(Object object, V value) {
-    for (Object key = collected.poll(); key != null; key = collected.poll()) {
-      values.remove(key);
-    }
+    removeCollected();
     Key key = new Key(object);
     values.put(key, value);
     return key;
+  }
+
+  /** Each {@link #add} does this too. */
+  public void removeCollected() {
+    for (Object key = collected.poll(); key != null; key = collected.poll()) {
+      V value = values.remove(key);
+      if (value != null) {
+        whenCollected.accept(value);
+      }
+    }
   }
 
   public @Nullable V remove(Object object) {

@@ -88,6 +88,10 @@ public final class ClassFiles {
     }
   }
 
+  static String nameIn(byte[] classFile) {
+    return new ClassReader(classFile).getClassName();
+  }
+
   static boolean namesMethod(ClassReader reader, BiPredicate<String, String> wanted) {
     char[] buffer = new char[reader.getMaxStringLength()];
     for (int index = 1; index < reader.getItemCount(); index++) {

@@ -125,10 +125,9 @@ public final class Weaver implements ClassFileTransformer {
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] original) {
-    if (internalName == null) {
-      return null;
-    }
-    String name = internalName.replace('/', '.');
+    // A loader that generates a class often leaves its name to the class file.
+    String name =
+        (internalName == null ? ClassFiles.nameIn(original) : internalName).replace('/', '.');
     if (redefined == null) {
       loads.incrementAndGet();
       observer.loading(loader, name, domain, original);

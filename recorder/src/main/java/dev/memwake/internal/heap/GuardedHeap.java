@@ -45,6 +45,7 @@ public final class GuardedHeap {
   public GuardedHeap(
       Ledger ledger, Quarantine quarantine, NativeMemory memory, int guard, DamageSurvey survey) {
     this.survey = survey;
+    ledger.stacks().whenUnloaded(gone -> largeBytesFreed.keySet().removeIf(gone::areIn));
     this.ledger = ledger;
     this.quarantine = quarantine;
     this.memory = memory;

@@ -186,6 +186,7 @@ public final class FlightRecorderLink {
     EventJournal journal = new EventJournal(newRunId(), stackTraceIds, new DiskSpace(ledger));
     CensusWriter census = new CensusWriter(ledger, journal, agent);
     ends.writeTo(census);
+    ledger.stacks().whenUnloaded(journal.stacks::forget);
     FlightRecorder.addPeriodicEvent(RunEvent.class, census::openChunk);
     FlightRecorder.addPeriodicEvent(CensusEvent.class, () -> closeChunk(census));
     FlightRecorder.addPeriodicEvent(

@@ -4,6 +4,7 @@ import dev.memwake.event.FrameEvent;
 import dev.memwake.format.Frames;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.Stack;
+import dev.memwake.internal.stack.UnloadedClasses;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,6 +42,11 @@ final class StackTexts {
   void startAfresh() {
     period.incrementAndGet();
     spelledOut.set(0);
+  }
+
+  /** A stack that still has such a frame gets a new number for it. */
+  void forget(UnloadedClasses gone) {
+    numbers.keySet().removeIf(gone::contains);
   }
 
   String of(Stack stack) {

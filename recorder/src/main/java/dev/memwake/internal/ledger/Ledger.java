@@ -49,6 +49,7 @@ public final class Ledger {
 
   public Ledger(Stacks stacks) {
     this.stacks = stacks;
+    stacks.whenUnloaded(origins::retire);
   }
 
   /** One reference for each thread, which does not keep it and can be a key in its place. */
@@ -150,13 +151,13 @@ public final class Ledger {
       return;
     }
     long census = origin.add(entry);
+    if (census == Origin.DROPPED) {
+      // Its test ended between the birth and now, or a class of the same name was unloaded.
+      census = origins.place(entry, origin.key());
+      origin = entry.origin;
+    }
     Attribution.Test test = origin.test();
     if (test != null) {
-      if (census == Origin.DROPPED) {
-        // Its test ended between the birth and now.
-        census = origins.place(entry, origin.key());
-        origin = entry.origin;
-      }
       test.noteBirth(entry);
     }
     live.increment();
@@ -237,8 +238,8 @@ public final class Ledger {
     Attribution.Test test = origin.test();
     if (test != null) {
       test.noteRelease(entry, at);
-      dropIfSpent(origin);
     }
+    dropIfSpent(origin);
     journal.released(entry, origin, census);
     return true;
   }
@@ -400,7 +401,7 @@ public final class Ledger {
 
   private void dropIfSpent(Origin origin) {
     Attribution.Test test = origin.test();
-    if (test != null && !test.isOpen()) {
+    if (origin.retired || (test != null && !test.isOpen())) {
       origins.dropIfEmpty(origin);
     }
   }

@@ -29,6 +29,9 @@ public final class Origin {
   private volatile long announcedIn = -1;
   private volatile double measuredBytes;
 
+  /** Its stack goes through a class that was unloaded, so it goes with its last block. */
+  volatile boolean retired;
+
   /**
    * What makes blocks alike.
    *

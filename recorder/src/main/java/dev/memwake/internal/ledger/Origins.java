@@ -1,5 +1,6 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.internal.stack.UnloadedClasses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,15 @@ public final class Origins {
     return new Census(number, tallies);
   }
 
+  void retire(UnloadedClasses gone) {
+    for (Origin origin : byKey.values()) {
+      if (gone.areIn(origin.stack())) {
+        origin.retired = true;
+        dropIfEmpty(origin);
+      }
+    }
+  }
+
   Origin get(Origin.Key key) {
     Origin origin = byKey.get(key);
     return origin != null ? origin : create(key);
@@ -72,7 +82,7 @@ public final class Origins {
     return origin.add(entry);
   }
 
-  /** Forgets an origin of a test that has ended, so that a long suite does not grow. */
+  /** Forgets an origin that can get no more blocks, such as one of a test that has ended. */
   public synchronized void dropIfEmpty(Origin origin) {
     if (origin.drop()) {
       byKey.remove(origin.key());

@@ -139,11 +139,8 @@ final class Layouts {
   }
 
   private Shape shapeOf(Class<?> type) {
-    if (type == long[].class || type == int[].class || type == byte[].class) {
-      return goal.wantsAddresses() ? Shape.DATA_ARRAY : Shape.LEAF;
-    }
     if (type.isArray()) {
-      return type.getComponentType().isPrimitive() ? Shape.LEAF : Shape.OBJECT_ARRAY;
+      return shapeOfArray(type);
     }
     if (type == Long.class) {
       return Shape.BOXED_LONG;
@@ -158,6 +155,13 @@ final class Layouts {
       return shapeOfReference(type);
     }
     return Thread.class.isAssignableFrom(type) ? Shape.THREAD : Shape.OBJECT;
+  }
+
+  private Shape shapeOfArray(Class<?> type) {
+    if (type == long[].class || type == int[].class || type == byte[].class) {
+      return goal.wantsAddresses() ? Shape.DATA_ARRAY : Shape.LEAF;
+    }
+    return type.getComponentType().isPrimitive() ? Shape.LEAF : Shape.OBJECT_ARRAY;
   }
 
   private static Shape shapeOfReference(Class<?> type) {

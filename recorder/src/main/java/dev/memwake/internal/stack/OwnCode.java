@@ -92,6 +92,10 @@ public final class OwnCode {
     }
   }
 
+  void forget(UnloadedClasses gone) {
+    gone.names().forEach(locationOfOwn::remove);
+  }
+
   /** Notes a test class, which may come in a jar and is run by someone else's main class. */
   public void addTestClass(String className) {
     entryClasses.add(outermostOf(className));

@@ -1,9 +1,12 @@
 package dev.memwake.internal.stack;
 
 import dev.memwake.format.Packages;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ public final class Stacks {
   private final Map<Stack, Stack> stacks = new ConcurrentHashMap<>();
   private final Map<StackTraceElement, StackTraceElement> frames = new ConcurrentHashMap<>();
   private final Map<StackTraceElement, Heat> heats = new ConcurrentHashMap<>();
+  private final List<Consumer<UnloadedClasses>> unloadWatchers = new CopyOnWriteArrayList<>();
   private final int limit;
   private final boolean sparing;
 
@@ -52,6 +56,21 @@ public final class Stacks {
    */
   public void recognizeBy(ToLongFunction<Throwable> fingerprinter) {
     this.fingerprinter = fingerprinter;
+  }
+
+  /** For a table that has a key for each stack or site. */
+  public void whenUnloaded(Consumer<UnloadedClasses> forget) {
+    unloadWatchers.add(forget);
+  }
+
+  /** Lets go of the stacks through these classes. A block that has one keeps it. */
+  public void forget(UnloadedClasses gone) {
+    stacks.keySet().removeIf(gone::areIn);
+    frames.keySet().removeIf(gone::contains);
+    heats.keySet().removeIf(gone::contains);
+    Arrays.fill(recent, null);
+    rules.ownCode().forget(gone);
+    unloadWatchers.forEach(watcher -> watcher.accept(gone));
   }
 
   /** The calling thread's stack. */

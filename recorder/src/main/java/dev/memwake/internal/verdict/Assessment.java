@@ -110,10 +110,13 @@ final class Assessment {
     if (results != null) {
       results.countMisses();
     }
-    ThreadVariables variables = new ThreadVariables(ledger, point, entries, results != null);
+    Siblings siblings = new Siblings(ledger.origins().all());
+    ThreadVariables variables =
+        new ThreadVariables(ledger.stacks().rules(), siblings, point, entries, results != null);
     reasons =
         Judge.judge(
-            new Judge.Facts(ledger, point, entries, results, variables, collected, draining));
+            new Judge.Facts(
+                ledger, point, entries, results, siblings, variables, collected, draining));
     return variables;
   }
 

@@ -40,6 +40,7 @@ final class Judge {
       VerdictPoint point,
       List<Entry> entries,
       @Nullable SearchResults results,
+      Siblings siblings,
       ThreadVariables variables,
       boolean collected,
       boolean draining) {}
@@ -56,6 +57,7 @@ final class Judge {
   static Reason[] judge(Facts facts) {
     Judge judge = new Judge(facts);
     judge.judgeAll();
+    judge.allowForUnseenReleases();
     return judge.reasons;
   }
 
@@ -86,6 +88,9 @@ final class Judge {
     piles.forEach(
         (key, members) -> judgePile(members.build().toArray(), drained.contains(key.path())));
     new LostRule(facts, reasons).judge(missing.build().toArray());
+  }
+
+  private void allowForUnseenReleases() {
     for (int index = 0; index < reasons.length; index++) {
       Entry entry = facts.entries().get(index);
       boolean isNewLeak = reasons[index].state() == State.LEAKED && !entry.origin().isSettled();
@@ -114,9 +119,10 @@ final class Judge {
     if (leftToTheGc) {
       return leftToTheGc(entry, holder);
     }
-    if (holder == null) {
-      return null;
-    }
+    return holder == null ? null : byCleaner(entry, holder, claim);
+  }
+
+  private static @Nullable Reason byCleaner(Entry entry, Holder holder, @Nullable Claim claim) {
     if (claim != null && holder.root() == Root.CLEANER) {
       return switch (claim.readiness()) {
         case WAITING -> Reason.HAS_CLEANER;
@@ -179,7 +185,7 @@ final class Judge {
 
   /** What is known of a holder, or its name, counts only where the blocks' lives show little. */
   private Reason byTrend(List<Entry> pile, Holder holder) {
-    Trend trend = pile.size() == 1 ? Trend.UNKNOWN : Trend.of(pile, facts.variables().siteOf(pile));
+    Trend trend = pile.size() == 1 ? Trend.UNKNOWN : Trend.of(pile, facts.siblings().of(pile));
     if (trend == Trend.CAPACITY) {
       return Reason.STILL_USED;
     }

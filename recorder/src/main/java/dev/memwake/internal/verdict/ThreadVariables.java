@@ -3,7 +3,6 @@ package dev.memwake.internal.verdict;
 import dev.memwake.format.Code;
 import dev.memwake.internal.ledger.Attribution;
 import dev.memwake.internal.ledger.Entry;
-import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.OriginStats;
 import dev.memwake.internal.search.ThreadActivity;
@@ -14,12 +13,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,10 +33,7 @@ final class ThreadVariables {
   private final List<Entry> entries;
   private final boolean seesInitializers;
   private final FrameRules rules;
-  private final Map<String, List<Origin>> originsByLine = new HashMap<>();
-  private final Map<Stack, List<Origin>> originsByStack = new HashMap<>();
-  private final Map<Stack, OriginStats> sites = new HashMap<>();
-  private final Map<String, Optional<Stack>> hotHandOvers = new HashMap<>();
+  private final Siblings siblings;
   private @Nullable ThreadActivity threads;
 
   /** The blocks that one thread made from one stack, in one test. */
@@ -66,34 +59,17 @@ final class ThreadVariables {
    * @param seesInitializers whether a block from a static initializer is sure to have its callers
    */
   ThreadVariables(
-      Ledger ledger, VerdictPoint point, List<Entry> entries, boolean seesInitializers) {
+      FrameRules rules,
+      Siblings siblings,
+      VerdictPoint point,
+      List<Entry> entries,
+      boolean seesInitializers) {
 
     this.point = point;
     this.entries = entries;
     this.seesInitializers = seesInitializers;
-    this.rules = ledger.stacks().rules();
-    for (Origin origin : ledger.origins().all()) {
-      if (origin.needsRelease()) {
-        originsByLine
-            .computeIfAbsent(origin.stack().siteFrame(), unused -> new ArrayList<>())
-            .add(origin);
-        originsByStack
-            .computeIfAbsent(origin.stack().withoutHeat(), unused -> new ArrayList<>())
-            .add(origin);
-      }
-    }
-  }
-
-  /** The record of the blocks' siblings: those from the same stacks, or else from the same line. */
-  OriginStats siteOf(List<Entry> blocks) {
-    Set<Stack> stacks = new HashSet<>();
-    blocks.forEach(block -> stacks.add(block.origin().stack().withoutHeat()));
-    if (stacks.size() == 1) {
-      return siteOf(stacks.iterator().next());
-    }
-    Set<Origin> origins = new HashSet<>();
-    stacks.forEach(stack -> origins.addAll(siblingsOf(stack)));
-    return OriginStats.of(origins);
+    this.rules = rules;
+    this.siblings = siblings;
   }
 
   /** Whether any other thread runs code that is not the JDK's, and so may release a block. */
@@ -152,7 +128,7 @@ final class ThreadVariables {
     if (held > 0
         && thread != null
         && Threads.isVirtual(thread)
-        && siteOf(newestFirst).releases() == 0) {
+        && siblings.of(newestFirst).releases() == 0) {
       newestFirst.forEach(block -> spared.putIfAbsent(block, Reason.MAYBE_IN_VARIABLE));
     }
     return held;
@@ -185,8 +161,7 @@ final class ThreadVariables {
             .collect(Collectors.groupingBy(block -> block.origin().stack().siteFrame()));
     byLine.forEach(
         (line, rest) -> {
-          if (rest.size() <= threads().runningTasks()
-              && OriginStats.of(originsByLine.getOrDefault(line, List.of())).releases() == 0) {
+          if (rest.size() <= threads().runningTasks() && !siblings.hadARelease(line)) {
             rest.forEach(block -> spared.put(block, Reason.MAYBE_IN_VARIABLE));
           }
         });
@@ -194,27 +169,14 @@ final class ThreadVariables {
 
   private int heldOf(List<Entry> newestFirst) {
     int own = heldByTheirMaker(newestFirst);
-    Stream<Origin> origins = newestFirst.stream().map(Entry::origin);
-    Stack releasedAt = handOverAmong(origins);
+    Stack releasedAt = Siblings.handOverAmong(newestFirst.stream().map(Entry::origin)).orElse(null);
     if (releasedAt != null) {
       return own + countReleasers(releasedAt);
     }
     // Their caller's earlier blocks may have gone by unseen, while the line was hot.
-    String line = newestFirst.get(0).origin().stack().siteFrame();
-    Stack likely = hotHandOvers.computeIfAbsent(line, this::hotHandOverAt).orElse(null);
+    Stack likely = siblings.hotHandOverAt(newestFirst.get(0).origin().stack().siteFrame());
     int others = likely == null ? 0 : countReleasers(likely);
     return newestFirst.size() <= own + others ? own + others : own;
-  }
-
-  private Optional<Stack> hotHandOverAt(String line) {
-    return Optional.ofNullable(
-        handOverAmong(
-            originsByLine.getOrDefault(line, List.of()).stream()
-                .filter(each -> each.stack().isHot())));
-  }
-
-  private static @Nullable Stack handOverAmong(Stream<Origin> origins) {
-    return origins.map(Origin::handedOverTo).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
   /** A thread may be in the middle of a batch, if it has released whole batches before. */
@@ -223,7 +185,7 @@ final class ThreadVariables {
     Thread thread = newest.thread();
     int batch = 0;
     if (thread != null && !threads().isExiting(thread) && mayUse(newest, true)) {
-      OriginStats site = siteOf(newestFirst);
+      OriginStats site = siblings.of(newestFirst);
       long life = site.lifeOfAllBut(0);
       batch =
           (int)
@@ -266,7 +228,7 @@ final class ThreadVariables {
    * The depth of the oldest method that siblings were released under, or past the end if unknown.
    */
   private int outermostHolder(Stack born) {
-    OriginStats site = siteOf(born.withoutHeat());
+    OriginStats site = siblings.of(born);
     List<StackTraceElement> frames = born.frames();
     if (site.releases() < RELEASES_THAT_TELL || site.releaseStacks().isEmpty()) {
       return frames.size();
@@ -296,16 +258,6 @@ final class ThreadVariables {
   private boolean isOfProgram(StackTraceElement frame, Stack stack) {
     Code code = rules.codeOf(frame);
     return stack.traits().own() ? code == Code.OWN : code != Code.JDK;
-  }
-
-  private OriginStats siteOf(Stack stack) {
-    return sites.computeIfAbsent(stack, unused -> OriginStats.of(siblingsOf(stack)));
-  }
-
-  private List<Origin> siblingsOf(Stack stack) {
-    return stack.wasWalked()
-        ? originsByStack.getOrDefault(stack, List.of())
-        : originsByLine.getOrDefault(stack.siteFrame(), List.of());
   }
 
   private ThreadActivity threads() {

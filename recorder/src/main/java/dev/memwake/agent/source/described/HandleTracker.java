@@ -33,6 +33,7 @@ final class HandleTracker {
     this.handles = handles;
 
     this.descriptions = descriptions;
+    context.ledger().stacks().whenUnloaded(gone -> sites.keySet().removeIf(gone::haveSite));
   }
 
   /** The first of its class's descriptions that fits the object as it is now. */

@@ -37,6 +37,7 @@ final class ZombieCalls {
   ZombieCalls(SourceContext context, Handles<HandleEntry> objects) {
     this.context = context;
     this.objects = objects;
+    context.ledger().stacks().whenUnloaded(gone -> gone.names().forEach(instanceMethods::remove));
   }
 
   void hook(Target type, List<Description> descriptions) {
@@ -79,7 +80,7 @@ final class ZombieCalls {
   }
 
   private boolean isClosed(Object object, List<Description> among) {
-    HandleEntry entry = objects.entryOf(object);
+    HandleEntry entry = objects.entryAtCall(object);
     return entry != null
         && !entry.isLive()
         && entry.closing.get() == 0

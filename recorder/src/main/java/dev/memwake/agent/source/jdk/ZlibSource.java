@@ -140,7 +140,10 @@ public final class ZlibSource implements Source {
         Gate tracked = Gate.when(codecs::isTracked);
         type.at(new Point.BeforeCall("init"), constructor, Gate.TESTING, this::failIfRefused);
         type.after(constructor, Gate.OPEN, this::born);
-        type.before("setInput(", tracked, note(codec -> codec.used = true));
+        type.before(
+            "setInput(",
+            Gate.when(codec -> codecs.entryAtCall(codec) != null),
+            note(codec -> codec.used = true));
         type.before("reset()", tracked, note(codec -> codec.reset = true));
         type.after("end()", tracked, call -> ended(call.self()));
         type.onThrow("ensureOpen()", call -> refused(call.self()));
