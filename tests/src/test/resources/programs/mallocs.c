@@ -28,6 +28,13 @@ void NATIVE(lookUpInThread)(void *env, void *type, int key) {
   if (!thread_cache[key % 64]) thread_cache[key % 64] = malloc(300);
 }
 
+/* As an old libstdc++ keeps a string of one letter: by the address of its text, after a header. */
+void NATIVE(internName)(void *env, void *type, int key) {
+  static char **names;
+  if (!names) names = calloc(200, sizeof *names);
+  names[key] = (char *) memset(malloc(26), 1, 26) + 24;
+}
+
 void NATIVE(replace)(void *env, void *type, int slot) {
   free(cache[slot]);
   cache[slot] = malloc(2000);

@@ -55,6 +55,7 @@ public final class Mallocs {
   private static void useCaches(int id) {
     lookUp(id);
     lookUpInThread(id);
+    internName(id);
     append(engine);
   }
 
@@ -162,6 +163,8 @@ public final class Mallocs {
   private static native void lookUp(int key);
 
   private static native void lookUpInThread(int key);
+
+  private static native void internName(int key);
 
   private static native void replace(int slot);
 

@@ -43,7 +43,7 @@ public final class MallocFrames {
   }
 
   /** A function with no symbol comes with its library's path for a name. */
-  public void addC(String function, String library) {
+  void addC(String function, String library) {
     boolean unnamed = function.startsWith("/") || function.equals("unknown");
     String file = fileName(function.startsWith("/") ? function : library);
     // Code that the JVM generates, such as a downcall's stub, is in no library.
@@ -56,7 +56,7 @@ public final class MallocFrames {
     }
   }
 
-  public void addJava(String className, String method, boolean isNative, int line) {
+  void addJava(String className, String method, boolean isNative, int line) {
     if (!HIDDEN.matcher(className).find()) {
       java.add(Frames.withoutFile(className, method, isNative, line));
     }

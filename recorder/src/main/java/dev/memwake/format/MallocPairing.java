@@ -16,7 +16,7 @@ public final class MallocPairing<C> {
     void free(long time, long address, C caller);
 
     /** The same, where no free was recorded. */
-    void endUnseen(long time, long address);
+    void end(long time, long address);
   }
 
   private final Blocks<C> blocks;
@@ -38,7 +38,7 @@ public final class MallocPairing<C> {
       return;
     }
     // An address that is handed out again was freed, seen or not.
-    blocks.endUnseen(time, address);
+    blocks.end(time, address);
     // The profiler picks the block in which each interval ends.
     blocks.begin(time, address, size, Math.max(1, (float) interval / size), caller);
   }

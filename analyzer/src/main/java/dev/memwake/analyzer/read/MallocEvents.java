@@ -67,13 +67,12 @@ final class MallocEvents {
       for (IMCFrame frame : trace.getFrames()) {
         IMCMethod method = frame.getMethod();
         String owner = method.getType() == null ? "" : method.getType().getFullName();
-        if (owner.isEmpty() || NATIVE_TYPES.contains(frame.getType())) {
-          frames.addC(method.getMethodName(), owner);
-        } else {
-          int line = Objects.requireNonNullElse(frame.getFrameLineNumber(), 0);
-          frames.addJava(
-              owner, method.getMethodName(), Boolean.TRUE.equals(method.isNative()), line);
-        }
+        frames.add(
+            owner,
+            method.getMethodName(),
+            NATIVE_TYPES.contains(frame.getType()),
+            Boolean.TRUE.equals(method.isNative()),
+            Objects.requireNonNullElse(frame.getFrameLineNumber(), 0));
       }
     }
     List<String> nativeFrames = texts(frames.c());

@@ -10,19 +10,16 @@ import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.NativeStack;
 import dev.memwake.analyzer.resident.ProcessSamples;
+import dev.memwake.format.MallocPairing;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Replays async-profiler's mallocs and frees for one JVM. They have addresses but no ids, so only
- * their order says which malloc a free belongs to.
- */
-final class MallocReplay extends RunReplay {
+/** The run of one JVM that async-profiler recorded by itself, without Memwake's agent. */
+final class MallocReplay extends RunReplay implements MallocPairing.Blocks<long[]> {
   /** Chunks of one session follow each other more closely than this. */
   private static final long SEAM_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -59,31 +56,36 @@ final class MallocReplay extends RunReplay {
       }
     }
     events.forgetStacks();
+    var pairing = new MallocPairing<>(this, interval);
     events.pending.drain(
         row -> table.prefetch(row[PendingMallocs.ADDRESS]),
-        row -> apply(row, chunk.clamp(row[PendingMallocs.TIME])));
+        row ->
+            pairing.accept(
+                chunk.clamp(row[PendingMallocs.TIME]),
+                row[PendingMallocs.ADDRESS],
+                row[PendingMallocs.SIZE],
+                row));
     lastChunkWhole = chunk.whole();
   }
 
-  private void apply(long[] row, long time) {
-    long address = row[PendingMallocs.ADDRESS];
-    long size = row[PendingMallocs.SIZE];
-    if (size <= 0) {
-      sawFree = true;
-      release(table.remove(address), time);
-      return;
-    }
+  @Override
+  public void begin(long time, long address, long size, float weight, long[] row) {
     Origin origin = byStack.get((int) row[PendingMallocs.STACK]);
-    // The profiler keeps the block in which each interval ends.
-    float weight = Math.max(1, (float) interval / size);
     var block = new BlockTable.Entry(address, time, address, size, weight, origin);
-    // A malloc at a live address means that its free was not seen.
-    release(table.put(block), time);
+    table.put(block);
     origin.allocated.add(weight, block.bytes());
     footprint.move(origin, time, weight, block.bytes());
   }
 
-  private void release(BlockTable.@Nullable Entry entry, long time) {
+  @Override
+  public void free(long time, long address, long[] row) {
+    sawFree = true;
+    end(time, address);
+  }
+
+  @Override
+  public void end(long time, long address) {
+    BlockTable.Entry entry = table.remove(address);
     if (entry != null) {
       footprint.move(entry.origin(), time, -entry.weight(), -entry.bytes());
       if (entry.origin().trend != null) {
@@ -94,7 +96,7 @@ final class MallocReplay extends RunReplay {
 
   /** Any block may have been freed in the time that is missing, so none is kept. */
   private void startAfresh(ChunkSpan chunk) {
-    table.all().forEach(entry -> release(table.remove(entry.id()), end));
+    table.all().forEach(entry -> end(end, entry.address()));
     broken = true;
     gaps.add(
         Gap.hiding(

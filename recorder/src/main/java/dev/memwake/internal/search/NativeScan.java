@@ -184,8 +184,13 @@ final class NativeScan implements AutoCloseable {
     lowestUnread = Math.min(lowestUnread, index);
   }
 
-  /** glibc's pointer to a free chunk can be to the last word of the block before it. */
+  /**
+   * glibc's pointer to a free chunk can be to the last word of the block before it. That is
+   * aligned, unlike the pointer to the text of a short C++ string, which is there too.
+   */
   private static boolean isOfAFreeChunk(long word, Entry block) {
-    return word != block.address() && word >= block.address() + block.size() - Long.BYTES;
+    return word != block.address()
+        && word % (2 * Long.BYTES) == 0
+        && word >= block.address() + block.size() - Long.BYTES;
   }
 }

@@ -62,7 +62,7 @@ final class FileReplay implements ProfilerFile.Visitor, MallocPairing.Blocks<Fil
   }
 
   @Override
-  public void endUnseen(long time, long address) {
+  public void end(long time, long address) {
     blocks.remove(address, time);
   }
 
