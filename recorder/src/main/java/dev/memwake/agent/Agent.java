@@ -1,10 +1,15 @@
 package dev.memwake.agent;
 
+import dev.memwake.agent.hooks.Source;
+import dev.memwake.agent.source.described.DescribedSource;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.Settings;
 import dev.memwake.internal.jfr.OwnRecording;
 import java.io.File;
+import java.io.IOException;
 import java.lang.instrument.Instrumentation;
+import java.nio.file.InvalidPathException;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,21 +24,11 @@ public final class Agent {
 
   /** Called by the JVM before {@code main}. An exception from here would abort it. */
   public static void premain(@Nullable String argument, Instrumentation instrumentation) {
-    String options = Objects.requireNonNullElse(argument, "");
     try {
-      Settings settings = Settings.parse(options);
-      if (Recorder.isStarted()) {
-        if (!options.isEmpty() && !settings.equals(Recorder.get().settings())) {
-          System.err.println("memwake: already loaded, so '" + options + "' is ignored");
-        }
-      } else if (!hasRoom()) {
-        switchOff("the heap is too small to share. Run with -Xmx16m or more.");
-      } else {
-        start(settings, instrumentation);
+      if (!isJdkTool(
+          System.getProperty("jdk.module.main", ""), System.getProperty("sun.java.command", ""))) {
+        start(Objects.requireNonNullElse(argument, ""), instrumentation);
       }
-    } catch (IllegalArgumentException badOption) {
-      System.err.println("memwake: " + badOption.getMessage());
-      System.exit(BAD_USAGE);
     } catch (ReflectiveOperationException | RuntimeException | Error e) {
       switchOff(reasonFor(e));
     }
@@ -62,14 +57,71 @@ public final class Agent {
     System.err.println("memwake: the agent is switched off, since " + reason);
   }
 
-  private static void start(Settings settings, Instrumentation instrumentation)
+  /**
+   * Whether the JVM runs jcmd, javac or the like, which get the agent from JAVA_TOOL_OPTIONS as the
+   * program does. The source launcher is in javac's module, but runs a program.
+   */
+  static boolean isJdkTool(String mainModule, String command) {
+    return (mainModule.startsWith("jdk.") || mainModule.startsWith("java."))
+        && !command.startsWith("jdk.compiler/com.sun.tools.javac.launcher.");
+  }
+
+  private static void start(String options, Instrumentation instrumentation)
       throws ReflectiveOperationException {
-    Recorder recorder = Installation.start(settings, instrumentation, false).recorder();
-    if (settings.file() != null) {
-      if (recorder.link().isEmpty()) {
-        throw new IllegalArgumentException("file= needs the module jdk.jfr, which this JVM lacks.");
-      }
-      OwnRecording.prepare(settings.file()).start();
+    Settings settings;
+    List<Source> described;
+    try {
+      settings = Settings.parse(options);
+      described = DescribedSource.all(settings);
+    } catch (IllegalArgumentException badOption) {
+      System.err.println("memwake: " + badOption.getMessage());
+      System.exit(BAD_USAGE);
+      return;
     }
+    if (Recorder.isStarted()) {
+      if (!options.isEmpty() && !settings.equals(Recorder.get().settings())) {
+        System.err.println("memwake: already loaded, so '" + options + "' is ignored");
+      }
+    } else if (!hasRoom()) {
+      switchOff("the heap is too small to share. Run with -Xmx16m or more.");
+    } else {
+      Recorder recorder =
+          Installation.start(settings, described, instrumentation, false).recorder();
+      if (settings.file() != null) {
+        record(settings.file(), recorder);
+      }
+    }
+  }
+
+  /** One machine's full disk or small runtime must not stop a service. Checked tests still work. */
+  private static void record(String name, Recorder recorder) {
+    if (recorder.link().isEmpty()) {
+      recordNothing("file= needs the module jdk.jfr, which this JVM lacks.");
+      return;
+    }
+    try {
+      ClaimedFile file = ClaimedFile.claim(name);
+      OwnRecording.prepare(file.path()).start();
+      if (!file.path().equals(file.wanted())) {
+        System.err.println(
+            "memwake: another process is recording to "
+                + file.wanted()
+                + ", so this one records to "
+                + file.path());
+      }
+    } catch (IOException | InvalidPathException e) {
+      recordNothing(
+          "file=" + name + " cannot be written. Name a file in a folder that exists (" + e + ").");
+    } catch (IllegalStateException e) {
+      recordNothing(
+          "Flight Recorder cannot start. It needs a folder to write in, which is java.io.tmpdir unless"
+              + " -XX:FlightRecorderOptions:repository= names another ("
+              + e.getMessage()
+              + ").");
+    }
+  }
+
+  private static void recordNothing(String reason) {
+    System.err.println("memwake: nothing is recorded, since " + reason);
   }
 }

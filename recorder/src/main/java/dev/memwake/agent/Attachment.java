@@ -1,6 +1,7 @@
 package dev.memwake.agent;
 
 import dev.memwake.agent.attach.EarlierBlocks;
+import dev.memwake.agent.source.described.DescribedSource;
 import dev.memwake.format.AttachFolder;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.Settings;
@@ -85,7 +86,7 @@ final class Attachment implements Runnable {
     Installation agent = Installation.current();
     if (agent == null) {
       checkFit();
-      return Installation.start(settings, instrumentation, true);
+      return Installation.start(settings, DescribedSource.all(settings), instrumentation, true);
     }
     Settings first = agent.recorder().settings();
     agent.malloc().want(settings.malloc() || agent.malloc().isWanted());
@@ -118,7 +119,7 @@ final class Attachment implements Runnable {
   private void record(Installation agent, FileChannel lock, OutputStream replies)
       throws IOException, InterruptedException {
     EarlierBlocks earlier = agent.earlierBlocks();
-    try (OwnRecording recording = OwnRecording.prepare(file(AttachFolder.RECORDING).toString())) {
+    try (OwnRecording recording = OwnRecording.prepare(file(AttachFolder.RECORDING))) {
       // The search comes first, or a block that sampling passed over would be counted twice.
       earlier.search();
       recording.sampleResidentSize(false);

@@ -1,8 +1,10 @@
 package dev.memwake.agent;
 
-import dev.memwake.agent.weave.Privileges;
+import dev.memwake.agent.weave.StackRoom;
 import dev.memwake.internal.heap.UnsafeAccess;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -21,22 +23,19 @@ final class Backtraces implements ToLongFunction<Throwable> {
   /** Longer than one chunk. */
   private static final int TEST_DEPTH = 40;
 
-  private final MethodHandle backtrace;
+  /** A constant, since the JDK would compile any other handle anew in the middle of a hook. */
+  private static final MethodHandle BACKTRACE = findBacktrace();
 
-  private Backtraces(MethodHandle backtrace) {
-    this.backtrace = backtrace;
-  }
+  private Backtraces() {}
 
   /** Empty if this JVM keeps stacks in another way. Then each is decoded, which is only slower. */
-  static Optional<ToLongFunction<Throwable>> fingerprinter(Privileges privileges) {
+  static Optional<ToLongFunction<Throwable>> fingerprinter() {
     try {
-      Backtraces backtraces =
-          new Backtraces(
-              privileges.lookup().findGetter(Throwable.class, "backtrace", Object.class));
+      Backtraces backtraces = new Backtraces();
       long here = backtraces.fingerprintBelow(TEST_DEPTH);
       long there = backtraces.fingerprintBelow(TEST_DEPTH);
       return here == there ? Optional.empty() : Optional.of(backtraces);
-    } catch (ReflectiveOperationException | RuntimeException e) {
+    } catch (RuntimeException e) {
       return Optional.empty();
     }
   }
@@ -44,6 +43,7 @@ final class Backtraces implements ToLongFunction<Throwable> {
   @Override
   public long applyAsLong(Throwable throwable) {
     long hash = 0;
+    int depth = 0;
     for (Object[] chunk = firstChunk(throwable); chunk != null; chunk = next(chunk)) {
       short[] methods = (short[]) chunk[METHODS];
       int[] positions = (int[]) chunk[POSITIONS];
@@ -52,7 +52,12 @@ final class Backtraces implements ToLongFunction<Throwable> {
         long place =
             (long) System.identityHashCode(classes[i]) << 32 | Integer.toUnsignedLong(positions[i]);
         hash = (Long.rotateLeft(hash, 29) + place + methods[i] * ODD) * ODD;
+        depth++;
       }
+    }
+    if (depth >= StackRoom.DEEP) {
+      // Nearly all that a hook does for the first time comes after a walk of the stack.
+      StackRoom.require();
     }
     return hash;
   }
@@ -61,9 +66,17 @@ final class Backtraces implements ToLongFunction<Throwable> {
     return frames == 0 ? applyAsLong(new Throwable()) : fingerprintBelow(frames - 1);
   }
 
-  private Object @Nullable [] firstChunk(Throwable throwable) {
+  private static MethodHandle findBacktrace() {
     try {
-      return (Object[]) (Object) backtrace.invokeExact(throwable);
+      return UnsafeAccess.lookup().findGetter(Throwable.class, "backtrace", Object.class);
+    } catch (ReflectiveOperationException otherJvm) {
+      return MethodHandles.empty(MethodType.methodType(Object.class, Throwable.class));
+    }
+  }
+
+  private static Object @Nullable [] firstChunk(Throwable throwable) {
+    try {
+      return (Object[]) (Object) BACKTRACE.invokeExact(throwable);
     } catch (Throwable e) {
       throw UnsafeAccess.unchecked(e);
     }

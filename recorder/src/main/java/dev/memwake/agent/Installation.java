@@ -5,7 +5,6 @@ import dev.memwake.agent.attach.EarlierBlocks;
 import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.hooks.Tracking;
 import dev.memwake.agent.source.Sources;
-import dev.memwake.agent.source.described.DescribedSource;
 import dev.memwake.agent.source.malloc.MallocSource;
 import dev.memwake.agent.weave.Privileges;
 import dev.memwake.agent.weave.Weaver;
@@ -35,10 +34,10 @@ record Installation(
     return current;
   }
 
-  /** Throws an IllegalArgumentException for a bad option, and can then be called again. */
-  static Installation start(Settings settings, Instrumentation instrumentation, boolean late)
+  static Installation start(
+      Settings settings, List<Source> described, Instrumentation instrumentation, boolean late)
       throws ReflectiveOperationException {
-    List<Source> described = DescribedSource.all(settings);
+
     Privileges privileges = new Privileges(instrumentation);
 
     NativeMemory memory = UnsafeAccess.useInternal(privileges.lookup());
@@ -50,7 +49,7 @@ record Installation(
       classes.catchUp(privileges.lookup());
     }
     Weaver weaver = new Weaver(instrumentation, privileges, classes);
-    Backtraces.fingerprinter(privileges).ifPresent(stacks::recognizeBy);
+    Backtraces.fingerprinter().ifPresent(stacks::recognizeBy);
     Rehearsal.run(memory);
 
     NativeBlocks blocks = NativeBlocks.of(recorder);

@@ -11,6 +11,9 @@ public final class Sampler {
   /** A handle of unknown size counts as this share of the interval, so 1 in 64 is picked. */
   private static final int HANDLES_PER_INTERVAL = 64;
 
+  /** Spreads a hash code over all 64 bits. */
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+
   private final long interval;
   private final DoubleSupplier uniform;
   private double bytesToNextPick;
@@ -32,10 +35,22 @@ public final class Sampler {
     if (interval == 0) {
       return 1;
     }
-    double bytes =
-        size == Entry.UNKNOWN_SIZE ? (double) interval / HANDLES_PER_INTERVAL : Math.max(size, 1);
+    double bytes = bytesOf(size);
     bytesToNextPick -= bytes;
     return bytesToNextPick > 0 ? 0 : pick(bytes);
+  }
+
+  /**
+   * The same for a block that is an object. The object's identity is the draw, so one that is
+   * offered again, as by each of its constructors, gets the same answer and no second chance.
+   */
+  public float weigh(Object object, long size) {
+    if (interval == 0) {
+      return 1;
+    }
+    double chance = chanceOf(bytesOf(size));
+    double draw = ((System.identityHashCode(object) * GOLDEN_RATIO) >>> 11) * 0x1p-53;
+    return draw < chance ? (float) (1 / chance) : 0;
   }
 
   /**
@@ -52,8 +67,17 @@ public final class Sampler {
 
   private float pick(double bytes) {
     bytesToNextPick = nextGap();
-    double chance = -Math.expm1(-bytes / interval);
-    return (float) (1 / chance);
+    return (float) (1 / chanceOf(bytes));
+  }
+
+  private double bytesOf(long size) {
+    return size == Entry.UNKNOWN_SIZE
+        ? (double) interval / HANDLES_PER_INTERVAL
+        : Math.max(size, 1);
+  }
+
+  private double chanceOf(double bytes) {
+    return -Math.expm1(-bytes / interval);
   }
 
   private double nextGap() {

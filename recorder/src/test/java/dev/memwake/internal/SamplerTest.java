@@ -50,6 +50,21 @@ class SamplerTest {
   }
 
   @Test
+  void anObjectThatEachOfItsConstructorsOffersIsCountedOnce() {
+    double estimate = 0;
+    for (int i = 0; i < 2_000_000; i++) {
+      Object handle = new Object();
+      float weight = 0;
+      for (int constructor = 0; constructor < 3 && weight == 0; constructor++) {
+        weight = sampler.weigh(handle, Entry.UNKNOWN_SIZE);
+      }
+      estimate += weight;
+    }
+    // Identity hashes cannot be seeded. The standard error is 0.6%.
+    assertThat(estimate).isCloseTo(2_000_000, withinPercentage(5));
+  }
+
+  @Test
   void handlesAreEstimatedByCount() {
     double estimate = 0;
     for (int i = 0; i < 1_000_000; i++) {

@@ -43,18 +43,6 @@ class PrivacyIT {
     assertThat(hexOf(JsonReport.of(recording))).contains(SECRET_IN_HEX);
   }
 
-  @Test
-  void aFileThatCannotBeWrittenStopsTheStart() {
-    Outcome outcome =
-        new Program(Jdk.newest(), folder, Strain.class)
-            .withoutRecording()
-            .agent("file=no/such.jfr")
-            .run("idle");
-
-    assertThat(outcome.status()).isEqualTo(2);
-    assertThat(outcome.err()).hasLineCount(1).contains("file=no/such.jfr cannot be written");
-  }
-
   private Path record(Jdk jdk, String... options) throws IOException {
     Program program =
         new Program(jdk, folder, Strain.class)

@@ -29,11 +29,13 @@ import org.jspecify.annotations.Nullable;
 public final class ForeignHeap {
   private static final long[] NO_FUNCTIONS = {};
   private static final int MOST_FUNCTIONS = 16;
+  private static final int MOST_SIZES = 1024;
 
   private final Ledger ledger;
   private final Quarantine quarantine;
   private final BlockIndex<Block> blocks = new BlockIndex<>();
   private final Set<String> sitesFreedInJava = ConcurrentHashMap.newKeySet();
+  private final Set<Long> sizesFreedInJava = ConcurrentHashMap.newKeySet();
   private final Set<String> linesFreedInC = ConcurrentHashMap.newKeySet();
 
   /** The C functions that left a block of a site for Java to free, and so do not take them over. */
@@ -89,6 +91,9 @@ public final class ForeignHeap {
     }
 
     void noteFreeInJava() {
+      if (!sizesFreedInJava.contains(size()) && sizesFreedInJava.size() < MOST_SIZES) {
+        sizesFreedInJava.add(size());
+      }
       if (origin().ownership() == Ownership.PROGRAM_OR_C) {
         sitesFreedInJava.add(origin().stack().site());
       }
@@ -168,7 +173,15 @@ public final class ForeignHeap {
    */
   public boolean free(SourceContext context, long address, @Nullable LongConsumer freeLater) {
     Block block = inUse ? blocks.find(address) : null;
-    if (block == null || (block.address() != address && mayBeReused(block, address))) {
+    if (block == null) {
+      return false;
+    }
+    if (block.address() != address && mayBeReused(block, address)) {
+      // What is known of the block's site is enough for a finding, but not to refuse a free.
+      if (!block.mayBeReleasedUnseen() && !block.origin().isEstimated()) {
+        ledger.noteRefusedRelease(block);
+        ledger.report(Fault.invalidFree(block, address, ledger.here()));
+      }
       return false;
     }
     Trace at = context.stacks().atFree(block);
@@ -214,10 +227,18 @@ public final class ForeignHeap {
     }
   }
 
-  /** Whether C may have freed the block unseen, and another may begin at this address in it. */
-  private static boolean mayBeReused(Block block, long address) {
+  /**
+   * Whether C may have freed the block unseen, and another may begin at this address in it. The
+   * answer decides whether a free is refused, so it goes by sizes and not by sites, which come from
+   * stacks.
+   */
+  private boolean mayBeReused(Block block, long address) {
     return block.isLive()
-        && (block.mayBeReleasedUnseen() || block.origin().isEstimated())
-        && address % Long.BYTES == 0;
+        && address % Long.BYTES == 0
+        && ((block.origin().blockType().ownership() == Ownership.PROGRAM_OR_C
+                && !sizesFreedInJava.contains(block.size()))
+            || block.origin().isEstimated()
+            || block.functions.length > 0
+            || !linesFreedInC.isEmpty());
   }
 }

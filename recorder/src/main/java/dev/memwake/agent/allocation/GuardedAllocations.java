@@ -18,7 +18,6 @@ import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
-import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.verdict.Shortages;
 import java.util.List;
@@ -133,7 +132,23 @@ public final class GuardedAllocations {
     }
   }
 
-  /** Returns false if the address is in no guarded block, so that the JDK must free it. */
+  /**
+   * A free through the JDK's internal {@code Unsafe}, which is how its cleaners and arenas free.
+   * The caller is taken for the block's owner. Returns false if the JDK must free the memory
+   * itself.
+   */
+  public boolean freeForOwner(SourceContext context, long address) {
+    GuardedBlock block = heap.find(address);
+    if (block == null) {
+      return freeForeign(context, address, null);
+    }
+    free(context, block, address, block.address() == address ? block.allocator() : PROGRAM);
+    return true;
+  }
+
+  /**
+   * A free that is surely the program's. Returns false if the caller must free the memory itself.
+   */
   public boolean free(SourceContext context, long address) {
     return free(context, address, null);
   }
@@ -141,10 +156,15 @@ public final class GuardedAllocations {
   /** The same, with the way to free a block of C's later, if that can be put off. */
   public boolean free(SourceContext context, long address, @Nullable LongConsumer freeLater) {
     GuardedBlock block = heap.find(address);
-    if (block != null) {
-      free(context, block, address);
-      return true;
+    if (block == null) {
+      return freeForeign(context, address, freeLater);
     }
+    free(context, block, address, PROGRAM);
+    return true;
+  }
+
+  private boolean freeForeign(
+      SourceContext context, long address, @Nullable LongConsumer freeLater) {
     if (foreignHeap.find(address) == null) {
       return false;
     }
@@ -244,16 +264,16 @@ public final class GuardedAllocations {
     return block.address();
   }
 
-  void free(SourceContext context, GuardedBlock block, long address) {
+  /**
+   * The hook that was reached says who the caller is. A stack cannot, since it may be cut or
+   * missing.
+   */
+  void free(SourceContext context, GuardedBlock block, long address, Allocator caller) {
     try {
       ThreadState thread = context.thread();
       thread.enter();
       try {
-        Trace at =
-            block.allocator() == JDK
-                ? context.stacks().atUse(block)
-                : context.stacks().atFree(block);
-        Allocator caller = isJdkFreeing(at, block) ? JDK : PROGRAM;
+        Trace at = context.stacks().atFree(block);
         if (block.hasCleaner()) {
           ledger.reportIfOrphan(block);
         }
@@ -273,19 +293,6 @@ public final class GuardedAllocations {
     } catch (Throwable failure) {
       context.contain(failure);
     }
-  }
-
-  /**
-   * A walked stack starts in the internal {@code Unsafe}. Any other is under the block's own API.
-   */
-  private static boolean isJdkFreeing(Trace at, GuardedBlock block) {
-    if (block.allocator() != JDK || !at.stack().wasWalked()) {
-      return block.allocator() == JDK;
-    }
-    StackTraceElement caller = at.stack().frameAt(1);
-    return caller != null
-        && FrameRules.isJdkAtWork(caller)
-        && !caller.getClassName().equals("sun.misc.Unsafe");
   }
 
   /** As the JDK rounds a size. */

@@ -63,7 +63,7 @@ public final class Reallocations {
       if (old.isLive() && old.address() == address) {
         UnsafeMemory.copy(address, moved, Math.min(bytes, old.size()));
       }
-      allocations.free(context, old, address);
+      allocations.free(context, old, address, PROGRAM);
     }
   }
 

@@ -5,9 +5,9 @@ import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Ownership;
 import java.lang.invoke.MethodHandle;
+import java.lang.ref.Reference;
 import java.nio.Buffer;
 import java.nio.MappedByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** Direct and mapped buffers. Only the one that has the cleaner counts, and no slice or view. */
 final class BufferFinder implements EarlierBlocks.Finder {
@@ -15,11 +15,25 @@ final class BufferFinder implements EarlierBlocks.Finder {
   private static final BlockType MAPPED = BlockType.memory("mapping", Ownership.GC);
   private static final BlockType CHUNK = BlockType.memory("unsafe", Ownership.LIBRARY);
 
+  private static final String LINKED_CLEANER = "jdk.internal.ref.Cleaner";
+
+  /** The cleaner's own field, which hides that of {@code Reference}. */
+  private static final ClassValue<MethodHandle> NEXT =
+      new ClassValue<>() {
+        @Override
+        protected MethodHandle computeValue(Class<?> type) {
+          try {
+            return UnsafeAccess.lookup().findGetter(type, "next", type);
+          } catch (ReflectiveOperationException e) {
+            throw new LinkageError("this JDK links its cleaners in another way", e);
+          }
+        }
+      };
+
   private final FieldReader cleaner = new FieldReader("cleaner");
   private final FieldReader file = new FieldReader("fd");
   private final FieldReader parent = new FieldReader("att");
   private final FieldReader segment = new FieldReader("segment");
-  private volatile @Nullable MethodHandle nextCleaner;
 
   @Override
   public String source() {
@@ -47,14 +61,18 @@ final class BufferFinder implements EarlierBlocks.Finder {
         && owner.path.get(owner.path.size() - 1).matches(".*\\.(memory|base|buffer)");
   }
 
-  /** A cleaner that has run is linked to itself. */
   private boolean isOpen(Object buffer) throws Throwable {
-    Object its = cleaner.of(buffer);
-    MethodHandle next = nextCleaner;
-    if (next == null) {
-      next = UnsafeAccess.lookup().findGetter(its.getClass(), "next", its.getClass());
-      nextCleaner = next;
+    return isPending(cleaner.of(buffer), buffer);
+  }
+
+  /**
+   * A cleaner that has run is linked to itself up to JDK 25, and lets go of its buffer from 26 on.
+   */
+  @SuppressWarnings("unchecked") // Any reference can be asked about any object.
+  static boolean isPending(Object cleaner, Object buffer) throws Throwable {
+    if (cleaner.getClass().getName().equals(LINKED_CLEANER)) {
+      return !cleaner.equals(NEXT.get(cleaner.getClass()).invoke(cleaner));
     }
-    return !its.equals(next.invoke(its));
+    return ((Reference<Object>) cleaner).refersTo(buffer);
   }
 }

@@ -1,5 +1,6 @@
 package dev.memwake.agent.hooks;
 
+import dev.memwake.agent.weave.StackRoom;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Ledger;
@@ -25,19 +26,31 @@ public final class Births {
 
   /** The number of blocks that a new one stands for, or zero if it is not to be tracked. */
   public float pick(long size) {
+    return pick(null, size);
+  }
+
+  /** The same, with one answer for an object however often it is offered. */
+  float pick(@Nullable Object object, long size) {
     if (!context.isTracking()) {
       return 0;
     }
     ThreadState thread = tracking.thread();
-    return thread.isReentered() ? 0 : weigh(thread, size);
+    return thread.isReentered() ? 0 : weigh(thread, object, size);
   }
 
   /** Like {@link #pick}, for a hook that checks by itself that it is armed and not re-entered. */
   public float weigh(ThreadState thread, long size) {
+    return weigh(thread, null, size);
+  }
+
+  private float weigh(ThreadState thread, @Nullable Object object, long size) {
     if (thread.selfTesting) {
       return 1;
     }
-    float weight = tracking.isTesting() ? 1 : thread.sampler.weigh(size);
+    float weight = 1;
+    if (!tracking.isTesting()) {
+      weight = object == null ? thread.sampler.weigh(size) : thread.sampler.weigh(object, size);
+    }
     // Here already, so that no stack is walked for a block that has no room.
     return weight > 0 && tracking.budget.isFull() ? 0 : weight;
   }
@@ -71,6 +84,7 @@ public final class Births {
         && origin.ownership() != Ownership.LIBRARY
         && stack.traits().own()
         && thread.isDueToNoteVariables(origin)) {
+      StackRoom.require();
       tracking.recorder.verdicts().locals().note(origin, birth.thread());
     }
     return birth;

@@ -50,7 +50,7 @@ public final class Handles<E extends Entry> {
       long size,
       Predicate<StackTraceElement> making,
       Function<Stack, Ownership> judge) {
-    float weight = context.births().pick(size);
+    float weight = context.births().pick(object, size);
     if (weight == 0) {
       return null;
     }

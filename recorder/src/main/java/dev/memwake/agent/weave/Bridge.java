@@ -23,6 +23,7 @@ public final class Bridge {
   static volatile @Nullable LongUnaryOperator allocate;
   static volatile @Nullable LongBinaryOperator reallocate;
   static volatile @Nullable LongPredicate free;
+  static volatile @Nullable LongPredicate freeByProgram;
   static volatile @Nullable LongSupplier recallStack;
   static volatile @Nullable LongConsumer learnStack;
   static volatile @Nullable LongPredicate due;
@@ -53,6 +54,12 @@ public final class Bridge {
   /** Returns false to let the JDK free. */
   public static boolean free(long address) {
     LongPredicate hook = free;
+    return hook != null && hook.test(address);
+  }
+
+  /** The same for {@code sun.misc.Unsafe}, through which the JDK frees nothing of its own. */
+  public static boolean freeByProgram(long address) {
+    LongPredicate hook = freeByProgram;
     return hook != null && hook.test(address);
   }
 

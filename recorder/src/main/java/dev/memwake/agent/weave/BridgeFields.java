@@ -60,6 +60,10 @@ public final class BridgeFields {
     set("free", hook);
   }
 
+  public void onFreeByProgram(LongPredicate hook) {
+    set("freeByProgram", hook);
+  }
+
   /** The hook is given an address and a length. Its result is ignored. */
   public void onRead(@Nullable LongBinaryOperator hook) {
     set("read", hook);

@@ -24,6 +24,7 @@ final class Hooks {
     final Weaver.Client client;
     final Advice advice;
     private final Gate gate;
+    private boolean hasRun;
 
     private Hook(
         Hooks hooks,
@@ -37,6 +38,22 @@ final class Hooks {
       this.client = client;
       this.gate = gate;
       this.advice = advice;
+    }
+
+    /**
+     * Whether its advice may run. The first run links the advice's code, which needs some stack.
+     */
+    boolean hasRoomToRun() {
+      // To skip the advice on a free would hand a guarded block to C.
+      if (!hasRun && gate != Gate.HELD) {
+        try {
+          StackRoom.require();
+        } catch (StackOverflowError full) {
+          return false;
+        }
+        hasRun = true;
+      }
+      return true;
     }
 
     @Override

@@ -22,11 +22,12 @@ public final class UnsafeCode {
         unsafe,
         "reallocateMemory(JJ)J",
         method -> offer(method, "reallocate", "(JJ)J", Bridge.NOT_HANDLED));
-    atStart(unsafe, "freeMemory(J)V", UnsafeCode::offerFree);
+    atStart(unsafe, "freeMemory(J)V", method -> offerFree(method, "free"));
   }
 
-  /** Hooks each method of {@code sun.misc.Unsafe} that can read or write native memory. */
+  /** Hooks each method of {@code sun.misc.Unsafe} that can read, write or free native memory. */
   public static void hookAccess(Target unsafe) {
+    atStart(unsafe, "freeMemory(J)V", method -> offerFree(method, "freeByProgram"));
     atStart(unsafe, "setMemory(", UnsafeCode::checkFill);
     atStart(unsafe, "copyMemory(", UnsafeCode::checkCopy);
     for (Target.Method method : unsafe.methods()) {
@@ -64,9 +65,9 @@ public final class UnsafeCode {
     code.pop2();
   }
 
-  private static void offerFree(MethodCode method) {
+  private static void offerFree(MethodCode method, String hook) {
     method.code.loadArgs();
-    method.callBridge("free", "(J)Z");
+    method.callBridge(hook, "(J)Z");
     Runnable proceed = method.jump(Opcodes.IFEQ);
     method.code.returnValue();
     proceed.run();

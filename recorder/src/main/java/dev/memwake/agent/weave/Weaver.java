@@ -40,8 +40,8 @@ public final class Weaver implements ClassFileTransformer {
     }
 
     /**
-     * Deals with a failure in or round an advice. It is null if the heap had no room for the call.
-     * By default the method goes on as it does without the agent.
+     * Deals with a failure in or round an advice. It is null if the heap or the stack had no room
+     * for the call. By default the method goes on as it does without the agent.
      */
     default void contain(@Nullable Throwable failure) {}
 
@@ -61,7 +61,7 @@ public final class Weaver implements ClassFileTransformer {
       } catch (OutOfMemoryError e) {
         call = null;
       }
-      if (call == null) {
+      if (call == null || !hook.hasRoomToRun()) {
         hook.client.contain(null);
       } else {
         hook.client.run(hook.advice, call);
@@ -105,8 +105,9 @@ public final class Weaver implements ClassFileTransformer {
     // Run each test once first, since a class that it loads would come straight back here.
     plansFor(Weaver.class.getName());
     reshaped.contains(null, Weaver.class.getName());
-    // The first hook may run inside a class loader, where it could not load this class.
+    // The first hook may run inside a class loader, where it could not load these classes.
     new Call(new Object[0]).throwIfAsked();
+    StackRoom.require();
     instrumentation.addTransformer(this, true);
     instrumentation.setNativeMethodPrefix(this, NativeWrapper.PREFIX);
     List<Class<?>> loaded = new ArrayList<>();

@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.text.ParseException;
 import java.util.HashMap;
@@ -35,25 +34,21 @@ public final class OwnRecording implements AutoCloseable {
   }
 
   /**
-   * Brings JFR up, which is the slow part. In the name, {@code %p} stands for the process id.
+   * Brings JFR up, which is the slow part, and empties the file.
    *
-   * @throws IllegalArgumentException with a message for the user
+   * @throws IllegalStateException if JFR cannot start, as when it has no folder for its repository
    */
-  public static OwnRecording prepare(String name) {
-    String file =
-        name.contains("%p") ? name.replace("%p", "" + ProcessHandle.current().pid()) : name;
+  public static OwnRecording prepare(Path file) throws IOException {
     Recording recording = new Recording(settings());
     try {
       recording.setName(NAME);
       recording.setMaxSize(MOST_BYTES);
       recording.setDumpOnExit(true);
-      recording.setDestination(Path.of(file).toAbsolutePath());
+      recording.setDestination(file);
       return new OwnRecording(recording);
-    } catch (IOException | InvalidPathException e) {
+    } catch (IOException e) {
       recording.close();
-      throw new IllegalArgumentException(
-          "file=" + name + " cannot be written. Name a file in a folder that exists (" + e + ").",
-          e);
+      throw e;
     }
   }
 

@@ -90,6 +90,14 @@ public final class Stacks {
     return known.stack();
   }
 
+  /**
+   * The calling thread's stack, for a decision that the program would feel. It is slower than
+   * {@link #capture}, but has its callers however many stacks are kept, and is not kept itself.
+   */
+  public Stack walkAfresh() {
+    return rules.read(walk());
+  }
+
   /** The stack of a malloc in C. What a Java library pools says nothing of its C code's blocks. */
   public Stack ofMalloc(List<StackTraceElement> trace) {
     Stack read = rules.read(trace.toArray(StackTraceElement[]::new));

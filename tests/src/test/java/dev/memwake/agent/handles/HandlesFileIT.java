@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import programs.handles.Canvases;
+import programs.handles.Stencils;
 
 class HandlesFileIT {
   private static final String HANDLES =
@@ -62,6 +63,28 @@ class HandlesFileIT {
 
     assertThat(report.findings()).isEmpty();
     assertThat(report.table("gaps", "code")).containsExactly("source-off:brush");
+  }
+
+  @Test
+  void aCopysReleaseCountsAndAReleaseThatWasNeverHookedGivesNoLeak() throws IOException {
+    Files.writeString(
+        folder.resolve("app.handles"),
+        """
+      handle *.Stencil
+      handle *.Renamed
+        released-by doClose
+      handle *.Orphan
+        released-by com.acme.Missing.free:1
+      """);
+
+    JsonReport report =
+        new Program(Jdk.newest(), folder, Stencils.class).agent("handles=app.handles").report();
+
+    assertThat(findings(report)).containsExactly("leak object dropASpy - 1 -");
+    assertThat(report.table("gaps", "code"))
+        .containsExactlyInAnyOrder(
+            "no-release:programs.handles.Stencils$Renamed",
+            "no-release:programs.handles.Stencils$Orphan");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.memwake.testing.Artifacts;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
+import dev.memwake.testing.OnEveryJdk;
 import dev.memwake.testing.OnFfmJdks;
 import dev.memwake.testing.Program;
 import java.nio.file.Path;
@@ -70,6 +71,24 @@ class ShippedIT {
             "pool zstd handles.ZstdUsage.clean 3 -",
             "pool sqlite handles.JdbcUsage.cached 4 -",
             "pool duckdb handles.JdbcUsage.cached 4 -");
+  }
+
+  /** Its contexts have another release, and from JDK 22 on it calls C through the foreign API. */
+  @OnEveryJdk
+  void zstd16IsKnownToo(Jdk jdk) {
+    Program program =
+        Artifacts.of("com.github.luben:zstd-jni:1.6.0-3")
+            .program(jdk, folder, "handles.ZstdAlone")
+            .agent();
+
+    program.report("clean").assertClean();
+    assertThat(findings(program.report("buggy")))
+        .containsExactlyInAnyOrder(
+            "leak zstd unpack - 3 -",
+            "leak zstd dropContext - 1 -",
+            "leak zstd dropBufferStream - 1 -",
+            "zombie-call zstd openStream readAfterClose 1 -",
+            "leak zstd dropDictionary - 1 -");
   }
 
   @Test

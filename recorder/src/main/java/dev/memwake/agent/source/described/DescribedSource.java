@@ -48,12 +48,13 @@ public final class DescribedSource implements Source {
   public void install(SourceContext context) {
     UnmatchedPatterns unmatched =
         new UnmatchedPatterns(context.ledger(), shipped ? List.of() : section.descriptions());
+    HookedReleases releases = new HookedReleases(context.ledger());
     NamePattern library = section.library();
     if (library == null) {
-      Subtypes subtypes = new Subtypes(context, section, unmatched);
+      Subtypes subtypes = new Subtypes(context, section, unmatched, releases);
       context.classes().hookEach(subtypes::mayHook, subtypes::hook);
     } else {
-      HandleHooks hooks = new HandleHooks(context, section, type -> {});
+      HandleHooks hooks = new HandleHooks(context, section, releases, type -> {});
       context
           .stacks()
           .rules()
@@ -67,6 +68,7 @@ public final class DescribedSource implements Source {
     }
     if (!shipped) {
       context.recorder().link().ifPresent(link -> link.atRecordingEnd(unmatched::report));
+      context.recorder().link().ifPresent(link -> link.atRecordingEnd(releases::reportWaiting));
     }
   }
 

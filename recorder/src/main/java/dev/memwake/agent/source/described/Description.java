@@ -72,6 +72,11 @@ final class Description {
         .anyMatch(maker -> maker.method().text().equals(MethodPattern.CONSTRUCTOR));
   }
 
+  boolean isReleasedAsArgument() {
+    return Stream.concat(releasers.stream(), counters.stream())
+        .anyMatch(method -> method.subject() != MethodPattern.RECEIVER);
+  }
+
   boolean readsFields() {
     return condition != null || closedWith != null || retains != null || !sizeFactors.isEmpty();
   }

@@ -6,6 +6,7 @@ import dev.memwake.internal.ledger.Fate;
 import dev.memwake.internal.ledger.Ownership;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger's entry for a described handle. */
@@ -21,10 +22,17 @@ final class HandleEntry extends Entry {
   /** Whether a call on it has been reported since its release. */
   volatile boolean reported;
 
+  /** Its key in {@link Copies}. */
+  volatile long copyKey;
+
+  /** A copy was released in its place. The object itself may still be in use, and is no zombie. */
+  volatile boolean releasedAsCopy;
+
   /** The live handles that its release ends too. */
   volatile Set<HandleEntry> children = Set.of();
 
   private final Site site;
+  private final BooleanSupplier hasReleaseHook;
   private final AtomicInteger retainers = new AtomicInteger();
   private volatile boolean used;
   private boolean untied;
@@ -47,8 +55,9 @@ final class HandleEntry extends Entry {
     }
   }
 
-  HandleEntry(Birth birth, Description description, Site site) {
+  HandleEntry(Birth birth, Description description, Site site, BooleanSupplier hasReleaseHook) {
     super(birth, 0);
+    this.hasReleaseHook = hasReleaseHook;
     this.description = description;
     this.site = site;
     site.live.incrementAndGet();
@@ -112,10 +121,15 @@ final class HandleEntry extends Entry {
     return !ownership.needsRelease() || (description.hasCleaner && ownership == Ownership.PROGRAM);
   }
 
-  /** One bug is one finding: that of the lost parent, or of the handle that retains this one. */
+  /**
+   * It may if no release is hooked. And one bug is one finding: that of the lost parent, or of the
+   * handle that retains this one.
+   */
   @Override
   public boolean mayBeReleasedUnseen() {
-    return retainers.get() > 0 || (parent != null && parent.isLost());
+    return !hasReleaseHook.getAsBoolean()
+        || retainers.get() > 0
+        || (parent != null && parent.isLost());
   }
 
   private boolean isLost() {

@@ -7,19 +7,15 @@ import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
-import dev.memwake.internal.ledger.Gap;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Puts hooks into the methods that one section's descriptions name. */
 final class HandleHooks {
@@ -30,16 +26,18 @@ final class HandleHooks {
   private final HandleTracker tracker;
   private final ZombieCalls zombieCalls;
 
-  /** The names of the classes in which a release of the receiver has been hooked. */
-  private final Set<String> releasing = ConcurrentHashMap.newKeySet();
+  private final HookedReleases releases;
 
-  private final ClassValue<List<Description>> descriptionsOf =
+  private final ClassValue<HandleClass> classes =
       new ClassValue<>() {
         @Override
-        protected List<Description> computeValue(Class<?> type) {
+        protected HandleClass computeValue(Class<?> type) {
           return describe(type);
         }
       };
+
+  /** The descriptions that cover a class, and those of them for which it has a hooked release. */
+  private record HandleClass(List<Description> descriptions, List<Description> withOwnRelease) {}
 
   /** Hooks a method for the descriptions that name it with one subject. */
   private interface Hooker {
@@ -47,7 +45,12 @@ final class HandleHooks {
   }
 
   /** The consumer hears of each class before its first handle is born. */
-  HandleHooks(SourceContext context, Section section, Consumer<Class<?>> beforeBirth) {
+  HandleHooks(
+      SourceContext context,
+      Section section,
+      HookedReleases releases,
+      Consumer<Class<?>> beforeBirth) {
+    this.releases = releases;
     this.context = context;
     this.section = section;
     this.beforeBirth = beforeBirth;
@@ -77,6 +80,7 @@ final class HandleHooks {
       boolean late = matching.stream().anyMatch(Description::readsFields);
       type.at(late ? Point.RETURN : Point.CONSTRUCTED, signature, own, born);
     }
+    type.after(signature, Gate.when(handles::isTracked), call -> tracker.noteFields(call.self()));
     type.onThrow(signature, call -> tracker.end(call.self(), false));
   }
 
@@ -136,11 +140,15 @@ final class HandleHooks {
   private void hookRelease(
       Target type, Target.Method method, int subject, List<Description> naming) {
     String signature = method.signature();
+    releases.add(type, subject, naming);
+    type.before(
+        signature,
+        subject == MethodPattern.RECEIVER ? Gate.when(tracker::mayBeCopy) : Gate.EVER_ARMED,
+        call -> tracker.releasingCopy(MethodPattern.subjectOf(call, subject), naming));
     if (subject != MethodPattern.RECEIVER) {
       onSubject(type, Point.RETURN, method, subject, naming, (call, it) -> tracker.end(it, true));
       return;
     }
-    releasing.add(type.name());
     // An overload may close the whole, as with a timeout, or only a part.
     boolean whole = method.descriptor().startsWith("()");
     onSubject(type, Point.ENTRY, method, subject, naming, (call, it) -> tracker.releaseBegan(it));
@@ -158,7 +166,7 @@ final class HandleHooks {
   private void hookCountDown(
       Target type, Target.Method method, int subject, List<Description> naming) {
     if (method.descriptor().endsWith(")Z")) {
-      releasing.add(type.name());
+      releases.add(type, subject, naming);
       onSubject(
           type,
           Point.RETURN,
@@ -204,40 +212,27 @@ final class HandleHooks {
   }
 
   private void born(Object object, Predicate<Description> isMadeHere) throws Throwable {
-    if (context.isTracking()) {
-      Description description = tracker.choose(object, descriptionsOf.get(object.getClass()));
-      if (description != null && isMadeHere.test(description)) {
-        tracker.born(object, description);
-      }
+    if (!context.isTracking()) {
+      return;
+    }
+    HandleClass type = classes.get(object.getClass());
+    Description description = tracker.choose(object, type.descriptions());
+    if (description == null || !isMadeHere.test(description)) {
+      return;
+    }
+    if (type.withOwnRelease().contains(description)) {
+      tracker.born(object, description, () -> true);
+    } else if (releases.mayBeTaken(object.getClass(), description)) {
+      tracker.born(object, description, () -> releases.takes(description));
     }
   }
 
-  /** If no release of a class could be seen, each of its objects would look like a leak. */
-  private List<Description> describe(Class<?> type) {
-    List<String> lineage = Ancestry.namesOf(type);
-    List<Description> covering =
-        section.descriptions().stream().filter(each -> each.covers(lineage)).toList();
-    if (covering.isEmpty()) {
-      return covering;
+  private HandleClass describe(Class<?> type) {
+    List<Description> covering = section.covering(Ancestry.namesOf(type));
+    if (!covering.isEmpty()) {
+      beforeBirth.accept(type);
     }
-    beforeBirth.accept(type);
-    if (lineage.stream().anyMatch(releasing::contains)
-        || covering.stream().anyMatch(HandleHooks::isReleasedAsArgument)) {
-      return covering;
-    }
-    context
-        .ledger()
-        .openGap(
-            new Gap(
-                "no-release:" + type.getName(),
-                type.getName()
-                    + " is not tracked, since it has none of the methods that should release it."
-                    + " Check its released-by line. A native method cannot be followed."));
-    return List.of();
-  }
-
-  private static boolean isReleasedAsArgument(Description description) {
-    return Stream.concat(description.releasers.stream(), description.counters.stream())
-        .anyMatch(member -> member.subject() != MethodPattern.RECEIVER);
+    return new HandleClass(
+        covering, covering.stream().filter(each -> releases.isIn(type, each)).toList());
   }
 }

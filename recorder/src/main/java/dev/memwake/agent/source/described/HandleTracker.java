@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ final class HandleTracker {
   private final SourceContext context;
   private final Handles<HandleEntry> handles;
   private final FieldPaths paths = new FieldPaths();
+  private final Copies copies = new Copies();
   private final List<Description> descriptions;
 
   /** By the parent object, which the sampler may have passed over, or be older than a recording. */
@@ -46,7 +48,8 @@ final class HandleTracker {
     return null;
   }
 
-  void born(Object object, Description description) throws Throwable {
+  void born(Object object, Description description, BooleanSupplier hasReleaseHook)
+      throws Throwable {
     Class<?> type = object.getClass();
     Predicate<StackTraceElement> making =
         frame ->
@@ -55,18 +58,20 @@ final class HandleTracker {
                 || description.makers.stream().anyMatch(maker -> makes(maker, frame, type));
     Object parent =
         description.closedWith == null ? null : paths.follow(object, description.closedWith);
+    boolean mayEndElsewhere =
+        parent != null || object instanceof Cloneable || !hasReleaseHook.getAsBoolean();
     Birth birth =
         handles.birth(
             object,
             paths.size(object, description.sizeFactors),
             making,
-            stack -> ownership(description, stack, making, parent != null));
+            stack -> ownership(description, stack, making, mayEndElsewhere));
     if (birth == null) {
       return;
     }
     HandleEntry.Site site =
         sites.computeIfAbsent(birth.origin().stack().siteFrame(), line -> new HandleEntry.Site());
-    HandleEntry entry = new HandleEntry(birth, description, site);
+    HandleEntry entry = new HandleEntry(birth, description, site, hasReleaseHook);
     if (birth.origin().needsRelease()) {
       tie(
           entry,
@@ -74,6 +79,35 @@ final class HandleTracker {
           description.retains == null ? null : paths.follow(object, description.retains));
     }
     handles.admit(object, entry);
+    copies.add(object, entry, context.births().isSampling());
+  }
+
+  /** Call it as each constructor returns, since a handle may be born before its fields are set. */
+  void noteFields(Object object) {
+    HandleEntry entry = handles.entryOf(object);
+    if (entry != null && entry.isLive()) {
+      copies.add(object, entry, context.births().isSampling());
+    }
+  }
+
+  boolean mayBeCopy(Object object) {
+    return !handles.isTracked(object) && copies.originalOf(object) != null;
+  }
+
+  /**
+   * Before a release, while the object still has its address: ends the handle that it is a copy of.
+   */
+  void releasingCopy(@Nullable Object object, List<Description> naming) throws Throwable {
+    HandleEntry original =
+        object == null || handles.isTracked(object) ? null : copies.originalOf(object);
+    if (object != null
+        && original != null
+        && naming.contains(original.description)
+        && original.description.covers(Ancestry.namesOf(object.getClass()))
+        && choose(object, List.of(original.description)) != null) {
+      original.releasedAsCopy = true;
+      endAll(Set.of(original), context.ledger().here());
+    }
   }
 
   /** Whether a release of the object would end any handle: itself or a child. */
@@ -109,6 +143,7 @@ final class HandleTracker {
         handles.release(object);
       }
       entry.untie();
+      copies.remove(entry);
     }
     Set<HandleEntry> children = families.remove(object);
     if (children != null && !children.isEmpty()) {
@@ -127,6 +162,7 @@ final class HandleTracker {
     for (HandleEntry child : children) {
       if (context.ledger().release(child, at)) {
         child.untie();
+        copies.remove(child);
         endAll(child.children, at);
       }
     }
@@ -152,17 +188,20 @@ final class HandleTracker {
   }
 
   /**
-   * A handle that another's release may end is no leak just because it is collected, so it counts
-   * as one that can be released unseen.
+   * A handle that the release of a parent or a clone may end is no leak just because it is
+   * collected, so it counts as one that can be released unseen.
    */
   private Ownership ownership(
-      Description description, Stack stack, Predicate<StackTraceElement> making, boolean isChild) {
+      Description description,
+      Stack stack,
+      Predicate<StackTraceElement> making,
+      boolean mayEndElsewhere) {
     StackTraceElement caller = stack.newest(making.negate());
     boolean indirect = caller == null || context.stacks().rules().codeOf(caller) != Code.OWN;
     Ownership stated = description.ownershipAt(stack, indirect);
     boolean mayBeRetained =
         description.retains == null && descriptions.stream().anyMatch(d -> d.retains != null);
-    return stated == Ownership.PROGRAM && (isChild || mayBeRetained)
+    return stated == Ownership.PROGRAM && (mayEndElsewhere || mayBeRetained)
         ? Ownership.PROGRAM_OR_C
         : stated;
   }

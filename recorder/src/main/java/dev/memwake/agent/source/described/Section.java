@@ -1,5 +1,6 @@
 package dev.memwake.agent.source.described;
 
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,11 @@ record Section(String source, @Nullable NamePattern library, List<Description> d
   static Section ofCloseables(List<String> patterns) {
     List<NamePattern> types = patterns.stream().map(NamePattern::new).toList();
     return new Section(DEFAULT_SOURCE, null, List.of(new Description(types, List.of(), "")));
+  }
+
+  /** The descriptions for a class that has these names among its own and its supertypes'. */
+  List<Description> covering(Collection<String> lineage) {
+    return descriptions.stream().filter(each -> each.covers(lineage)).toList();
   }
 
   /** Whether a description names a method together with this class. */

@@ -4,7 +4,6 @@ import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Target;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,11 +35,15 @@ final class Subtypes {
         }
       };
 
-  Subtypes(SourceContext context, Section section, UnmatchedPatterns unmatched) {
+  Subtypes(
+      SourceContext context,
+      Section section,
+      UnmatchedPatterns unmatched,
+      HookedReleases releases) {
     this.context = context;
     this.section = section;
     this.unmatched = unmatched;
-    this.hooks = new HandleHooks(context, section, this::hookAncestors);
+    this.hooks = new HandleHooks(context, section, releases, this::hookAncestors);
   }
 
   boolean mayHook(String name) {
@@ -62,7 +65,7 @@ final class Subtypes {
       return;
     }
     Set<String> lineage = ancestry.of(type, loader);
-    List<Description> matching = covering(lineage);
+    List<Description> matching = section.covering(lineage);
     if (!matching.isEmpty() && type.isConcrete()) {
       hooks.hookConstructors(type, matching);
       unmatched.strikeOff(matching, lineage);
@@ -71,10 +74,6 @@ final class Subtypes {
     if (inHandle || section.hasMethodsIn(type.name())) {
       hooks.hookMethods(type, inHandle);
     }
-  }
-
-  private List<Description> covering(Collection<String> lineage) {
-    return section.descriptions().stream().filter(each -> each.covers(lineage)).toList();
   }
 
   /**
@@ -95,7 +94,7 @@ final class Subtypes {
 
   private boolean lacksHooks(Class<?> type) {
     if (!isJdks(type.getClassLoader())) {
-      return covering(Ancestry.namesOf(type)).isEmpty();
+      return section.covering(Ancestry.namesOf(type)).isEmpty();
     }
     return Arrays.stream(type.getDeclaredMethods())
         .filter(method -> !Modifier.isAbstract(method.getModifiers()))
@@ -106,7 +105,7 @@ final class Subtypes {
                     .anyMatch(release -> release.method().matches(method.getName())));
   }
 
-  private static boolean isJdks(@Nullable ClassLoader loader) {
+  static boolean isJdks(@Nullable ClassLoader loader) {
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
   }
 }

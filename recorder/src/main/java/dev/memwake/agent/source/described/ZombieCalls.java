@@ -83,6 +83,7 @@ final class ZombieCalls {
     HandleEntry entry = objects.entryAtCall(object);
     return entry != null
         && !entry.isLive()
+        && !entry.releasedAsCopy
         && entry.closing.get() == 0
         && among.contains(entry.description);
   }
@@ -90,8 +91,8 @@ final class ZombieCalls {
   private void called(Call call) {
     Object zombie = call.self();
     HandleEntry entry = objects.entryOf(zombie);
-    Trace here = context.ledger().here();
-    StackTraceElement callee = here.stack().frameAt(0);
+    Stack callers = context.ledger().stacks().walkAfresh();
+    StackTraceElement callee = callers.frameAt(0);
     if (entry == null || callee == null) {
       return;
     }
@@ -99,7 +100,8 @@ final class ZombieCalls {
     // A bridge method has the name of the one that it calls.
     Predicate<StackTraceElement> entrance =
         own.and(frame -> frame.getMethodName().equals(callee.getMethodName()));
-    if (!isOwnAffair(entry, here, own, entrance) && !isFlushedByClose(here.stack(), callee)) {
+    if (!isOwnAffair(entry, callers, own, entrance) && !isFlushedByClose(callers, callee)) {
+      Trace here = context.ledger().here();
       entry.reported = true;
       Stack blamed = context.stacks().rules().blameCaller(here.stack(), entrance);
       objects.reportCall(zombie, entry, new Trace(here.thread(), blamed));
@@ -112,10 +114,10 @@ final class ZombieCalls {
    */
   private static boolean isOwnAffair(
       HandleEntry entry,
-      Trace here,
+      Stack callers,
       Predicate<StackTraceElement> own,
       Predicate<StackTraceElement> entrance) {
-    StackTraceElement caller = here.stack().newest(entrance.negate());
+    StackTraceElement caller = callers.newest(entrance.negate());
     Trace closed = entry.released();
     if (caller == null || !own.test(caller) || closed == null) {
       return false;
@@ -125,7 +127,9 @@ final class ZombieCalls {
     return entry.reported
         || entry.closingThread != threadId()
         || closed.stack().mayBeCut()
-        || here.stack().newest(own.and(entrance.negate()).and(underWay.or(ZombieCalls::mayBeLegal)))
+        || !closed.stack().hasCallers()
+        || callers.mayBeCut()
+        || callers.newest(own.and(entrance.negate()).and(underWay.or(ZombieCalls::mayBeLegal)))
             != null;
   }
 

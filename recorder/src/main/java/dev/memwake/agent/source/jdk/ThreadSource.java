@@ -80,7 +80,9 @@ public final class ThreadSource implements Source {
     /** The JDK shares these among all its callers: cleaners, carriers and the common pool. */
     private static boolean isTheJdks(Thread thread) {
       ThreadGroup group = thread.getThreadGroup();
-      return thread.getClass().getName().startsWith("jdk.internal.misc.")
+      String type = thread.getClass().getName();
+      return type.startsWith("jdk.internal.misc.")
+          || type.startsWith("java.nio.BufferCleaner$")
           || group == null
           || group.getParent() == null
           || thread.getName().equals("CompletableFutureDelayScheduler")

@@ -1,13 +1,17 @@
 package dev.memwake.agent.source.jdk;
 
 import dev.memwake.agent.allocation.AccessChecks;
+import dev.memwake.agent.allocation.GuardedAllocations;
 import dev.memwake.agent.allocation.NativeBlocks;
 import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.UnsafeCode;
 import java.util.function.LongBinaryOperator;
+import java.util.function.LongPredicate;
 
-/** Reads and writes through {@code sun.misc.Unsafe}, so that a bad one is caught at its line. */
+/**
+ * Reads, writes and frees through {@code sun.misc.Unsafe}, so that a bad one is caught at its line.
+ */
 public final class UnsafeAccessSource implements Source {
   private final NativeBlocks nativeBlocks;
 
@@ -29,10 +33,21 @@ public final class UnsafeAccessSource implements Source {
     AccessChecks checks = new AccessChecks(context, nativeBlocks);
     LongBinaryOperator read = checks::read;
     LongBinaryOperator write = checks::write;
+    LongPredicate free = new Free(context, nativeBlocks.guarded());
     context.watchArming(
         () -> {
+          context.classes().bridge().onFreeByProgram(free);
           context.classes().bridge().onRead(context.isTracking() ? read : null);
           context.classes().bridge().onWrite(context.isTracking() ? write : null);
         });
+  }
+
+  /** Not a lambda, which would add a frame to every walk of the stack. */
+  private record Free(SourceContext context, GuardedAllocations allocations)
+      implements LongPredicate {
+    @Override
+    public boolean test(long address) {
+      return allocations.free(context, address, null);
+    }
   }
 }

@@ -92,7 +92,7 @@ public final class UnsafeSource implements Source {
 
     @Override
     public boolean test(long address) {
-      return allocations.free(context, address, null);
+      return allocations.freeForOwner(context, address);
     }
   }
 }

@@ -191,10 +191,13 @@ public final class ZlibSource implements Source {
       if (codec == null || ended == null) {
         return;
       }
-      Trace at = context.ledger().here();
-      if (!isInStream(ended.stack(), method -> !method.equals("close"))
-          || !isInStream(at.stack(), method -> method.matches("close|finish|flush|closeEntry"))) {
-        codecs.reportCall(object, codec, at);
+      boolean mayHaveFailed =
+          isInStream(ended.stack(), method -> !method.equals("close"))
+              || ended.stack().newest(frame -> !isZipApi(frame)) == null;
+      Stack callers = context.ledger().stacks().walkAfresh();
+      if (!mayHaveFailed
+          || !isInStream(callers, method -> method.matches("close|finish|flush|closeEntry"))) {
+        codecs.reportCall(object, codec, context.ledger().here());
       }
     }
 

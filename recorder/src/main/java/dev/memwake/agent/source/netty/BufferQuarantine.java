@@ -98,7 +98,7 @@ final class BufferQuarantine {
   void drain() {
     if (occupied
         && !context.thread().isReentered()
-        && !NettyFrames.isInsidePool(context.ledger().stacks().capture())) {
+        && !NettyFrames.isInsidePool(context.ledger().stacks().walkAfresh())) {
       try {
         // A virtual thread that waited for a pool's lock while pinned could keep its holder
         // waiting.
