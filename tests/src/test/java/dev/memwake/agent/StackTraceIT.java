@@ -19,7 +19,8 @@ class StackTraceIT {
   /** The agent reuses JFR's ids for stacks, and an id holds for only one chunk. */
   @OnEveryJdk
   void everyAllocateEventHasItsOwnStackInEveryChunk(Jdk jdk) throws IOException {
-    Program program = new Program(jdk, folder, ThreeSites.class).agent();
+    // If the dumps are slow the lines grow hot, and their events then rightly have no stack.
+    Program program = new Program(jdk, folder, ThreeSites.class).agent("stacks=all");
     assertThat(program.run().status()).isZero();
 
     List<RecordedEvent> births =
