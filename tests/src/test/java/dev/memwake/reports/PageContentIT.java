@@ -51,6 +51,10 @@ class PageContentIT extends PageTests {
     browser.click("#sites .sort", "Peak");
     assertThat(browser.texts("#sites .details .holder h4"))
         .containsExactly("leaked 8,000 bytes in 40 blocks, held by");
+    assertThat(browser.texts("#sites .details .reason"))
+        .singleElement()
+        .asString()
+        .matches("(?s)leaked\\s*8,000 bytes in 40 blocks: [A-Z].+\\.");
   }
 
   @Test

@@ -41,6 +41,7 @@ class PprofIT {
         .contains("of " + allocated.get("blocks") + " total");
     JsonObject row = report.rows("live").get(0);
     assertThat(pprof(profile, "-traces", "-lines"))
+        .contains(row.get("reason").getAsString())
         .containsPattern("source: +" + row.get("source").getAsString())
         .containsPattern(Pattern.quote(row.get("site").getAsString()) + " \\w+\\.java:\\d+");
   }
