@@ -30,7 +30,7 @@ public final class RunSuites {
       String[] words = run.split(" ");
       var engine = EngineTestKit.engine("junit-jupiter");
       for (String suite : words[0].split(",")) {
-        engine.selectors(selectClass("programs.junit." + suite));
+        engine.selectors(selectClass(suite.contains(".") ? suite : "programs.junit." + suite));
       }
       engine.configurationParameter("memwake.waitMillis", "100");
       for (String parameter : Arrays.copyOfRange(words, 1, words.length)) {

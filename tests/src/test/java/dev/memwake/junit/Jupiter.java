@@ -85,7 +85,8 @@ enum Jupiter {
       "Threads$AtOnce,Threads$Apart,Threads$Crowd" + PARALLEL,
       "Allowances$Detected junit.jupiter.extensions.autodetection.enabled=true",
       "Allowances$Suppressed memwake.suppressions=known.txt",
-      "Allowances$Idle memwake.suppressions=bad.txt"
+      "Allowances$Idle memwake.suppressions=bad.txt",
+      "io.netty.buffer.OwnPackage"
     };
   }
 }

@@ -58,6 +58,16 @@ class LibrariesIT {
   }
 
   @OnEveryJupiter
+  void aTestInNettysOwnPackageIsItsOwnSite(Jupiter jupiter) {
+    jupiter
+        .results()
+        .assertFailed("io.netty.buffer.OwnPackage/dropsABuffer")
+        .containsOnlyOnce("leak:")
+        .contains(
+            "(netty)\n  allocated by \"main\" at\n    io.netty.buffer.OwnPackage.dropsABuffer(");
+  }
+
+  @OnEveryJupiter
   void whatAnOpenChannelHoldsIsJudgedWhenItsClassEnds(Jupiter jupiter) {
     Results results = jupiter.results();
     results.assertPassed(

@@ -17,10 +17,11 @@ import java.util.function.Predicate;
  * from a jar that was built here. A test framework is never among them.
  */
 public final class OwnCode {
-  /** Unrelated projects share these first two parts of a package's name. */
+  /** Unrelated projects share these starts of a package's name. */
   private static final Set<String> SHARED_ROOTS =
       Set.of(
           "org.apache",
+          "org.apache.commons",
           "org.eclipse",
           "org.springframework",
           "org.jboss",
@@ -137,15 +138,15 @@ public final class OwnCode {
   public static String rootOf(String className) {
     String name = packageOf(className);
     int end = name.indexOf('.', name.indexOf('.') + 1);
-    if (end > 0 && isShared(name.substring(0, end))) {
+    while (end > 0 && isShared(name.substring(0, end))) {
       end = name.indexOf('.', end + 1);
     }
     return end < 0 ? name : name.substring(0, end);
   }
 
-  private static boolean isShared(String twoParts) {
-    return SHARED_ROOTS.contains(twoParts)
-        || (twoParts.indexOf('.') == 2 && UNDER_A_COUNTRY.contains(twoParts.substring(3)));
+  private static boolean isShared(String start) {
+    return SHARED_ROOTS.contains(start)
+        || (start.indexOf('.') == 2 && UNDER_A_COUNTRY.contains(start.substring(3)));
   }
 
   private void noteIfLandmark(Predicate<String> landmark, String className, String location) {

@@ -77,6 +77,18 @@ class OwnCodeTest {
         .containsExactly("br.com.acme.io.Pipe");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "com.acme.tiles.Cache, com.acme",
+    "org.apache.kafka.common.Bytes, org.apache.kafka",
+    "org.apache.commons.compress.zip.Entry, org.apache.commons.compress",
+    "uk.co.acme.Main, uk.co.acme",
+    "tiles.Cache, tiles"
+  })
+  void aRootIsTheStartThatUnrelatedProjectsDoNotShare(String className, String root) {
+    assertThat(OwnCode.rootOf(className)).isEqualTo(root);
+  }
+
   @Test
   void theFirstClassFromAFolderNamesItsOrganisation() {
     own.loading("com.acme.web.Servlet", "file:/shop/WEB-INF/classes/");
