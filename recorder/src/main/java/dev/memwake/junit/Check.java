@@ -13,8 +13,6 @@ import dev.memwake.internal.verdict.Ruling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -41,9 +39,6 @@ final class Check implements Stored {
 
   /** Its own scope, and those in which its test instances were constructed. */
   private final List<Scope> owned = new ArrayList<>();
-
-  /** What its tests left in use, such as the buffers of a channel that the class keeps open. */
-  private final Queue<Origin> inherited = new ConcurrentLinkedQueue<>();
 
   private Scopes.Stay running = NOWHERE;
   private Journal.@Nullable TestSpan test;
@@ -182,7 +177,7 @@ final class Check implements Stored {
     List<Ruling> rulings = List.of();
     if (rules.enabled()) {
       // A class may free the arguments of one that is nested in it.
-      (parent == null ? this : parent).inherited.addAll(betweenTests.arguments());
+      (parent == null ? this : parent).scope.inherit(betweenTests.arguments());
       rulings = run.leftovers.judge(() -> originsOf(withThreads()), partsOfTest(), closing);
     }
     List<Scope> certain = new ArrayList<>();
@@ -207,7 +202,7 @@ final class Check implements Stored {
     if (rules.enabled()) {
       List<Origin> inUse = run.leftovers.record(rulings, originsOf(certain));
       if (parent != null) {
-        parent.inherited.addAll(inUse);
+        parent.scope.inherit(inUse);
       }
       closeAllocator();
       certain.forEach(verdict::addFaultsOf);
@@ -234,7 +229,7 @@ final class Check implements Stored {
   }
 
   private List<Origin> originsOf(List<Scope> some) {
-    List<Origin> origins = new ArrayList<>(inherited);
+    List<Origin> origins = scope.inherited();
     some.forEach(each -> origins.addAll(each.origins()));
     return origins;
   }

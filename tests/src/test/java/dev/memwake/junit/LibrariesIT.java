@@ -72,7 +72,8 @@ class LibrariesIT {
     Results results = jupiter.results();
     results.assertPassed(
         "Buffers/Server/sendsHalfAFrame", "Buffers/Server/queuesABufferThatItHasRetained");
-    results.assertLeaked("Buffers/Server", 33);
+    // A collection may come first, and then the buffer is said to have been dropped.
+    results.assertFailed("Buffers/Server").containsOnlyOnce("leak:").containsPattern("33.byte");
   }
 
   @OnEveryJupiter

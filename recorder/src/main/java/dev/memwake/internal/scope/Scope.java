@@ -10,8 +10,10 @@ import dev.memwake.internal.ledger.Usage;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,7 @@ public final class Scope implements Attribution.Test {
   private final Usage usageWithThreads;
 
   private final List<Origin> origins = new ArrayList<>();
+  private final Set<Origin> inherited = new LinkedHashSet<>();
   private final List<Scope> threads = new ArrayList<>();
   private final ArrayList<Entry> released = new ArrayList<>();
   private final Map<Finding, Fault> faults = new LinkedHashMap<>();
@@ -118,6 +121,19 @@ public final class Scope implements Attribution.Test {
 
   public synchronized List<Origin> origins() {
     return new ArrayList<>(origins);
+  }
+
+  /** Takes on blocks that a test left in use, such as those of a channel that its class keeps. */
+  public synchronized void inherit(List<Origin> inUse) {
+    inherited.addAll(inUse);
+  }
+
+  public synchronized List<Origin> inherited() {
+    return new ArrayList<>(inherited);
+  }
+
+  synchronized boolean hasInherited(Origin origin) {
+    return inherited.contains(origin);
   }
 
   /** The first fault that the scope met of each finding, oldest first. */
@@ -206,6 +222,7 @@ public final class Scope implements Attribution.Test {
     open = false;
     Closed closed = new Closed(origins(), threads());
     origins.clear();
+    inherited.clear();
     threads.clear();
     faults.clear();
     released.clear();

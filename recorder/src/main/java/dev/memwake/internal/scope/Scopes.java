@@ -208,11 +208,10 @@ public final class Scopes implements Attribution {
       return;
     }
     Scope born = scopeOf(fault);
-    boolean ownerIsThere = born != null && born.isOpen();
-    // A leak was judged at its test's end. To fail the class for it now would depend on the GC.
-    boolean judged =
-        fault.kind() == Kind.LEAK && fault.cause() != Cause.CHECKPOINT && !ownerIsThere;
-    Scope culprit = born == null || judged ? null : born.nearestOpen();
+    Scope culprit = born == null ? null : born.nearestOpen();
+    if (culprit != null && culprit != born && wasJudged(fault, culprit)) {
+      culprit = null;
+    }
     Scope caller = current();
     if (caller != null && isCallersFault(fault, caller, born)) {
       culprit = caller;
@@ -220,6 +219,17 @@ public final class Scopes implements Attribution {
     if (culprit != null) {
       culprit.noteFault(finding, fault);
     }
+  }
+
+  /**
+   * A block that its test did not hand on was judged at that test's end. To fail the class when it
+   * is collected would depend on the GC, and so would sparing the class for one that it took on.
+   */
+  private static boolean wasJudged(Fault fault, Scope heir) {
+    Entry entry = fault.entry();
+    return fault.kind() == Kind.LEAK
+        && fault.cause() != Cause.CHECKPOINT
+        && (entry == null || !heir.hasInherited(entry.origin()));
   }
 
   private static @Nullable Scope scopeOf(Fault fault) {

@@ -2,9 +2,12 @@ package dev.memwake.internal.scope;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
 import dev.memwake.format.Packages;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Ownership;
@@ -57,6 +60,23 @@ class FinishedScopesTest {
 
     ledger.release(entry, ledger.here());
     assertThat(ledger.origins().all()).isEmpty();
+  }
+
+  @Test
+  void aBlockThatIsCollectedAfterItsTestFailsTheClassOnlyIfThatTookItOn() {
+    Scope ofClass = scopes.open(run);
+    List<Entry> left = new ArrayList<>();
+    for (int test = 0; test < 2; test++) {
+      Scope scope = scopes.open(ofClass);
+      left.add(bornIn(scope));
+      ledger.admit(left.get(test));
+      scopes.close(scope);
+    }
+    ofClass.inherit(List.of(left.get(0).origin()));
+
+    left.forEach(entry -> ledger.reportLeak(entry, Cause.COLLECTED, null, HeldBy.NOTHING));
+
+    assertThat(ofClass.faults().values()).map(Fault::entry).containsExactly(left.get(0));
   }
 
   private Entry bornIn(Scope scope) {
