@@ -4,6 +4,8 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import org.assertj.core.api.Assertions;
@@ -55,6 +57,8 @@ public class EachFramework {
   }
 
   public static class Jupiter {
+    private static final Queue<Deflater> RECENT = new ArrayDeque<>();
+
     @org.junit.jupiter.api.Test
     void leaksOnAnotherThread() throws InterruptedException {
       Thread worker = new Thread(Jupiter::work);
@@ -67,6 +71,17 @@ public class EachFramework {
       org.junit.jupiter.api.Assertions.assertThrowsExactly(
           IOException.class, () -> writeWith(ended()));
       Assertions.assertThatThrownBy(ended()::reset);
+    }
+
+    /** A bounded cache, which only the releases of earlier tests show to be one. */
+    @org.junit.jupiter.api.RepeatedTest(200)
+    void fillsACache() {
+      Deflater deflater = new Deflater();
+      deflater.setInput(new byte[1]);
+      RECENT.add(deflater);
+      if (RECENT.size() > 30) {
+        RECENT.remove().end();
+      }
     }
 
     static void work() {

@@ -33,7 +33,7 @@ class OtherFrameworksIT {
 
     Outcome outcome = program.run();
 
-    assertThat(outcome.out()).as(outcome.toString()).contains("passed: 3 4 true");
+    assertThat(outcome.out()).as(outcome.toString()).contains("passed: 203 4 true");
     assertThat(JsonReport.of(program.recordingFile()).rows("findings"))
         .map(OtherFrameworksIT::siteAndTest)
         .containsExactlyInAnyOrder(

@@ -15,6 +15,11 @@ public interface Attribution {
 
     boolean isOpen();
 
+    /** Whether its blocks are judged with all others at exit, and so must seem to have no test. */
+    default boolean onlyNames() {
+      return false;
+    }
+
     default boolean expectsLeak(Stack allocatedAt) {
       return false;
     }

@@ -46,6 +46,10 @@ public final class Origin {
       Attribution.@Nullable Test test,
       @Nullable Fate fate,
       int stripe) {
+    Key withoutTest() {
+      return new Key(stack, blockType, sized, estimated, null, fate, stripe);
+    }
+
     // Spelled out, since the generated methods are slow to link and this is on every birth's path.
     @Override
     public boolean equals(Object other) {
@@ -272,6 +276,10 @@ public final class Origin {
   synchronized long release(Entry entry, long now, @Nullable Stack at, boolean remove) {
     stats.noteRelease(entry.id(), now, at);
     return remove ? remove(entry) : nextCensus;
+  }
+
+  synchronized void absorb(OriginStats ofDropped) {
+    stats.absorb(ofDropped);
   }
 
   synchronized void tick() {

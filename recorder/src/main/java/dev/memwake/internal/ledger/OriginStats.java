@@ -152,6 +152,19 @@ public final class OriginStats {
     }
   }
 
+  /** Carries on the record of an origin that has been dropped. */
+  void absorb(OriginStats other) {
+    if (other.lastBirth > 0) {
+      noteBirth(other.lastBirth);
+    }
+    add(other);
+    char[] theirs = other.lives;
+    for (int bits = 0; theirs != null && bits < LIFE_CLASSES; bits++) {
+      count(lives(), LIFE_CLASSES + bits, theirs[LIFE_CLASSES + bits]);
+    }
+    pendingClasses |= other.pendingClasses;
+  }
+
   private void add(OriginStats other) {
     firstBirth = Math.min(firstBirth, other.firstBirth);
     lastBirth = Math.max(lastBirth, other.lastBirth);

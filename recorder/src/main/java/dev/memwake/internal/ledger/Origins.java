@@ -85,7 +85,12 @@ public final class Origins {
   /** Forgets an origin that can get no more blocks, such as one of a test that has ended. */
   public synchronized void dropIfEmpty(Origin origin) {
     if (origin.drop()) {
-      byKey.remove(origin.key());
+      Origin.Key key = origin.key();
+      byKey.remove(key);
+      // The survivors of later tests are judged by what became of these blocks too.
+      if (key.test() != null && key.test().onlyNames() && origin.needsRelease()) {
+        get(key.withoutTest()).absorb(origin.stats());
+      }
     }
   }
 

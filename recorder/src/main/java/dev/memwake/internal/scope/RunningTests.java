@@ -45,6 +45,11 @@ public final class RunningTests {
     }
 
     @Override
+    public boolean onlyNames() {
+      return true;
+    }
+
+    @Override
     public synchronized void add(Origin origin) {
       if (open) {
         born.add(origin);
