@@ -61,18 +61,47 @@ public final class AccessChecks {
         used.origin().stats().noteUse();
       }
       Fault fault = length > 0 ? heap.judgeAccess(address, length, cause) : null;
-      Entry gone = fault == null && length > 0 ? releasedAt(address) : null;
-      if (gone != null) {
-        Evidence access = new Evidence.Access(address - gone.address(), length);
-        fault = new Fault(Kind.USE_AFTER_FREE, cause, gone, null, access);
-      }
       if (fault != null) {
         report(fault);
+      } else if (length > 0) {
+        Entry gone = releasedAt(address);
+        if (gone != null) {
+          reportStale(gone, address - gone.address(), length, cause);
+        } else {
+          inPool(address, length, cause);
+        }
       }
     } catch (RuntimeException | Error failure) {
       context.contain(failure);
     }
     return 0;
+  }
+
+  /**
+   * Checks a bulk access through a buffer. It keeps to its bounds, so only a release matters.
+   *
+   * @param mayPeek whether the access would itself crash if the address were not mapped
+   */
+  public void throughView(long address, long length, Cause cause, boolean mayPeek) {
+    int level = watched.levelAt(address);
+    boolean suspect =
+        level >= WatchedRanges.WATCHED
+            || (level == WatchedRanges.PATTERNED
+                && (!mayPeek || UnsafeMemory.get(address) == Fills.POISON));
+    Entry block = suspect ? blockAt(address) : nativeBlocks.foreign().find(address);
+    if (block != null && !block.isLive()) {
+      reportStale(block, address - block.address(), length, cause);
+    } else {
+      inPool(address, length, cause);
+    }
+  }
+
+  /** Checks only that the access does not begin in a released buffer of a pool's. */
+  public void inPool(long address, long length, Cause cause) {
+    PoolQuarantines.Slice slice = nativeBlocks.pooled().find(address);
+    if (slice != null) {
+      reportStale(slice.buffer(), address - slice.address(), length, cause);
+    }
   }
 
   /** Checks an address that native code is about to be given. */
@@ -133,6 +162,10 @@ public final class AccessChecks {
   private @Nullable Entry releasedAt(long address) {
     Entry foreign = nativeBlocks.foreign().find(address);
     return foreign != null && !foreign.isLive() ? foreign : nativeBlocks.unmapped().find(address);
+  }
+
+  private void reportStale(Entry block, long offset, long length, Cause cause) {
+    report(new Fault(Kind.USE_AFTER_FREE, cause, block, null, new Evidence.Access(offset, length)));
   }
 
   private void reportDamage(GuardedBlock block, Cause cause) {

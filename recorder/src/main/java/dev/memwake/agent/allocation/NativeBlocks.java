@@ -7,7 +7,8 @@ public record NativeBlocks(
     GuardedAllocations guarded,
     Reallocations reallocations,
     ForeignHeap foreign,
-    UnmappedRanges unmapped) {
+    UnmappedRanges unmapped,
+    PoolQuarantines pooled) {
   public static NativeBlocks of(Recorder recorder) {
     ForeignHeap foreign = new ForeignHeap(recorder);
     GuardedAllocations guarded = new GuardedAllocations(recorder, foreign);
@@ -15,7 +16,8 @@ public record NativeBlocks(
         guarded,
         new Reallocations(recorder, foreign, guarded),
         foreign,
-        new UnmappedRanges(recorder.heap().watched()));
+        new UnmappedRanges(recorder.heap().watched()),
+        new PoolQuarantines());
   }
 
   /** Whether the address is in one of them, live or lately released. */

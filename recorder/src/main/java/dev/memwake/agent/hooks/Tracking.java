@@ -113,6 +113,7 @@ public final class Tracking {
     switches.incrementAndGet();
     // These go in first and stay for ever, since blocks outlive their recordings.
     weaver.startGates();
+    weaver.bridge().onGuarded(address -> recorder.heap().find(address) != null);
     weaver.bridge().onHeld(isHeld);
     weaver.bridge().onTag(this::setCallTag);
     armed = recording || testing;

@@ -6,6 +6,7 @@ import dev.memwake.agent.hooks.EndingThreads;
 import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.source.arrow.ArrowSource;
 import dev.memwake.agent.source.jdk.ArenaSource;
+import dev.memwake.agent.source.jdk.BufferAccessSource;
 import dev.memwake.agent.source.jdk.ClassLoaderSource;
 import dev.memwake.agent.source.jdk.DirectBufferSource;
 import dev.memwake.agent.source.jdk.DowncallSource;
@@ -34,6 +35,7 @@ public final class Sources {
     return List.of(
         new UnsafeSource(blocks),
         new UnsafeAccessSource(blocks),
+        new BufferAccessSource(blocks),
         new DirectBufferSource(blocks.guarded()),
         new ArenaSource(blocks.guarded()),
         new MappingSource(blocks.unmapped()),
@@ -44,7 +46,7 @@ public final class Sources {
         new ThreadEndSource(endingThreads),
         new ThreadSource(),
         new ClassLoaderSource(),
-        new NettySource(blocks.guarded(), endingThreads, earlierBlocks),
+        new NettySource(blocks, endingThreads, earlierBlocks),
         new ArrowSource(blocks),
         new RocksDbSource(),
         new JnaSource(blocks),

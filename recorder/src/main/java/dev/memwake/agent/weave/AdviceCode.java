@@ -192,7 +192,22 @@ final class AdviceCode extends MethodCode {
       returnIfAsked(result);
     }
     code.pop();
+    if (gate == Gate.HELD) {
+      keepGuardedBlockFromC(result);
+    }
     shut.run();
+  }
+
+  /** An advice that ran out of heap or stack has let the free go on, which C would abort on. */
+  private void keepGuardedBlockFromC(Type result) {
+    code.loadArg(0);
+    callBridge("isGuarded", "(J)Z");
+    Runnable proceed = jump(Opcodes.IFEQ);
+    if (result.getSort() != Type.VOID) {
+      code.push(0L);
+    }
+    code.returnValue();
+    proceed.run();
   }
 
   private void returnIfAsked(Type result) {

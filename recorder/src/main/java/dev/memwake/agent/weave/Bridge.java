@@ -1,5 +1,6 @@
 package dev.memwake.agent.weave;
 
+import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongBinaryOperator;
@@ -8,6 +9,7 @@ import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ public final class Bridge {
   static volatile @Nullable LongConsumer learnStack;
   static volatile @Nullable LongPredicate due;
   static volatile @Nullable LongPredicate held;
+  static volatile @Nullable LongPredicate guarded;
   static volatile @Nullable ObjIntConsumer<@Nullable Object @Nullable []> advice;
   static volatile @Nullable IntFunction<Predicate<Object>> gates;
 
@@ -35,6 +38,7 @@ public final class Bridge {
   static @Nullable LongBinaryOperator read;
   static @Nullable LongBinaryOperator write;
 
+  static @Nullable ObjLongConsumer<ByteBuffer> views;
   static @Nullable IntConsumer tags;
   static boolean testing;
 
@@ -89,6 +93,12 @@ public final class Bridge {
     return hook != null && hook.test(address);
   }
 
+  /** Whether the address is in a block with guards, which C's allocator must never be given. */
+  public static boolean isGuarded(long address) {
+    LongPredicate hook = guarded;
+    return hook != null && hook.test(address);
+  }
+
   /** Whether the calling thread's sampler would pick a block of this size. */
   public static boolean isDue(long bytes) {
     LongPredicate hook = due;
@@ -107,6 +117,20 @@ public final class Bridge {
     if (base == null && hook != null) {
       long unused = hook.applyAsLong(address, bytes);
     }
+  }
+
+  /** Bytes of a buffer are about to be copied. It has no array if it is direct. */
+  public static void copy(
+      ByteBuffer buffer, byte @Nullable [] array, int index, int length, int flags) {
+    ObjLongConsumer<ByteBuffer> hook = views;
+    if (array == null && hook != null && length > 0) {
+      hook.accept(buffer, (long) index << 33 | (long) length << 2 | flags);
+    }
+  }
+
+  /** The rest of a direct buffer is about to be given to the kernel. */
+  public static void transfer(ByteBuffer buffer, int flags) {
+    copy(buffer, null, buffer.position(), buffer.remaining(), flags);
   }
 
   /** Whether a segment at this address could reach a tracked block. One at zero reaches all. */

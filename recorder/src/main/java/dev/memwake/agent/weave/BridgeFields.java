@@ -2,6 +2,7 @@ package dev.memwake.agent.weave;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongBinaryOperator;
@@ -10,6 +11,7 @@ import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -56,6 +58,10 @@ public final class BridgeFields {
     set("held", hook);
   }
 
+  public void onGuarded(LongPredicate hook) {
+    set("guarded", hook);
+  }
+
   public void onFree(@Nullable LongPredicate hook) {
     set("free", hook);
   }
@@ -72,6 +78,11 @@ public final class BridgeFields {
   /** The hook is given an address and a length. Its result is ignored. */
   public void onWrite(@Nullable LongBinaryOperator hook) {
     set("write", hook);
+  }
+
+  /** The hook is given a direct buffer, and a use of it that {@link ViewCode} can unpack. */
+  public void onView(@Nullable ObjLongConsumer<ByteBuffer> hook) {
+    set("views", hook);
   }
 
   public void onTag(IntConsumer hook) {

@@ -33,7 +33,10 @@ public final class Gate {
   /** Open from the first recording on, for the releases that must be followed after it. */
   public static final Gate EVER_ARMED = asking("wasArmed", "()Z", method -> {});
 
-  /** Open if the first argument, a {@code long}, is the address of a tracked block. */
+  /**
+   * For the start of a {@code free} or a {@code realloc}: open if the first argument is the address
+   * of a tracked block. If that has guards the method is skipped, even if its advice could not run.
+   */
   public static final Gate HELD = asking("isHeld", "(J)Z", method -> method.code.loadArg(0));
 
   /** Open if the first two arguments, an address and a size, could reach a tracked block. */

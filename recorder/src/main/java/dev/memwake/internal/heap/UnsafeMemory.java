@@ -5,9 +5,6 @@ import static dev.memwake.internal.heap.UnsafeAccess.unchecked;
 import static dev.memwake.internal.heap.UnsafeAccess.unhooked;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.reflect.Field;
-import java.nio.Buffer;
-import java.nio.ByteBuffer;
 
 /**
  * Untracked memory through {@code Unsafe}. The handles are constants, so the JIT compiles them
@@ -28,33 +25,6 @@ public final class UnsafeMemory {
         unhooked("reallocateMemory", long.class, long.class, long.class);
     static final MethodHandle COPY =
         method("copyMemory", void.class, long.class, long.class, long.class);
-  }
-
-  /** A view is a duplicate of an empty direct buffer that is then pointed elsewhere. */
-  private static final class Views {
-    static final MethodHandle PUT_LONG =
-        method("putLong", void.class, Object.class, long.class, long.class);
-    static final MethodHandle PUT_INT =
-        method("putInt", void.class, Object.class, long.class, int.class);
-    static final ByteBuffer EMPTY;
-    static final long ADDRESS;
-    static final long CAPACITY;
-
-    static {
-      try {
-        // Not allocateDirect, whose block would be tracked, and counted against the program's
-        // limit.
-        EMPTY =
-            (ByteBuffer)
-                method("allocateInstance", Object.class, Class.class)
-                    .invoke(Class.forName("java.nio.DirectByteBuffer"));
-        MethodHandle offset = method("objectFieldOffset", long.class, Field.class);
-        ADDRESS = (long) offset.invokeExact(Buffer.class.getDeclaredField("address"));
-        CAPACITY = (long) offset.invokeExact(Buffer.class.getDeclaredField("capacity"));
-      } catch (Throwable e) {
-        throw unchecked(e);
-      }
-    }
   }
 
   private UnsafeMemory() {}
@@ -135,16 +105,5 @@ public final class UnsafeMemory {
     } catch (Throwable e) {
       throw unchecked(e);
     }
-  }
-
-  public static ByteBuffer view(long address, int length) {
-    ByteBuffer view = Views.EMPTY.duplicate();
-    try {
-      Views.PUT_LONG.invokeExact((Object) view, Views.ADDRESS, address);
-      Views.PUT_INT.invokeExact((Object) view, Views.CAPACITY, length);
-    } catch (Throwable e) {
-      throw unchecked(e);
-    }
-    return view.clear();
   }
 }

@@ -50,7 +50,7 @@ class UnsafeSpan implements Span {
 
   @Override
   public ByteBuffer view(long address, int length) {
-    return UnsafeMemory.view(address, length);
+    return DirectBuffers.view(address, length);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.memwake.internal.search;
 
+import dev.memwake.internal.heap.DirectBuffers;
 import dev.memwake.internal.heap.UnsafeMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -29,7 +30,7 @@ public final class NativeReader implements AutoCloseable {
     this.pipe = Pipe.open();
     this.interrupted = Thread.interrupted();
     this.scratch = UnsafeMemory.allocate(CHUNK);
-    this.received = UnsafeMemory.view(scratch, CHUNK);
+    this.received = DirectBuffers.view(scratch, CHUNK);
     if (scratch == 0) {
       close();
       throw new IOException("no native memory");
@@ -75,7 +76,7 @@ public final class NativeReader implements AutoCloseable {
     int inFirstPage = (int) Math.min(length, PAGE - (address & (PAGE - 1)));
     int sent;
     try {
-      sent = pipe.sink().write(UnsafeMemory.view(address, length));
+      sent = pipe.sink().write(DirectBuffers.probe(address, length));
     } catch (ClosedChannelException e) {
       throw e;
     } catch (IOException unmapped) {

@@ -2,6 +2,7 @@ package dev.memwake.internal.search;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.internal.heap.DirectBuffers;
 import dev.memwake.internal.heap.UnsafeMemory;
 import java.io.IOException;
 import java.nio.ByteOrder;
@@ -15,7 +16,7 @@ class NativeReaderTest {
   void itGivesTheWordAtEveryFourthAddressAcrossItsChunks() throws IOException {
     int ints = 50_000;
     long address = UnsafeMemory.allocate(4L * ints);
-    var view = UnsafeMemory.view(address, 4 * ints).order(ByteOrder.LITTLE_ENDIAN);
+    var view = DirectBuffers.view(address, 4 * ints).order(ByteOrder.LITTLE_ENDIAN);
     IntStream.range(0, ints).forEach(view::putInt);
     List<Integer> seen = new ArrayList<>();
 

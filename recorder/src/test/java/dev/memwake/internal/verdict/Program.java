@@ -3,6 +3,7 @@ package dev.memwake.internal.verdict;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.format.Packages;
+import dev.memwake.internal.heap.DirectBuffers;
 import dev.memwake.internal.heap.UnsafeMemory;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
@@ -72,7 +73,7 @@ final class Program implements AutoCloseable {
   }
 
   static void write(long address, long value) {
-    UnsafeMemory.view(address, Long.BYTES).order(ByteOrder.nativeOrder()).putLong(value);
+    DirectBuffers.view(address, Long.BYTES).order(ByteOrder.nativeOrder()).putLong(value);
   }
 
   /** How many blocks of each site's frame have each reason. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.OnEveryJdk;
+import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Program;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import programs.handles.JnaBugs;
 import programs.handles.JnaCallBugs;
 import programs.handles.JnaClean;
+import programs.handles.JnaFullHeap;
 
 @EnabledOnOs({OS.LINUX, OS.MAC})
 class JnaIT {
@@ -59,6 +61,16 @@ class JnaIT {
             "use-after-free jna droppedText measure 1 48",
             "overflow jna overflowInJava overflowInJava 1 12");
     assertThat(report.table("live", "state")).doesNotContain("possibly-leaked");
+  }
+
+  @Test
+  void aGuardedBlockIsKeptFromCWhenTheHeapIsFull() {
+    Outcome outcome =
+        program(Jdk.oldest(), "5.19.1", JnaFullHeap.class)
+            .flags("-Xmx32m", "-XX:+UseSerialGC", "-XX:-CreateCoredumpOnCrash")
+            .run();
+
+    assertThat(outcome.out()).as(outcome.toString()).contains("freed 64");
   }
 
   private Program program(Jdk jdk, String version, Class<?> main) {

@@ -1,7 +1,9 @@
 package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.allocation.DirectLimit;
+import dev.memwake.agent.allocation.PoolQuarantines;
 import dev.memwake.agent.hooks.SourceContext;
+import dev.memwake.internal.heap.BlockIndex;
 import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.jfr.Exit;
 import dev.memwake.internal.ledger.Quarantine;
@@ -25,6 +27,7 @@ final class BufferQuarantine {
   private static final int SHARE_OF_LIMIT = 64;
 
   private final SourceContext context;
+  private final PoolQuarantines pooled;
   private final long budget;
   private final DirectLimit jdk;
   private final List<Reference<Held>> all = new CopyOnWriteArrayList<>();
@@ -43,6 +46,7 @@ final class BufferQuarantine {
 
   private static final class Held {
     final Quarantine buffers;
+    final BlockIndex<QuarantinedMemory> byAddress = new BlockIndex<>();
     volatile @Nullable DirectLimit ownLimit;
 
     Held(Quarantine buffers) {
@@ -50,7 +54,8 @@ final class BufferQuarantine {
     }
   }
 
-  BufferQuarantine(SourceContext context) {
+  BufferQuarantine(SourceContext context, PoolQuarantines pooled) {
+    this.pooled = pooled;
     this.jdk = DirectLimit.ofJdk();
     long heap = Runtime.getRuntime().maxMemory();
     this.budget =
@@ -63,6 +68,7 @@ final class BufferQuarantine {
 
     context.recorder().link().ifPresent(link -> link.atRecordingEnd(this::checkAll));
     context.watchArming(this::drainIfIdle);
+    pooled.findWith(this::find);
   }
 
   boolean hasRoomFor(BufferClass type, ByteBuffer memory) throws Throwable {
@@ -79,9 +85,9 @@ final class BufferQuarantine {
 
   /** Call it from inside an advice. */
   void admit(BufferClass type, PoisonedBuffer buffer) throws Throwable {
-    context
-        .thread()
-        .asTheProgram(() -> byCopy.get(type.copy()).buffers.admit(buffer, buffer.size()));
+    Held held = byCopy.get(type.copy());
+    buffer.listIn(held.byAddress, pooled);
+    context.thread().asTheProgram(() -> held.buffers.admit(buffer, buffer.size()));
     if (!occupied) {
       occupied = true;
     }
@@ -107,6 +113,17 @@ final class BufferQuarantine {
         throw UnsafeAccess.unchecked(e);
       }
     }
+  }
+
+  private @Nullable QuarantinedMemory find(long address) {
+    for (Reference<Held> known : all) {
+      Held held = known.get();
+      QuarantinedMemory memory = held == null ? null : held.byAddress.find(address);
+      if (memory != null) {
+        return memory;
+      }
+    }
+    return null;
   }
 
   private void flush() {

@@ -1,7 +1,7 @@
 package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.allocation.DirectLimit;
-import dev.memwake.agent.allocation.GuardedAllocations;
+import dev.memwake.agent.allocation.NativeBlocks;
 import dev.memwake.agent.attach.EarlierBlocks;
 import dev.memwake.agent.hooks.EndingThreads;
 import dev.memwake.agent.hooks.SourceContext;
@@ -37,7 +37,7 @@ final class NettyHooks {
 
   NettyHooks(
       SourceContext context,
-      GuardedAllocations allocations,
+      NativeBlocks nativeBlocks,
       EndingThreads endingThreads,
       EarlierBlocks earlierBlocks) {
     this.context = context;
@@ -46,8 +46,8 @@ final class NettyHooks {
     this.handlers = new Handlers(context, buffers);
     this.sampling = context.recorder().settings().sample() > 0;
     this.frames = new NettyFrames(context.stacks().rules());
-    this.quarantine = new BufferQuarantine(context);
-    allocations.whenRoomIsNeeded(quarantine::makeRoom);
+    this.quarantine = new BufferQuarantine(context, nativeBlocks.pooled());
+    nativeBlocks.guarded().whenRoomIsNeeded(quarantine::makeRoom);
 
     this.births = new BufferBirths(context, buffers, quarantine, sampling);
     this.counts = new RefCounts(context, buffers, quarantine);

@@ -1,6 +1,6 @@
 package dev.memwake.agent.source.netty;
 
-import dev.memwake.agent.allocation.GuardedAllocations;
+import dev.memwake.agent.allocation.NativeBlocks;
 import dev.memwake.agent.attach.EarlierBlocks;
 import dev.memwake.agent.hooks.EndingThreads;
 import dev.memwake.agent.hooks.Handles;
@@ -14,13 +14,13 @@ public final class NettySource implements Source {
 
   private volatile @Nullable NettyHooks hooks;
 
-  private final GuardedAllocations allocations;
+  private final NativeBlocks nativeBlocks;
   private final EndingThreads endingThreads;
   private final EarlierBlocks earlierBlocks;
 
   public NettySource(
-      GuardedAllocations allocations, EndingThreads endingThreads, EarlierBlocks earlierBlocks) {
-    this.allocations = allocations;
+      NativeBlocks nativeBlocks, EndingThreads endingThreads, EarlierBlocks earlierBlocks) {
+    this.nativeBlocks = nativeBlocks;
     this.endingThreads = endingThreads;
     this.earlierBlocks = earlierBlocks;
   }
@@ -127,7 +127,7 @@ public final class NettySource implements Source {
   private synchronized NettyHooks hooks(SourceContext context) {
     NettyHooks known = hooks;
     if (known == null) {
-      known = new NettyHooks(context, allocations, endingThreads, earlierBlocks);
+      known = new NettyHooks(context, nativeBlocks, endingThreads, earlierBlocks);
       hooks = known;
     }
     return known;

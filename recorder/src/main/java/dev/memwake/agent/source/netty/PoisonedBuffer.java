@@ -1,16 +1,20 @@
 package dev.memwake.agent.source.netty;
 
+import dev.memwake.agent.allocation.PoolQuarantines;
 import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.format.Cause;
 import dev.memwake.format.Fills;
 import dev.memwake.format.Kind;
+import dev.memwake.internal.heap.BlockIndex;
 import dev.memwake.internal.heap.DamageSurvey;
+import dev.memwake.internal.heap.DirectBuffers;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Quarantine;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A released buffer whose memory is filled with poison, so that a write to it shows. */
 final class PoisonedBuffer implements Quarantine.Evictable {
@@ -34,6 +38,9 @@ final class PoisonedBuffer implements Quarantine.Evictable {
 
   private boolean evicted;
 
+  /** Set before it enters the quarantine, if it is direct. */
+  private @Nullable QuarantinedMemory listed;
+
   PoisonedBuffer(
       SourceContext context,
       BufferClass type,
@@ -53,6 +60,15 @@ final class PoisonedBuffer implements Quarantine.Evictable {
     return memory.capacity();
   }
 
+  /** From now until its eviction, a bulk access to its memory is a fault. */
+  void listIn(BlockIndex<QuarantinedMemory> index, PoolQuarantines pooled) {
+    if (memory.isDirect()) {
+      listed = new QuarantinedMemory(entry, DirectBuffers.addressOf(memory), size(), index);
+      pooled.expect(listed.low(), listed.high());
+      index.add(listed);
+    }
+  }
+
   synchronized void check() {
     if (!evicted && !isIntact()) {
       DamageSurvey.Range all = new DamageSurvey.Range(0, length);
@@ -65,6 +81,9 @@ final class PoisonedBuffer implements Quarantine.Evictable {
   @Override
   public void evict() {
     try {
+      if (listed != null) {
+        listed.leaveIndex();
+      }
       synchronized (this) {
         check();
         evicted = true;

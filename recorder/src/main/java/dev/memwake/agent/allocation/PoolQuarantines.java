@@ -1,0 +1,47 @@
+package dev.memwake.agent.allocation;
+
+import dev.memwake.internal.ledger.Entry;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the released buffers that wait inside a pool's chunks. The chunk is live, so only the
+ * pool's source knows of them.
+ */
+public final class PoolQuarantines {
+  private static final int REGION_SHIFT = 18;
+  private static final int REGIONS = 1 << 15;
+
+  /** Where such a buffer has ever been, so that other memory needs no look-up. It takes no lock. */
+  private final boolean[] regions = new boolean[REGIONS];
+
+  private volatile @Nullable LongFunction<@Nullable Slice> finder;
+
+  /** The memory that a released buffer had. */
+  public interface Slice {
+    long address();
+
+    Entry buffer();
+  }
+
+  public void findWith(LongFunction<@Nullable Slice> finder) {
+    this.finder = finder;
+  }
+
+  /** Call it before the finder knows of a range. */
+  public void expect(long low, long high) {
+    for (long region = low >>> REGION_SHIFT; region <= (high - 1) >>> REGION_SHIFT; region++) {
+      if (!regions[(int) region & (REGIONS - 1)]) {
+        regions[(int) region & (REGIONS - 1)] = true;
+      }
+    }
+  }
+
+  @Nullable Slice find(long address) {
+    if (!regions[(int) (address >>> REGION_SHIFT) & (REGIONS - 1)]) {
+      return null;
+    }
+    LongFunction<@Nullable Slice> known = finder;
+    return known == null ? null : known.apply(address);
+  }
+}
