@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.function.BiPredicate;
 
 /**
  * Tells which threads may be shutdown hooks, for the library that runs without the agent.
@@ -40,7 +41,8 @@ final class ShutdownHooks {
 
   /** The first count is at least one, since the exiting thread may not have started them all. */
   long countRunning() {
-    long count = Threads.all().stream().filter(t -> mayBeHook(t) || isStartingHooks(t)).count();
+    long count =
+        count((thread, stack) -> mayBeHook(thread, stack) || isStartingHooks(thread, stack));
     boolean first = !paused;
     paused = true;
     return first ? Math.max(1, count) : count;
@@ -50,43 +52,44 @@ final class ShutdownHooks {
    * Once main has returned, every other thread that is no daemon has ended, unless it is a hook.
    */
   boolean isSureOfOne() {
-    List<Thread> threads = Threads.all();
-    return threads.stream().anyMatch(ShutdownHooks::exitsAfterMain)
-        && threads.stream().anyMatch(thread -> !thread.isDaemon() && mayBeHook(thread));
+    return count((thread, stack) -> thread.getName().equals("DestroyJavaVM") && isExiting(stack))
+            > 0
+        && count((thread, stack) -> !thread.isDaemon() && mayBeHook(thread, stack)) > 0;
   }
 
-  private boolean mayBeHook(Thread thread) {
-    if (thread.equals(Thread.currentThread())
+  private static long count(BiPredicate<Thread, List<StackTraceElement>> wanted) {
+    long[] count = {0};
+    Threads.forEachStack(
+        (thread, stack) -> count[0] += wanted.test(thread, Arrays.asList(stack)) ? 1 : 0);
+    return count[0];
+  }
+
+  private boolean mayBeHook(Thread thread, List<StackTraceElement> stack) {
+    if (thread == Thread.currentThread()
         || runningBeforeExit.contains(id(thread))
         || thread instanceof ForkJoinWorkerThread) {
       return false;
     }
-    List<StackTraceElement> stack = Arrays.asList(thread.getStackTrace());
     if (stack.isEmpty()) {
       // Either the JVM's own, or a hook that has not run its first line yet.
       return thread.isAlive() && !thread.isDaemon() && !thread.getName().equals("DestroyJavaVM");
     }
-    return !isExitingThread(thread)
+    return !isExiting(stack)
         && stack.subList(Math.max(0, stack.size() - 3), stack.size()).stream()
             .noneMatch(frame -> NOT_HOOKS.stream().anyMatch(frame.getClassName()::startsWith));
   }
 
-  private static boolean exitsAfterMain(Thread thread) {
-    return thread.getName().equals("DestroyJavaVM") && isExitingThread(thread);
+  private static boolean isExiting(List<StackTraceElement> stack) {
+    return isIn(stack, "java.lang.Shutdown");
   }
 
-  private static boolean isExitingThread(Thread thread) {
-    return runs(thread, "java.lang.Shutdown");
+  private static boolean isStartingHooks(Thread thread, List<StackTraceElement> stack) {
+    return isIn(stack, "java.lang.ApplicationShutdownHooks")
+        && thread.getState() != Thread.State.WAITING;
   }
 
-  private static boolean isStartingHooks(Thread thread) {
-    return thread.getState() != Thread.State.WAITING
-        && runs(thread, "java.lang.ApplicationShutdownHooks");
-  }
-
-  private static boolean runs(Thread thread, String className) {
-    return Arrays.stream(thread.getStackTrace())
-        .anyMatch(frame -> frame.getClassName().equals(className));
+  private static boolean isIn(List<StackTraceElement> stack, String className) {
+    return stack.stream().anyMatch(frame -> frame.getClassName().equals(className));
   }
 
   @SuppressWarnings("deprecation") // Thread.threadId() is not in JDK 17.

@@ -21,6 +21,7 @@ public final class OriginStats {
   private long lastBirth;
   private long releases;
   private long newestReleased;
+  private long firstReleaseAt = Long.MAX_VALUE;
   private long lastReleaseAt;
 
   /** The second half has the releases that no birth has followed yet, as at a final clean-up. */
@@ -61,7 +62,12 @@ public final class OriginStats {
     return newestReleased;
   }
 
-  /** The ledger's last id at the time of the latest release. */
+  /** The ledger's last id at the time of the first release. */
+  public long firstReleaseAt() {
+    return firstReleaseAt;
+  }
+
+  /** The same for the latest release. */
   public long lastReleaseAt() {
     return lastReleaseAt;
   }
@@ -132,6 +138,7 @@ public final class OriginStats {
   void noteRelease(long id, long now, @Nullable Stack at) {
     releases++;
     newestReleased = Math.max(newestReleased, id);
+    firstReleaseAt = Math.min(firstReleaseAt, now);
     lastReleaseAt = now;
     int bits = Math.min(Long.SIZE - Long.numberOfLeadingZeros(now - id), LIFE_CLASSES - 1);
     count(lives(), LIFE_CLASSES + bits, 1);
@@ -170,6 +177,7 @@ public final class OriginStats {
     lastBirth = Math.max(lastBirth, other.lastBirth);
     releases += other.releases;
     newestReleased = Math.max(newestReleased, other.newestReleased);
+    firstReleaseAt = Math.min(firstReleaseAt, other.firstReleaseAt);
     lastReleaseAt = Math.max(lastReleaseAt, other.lastReleaseAt);
     char[] theirs = other.lives;
     for (int bits = 0; theirs != null && bits < LIFE_CLASSES; bits++) {

@@ -46,6 +46,7 @@ record Holder(
     for (Edge edge : path.edges()) {
       reader.read(edge, edge.name().isEmpty() ? null : known.kindOf(edge.declaring(), edge.name()));
     }
+    reader.end();
     HeldBy heldBy = path.describe();
     List<String> steps = heldBy.steps();
     int end = steps.size();
@@ -81,6 +82,7 @@ record Holder(
     @Nullable Edge field;
     private @Nullable Kind lastKnown;
     private @Nullable Kind fieldKind;
+    private boolean namedAPool;
 
     void read(Edge edge, @Nullable Kind kind) {
       if (kind != null) {
@@ -101,10 +103,18 @@ record Holder(
       if (!edge.entersCollection()) {
         field = edge;
         fieldKind = kind;
+        namedAPool |= kind == null && KnownHolders.namesAPool(edge.declaring(), edge.name());
       } else if (fieldKind == Kind.VARIABLES) {
         container = Container.VARIABLES;
       } else {
         enterCollection();
+      }
+    }
+
+    /** A linked structure, such as a free list, has no one field that names it. */
+    void end() {
+      if (container == Container.NONE && namedAPool) {
+        purpose = Purpose.POOL;
       }
     }
 

@@ -183,16 +183,19 @@ final class Judge {
     }
   }
 
-  /** What is known of a holder, or its name, counts only where the blocks' lives show little. */
   private Reason byTrend(List<Entry> pile, Holder holder) {
     Trend trend = pile.size() == 1 ? Trend.UNKNOWN : Trend.of(pile, facts.siblings().of(pile));
-    if (trend == Trend.CAPACITY) {
-      return Reason.STILL_USED;
+    if (trend == Trend.CAPACITY || trend == Trend.FULL) {
+      return trend == Trend.FULL ? Reason.HOLDER_FULL : Reason.STILL_USED;
     }
     if (trend == Trend.TURNING_OVER) {
       return holder.purpose() == Purpose.POOL ? Reason.KNOWN_POOL : Reason.TURNING_OVER;
     }
-    boolean piling = trend == Trend.PILING_UP;
+    return byNumber(pile, holder, trend == Trend.PILING_UP);
+  }
+
+  /** What is known of a holder, or its name, counts only where the blocks' lives show little. */
+  private Reason byNumber(List<Entry> pile, Holder holder, boolean piling) {
     boolean many = Trend.isMany(pile);
     if (!(piling && many)) {
       if (holder.purpose() != Purpose.UNKNOWN || !holder.isCertain() || !(piling || many)) {
@@ -202,10 +205,7 @@ final class Judge {
         return Reason.LIBRARYS_OWN;
       }
     }
-    return accuse(pile, piling);
-  }
 
-  private Reason accuse(List<Entry> pile, boolean piling) {
     if (!facts.point().ended()) {
       return piling ? Reason.PILING_UP : Reason.HELD;
     }

@@ -54,6 +54,7 @@ public enum Reason {
   LIBRARY_CAPACITY(POOL, "A pool or the JDK holds it as capacity."),
   SPARE(POOL, "It has been reset, and waits for reuse."),
   STILL_USED(POOL, "Its site stopped making blocks, and they went on being used."),
+  HOLDER_FULL(POOL, "Its holder filled up first, and the blocks that came later were released."),
   KNOWN_POOL(POOL, "Its holder is known or named as a pool, and nothing shows a pile."),
 
   REFERENCED(REACHABLE, "The GC will free it once the program lets go of it."),

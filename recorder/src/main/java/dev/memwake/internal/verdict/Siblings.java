@@ -46,6 +46,13 @@ final class Siblings {
       return of(stacks.iterator().next());
     }
     Set<Origin> origins = new HashSet<>();
+    // From that many callers, as under a framework, each stack has little record of its own.
+    if (stacks.size() > Trend.FEW) {
+      stacks.stream()
+          .map(Stack::siteFrame)
+          .distinct()
+          .forEach(line -> origins.addAll(atLine(line)));
+    }
     stacks.forEach(stack -> origins.addAll(originsOf(stack)));
     return OriginStats.of(origins);
   }

@@ -15,6 +15,8 @@ enum Trend {
   TURNING_OVER,
   /** They stopped being made, and went on being used. */
   CAPACITY,
+  /** They are the first that the site made, and those that came later were released. */
+  FULL,
   /** One burst, and then the end. */
   UNKNOWN;
 
@@ -31,24 +33,39 @@ enum Trend {
   private static final int BLOCKS_OF_MANY_CALLS = 100;
 
   static Trend of(List<Entry> survivors, OriginStats site) {
-    // A few siblings may have lived long for reasons of their own, and excuse no more than a few.
-    long usualLife = site.lifeOfAllBut(Math.max(1, survivors.size() / FEW));
+    // A sibling may have lived long for reasons of its own, so each excuses only a few.
+    long usualLife = site.lifeOfAllBut(survivors.size() / FEW);
     List<Entry> overdue =
         survivors.stream()
             .filter(block -> block.id() < site.newestReleased())
             .filter(block -> site.lastBirth() - block.id() > 2 * usualLife)
             .toList();
-    int generations = generationsOf(overdue, site);
-    boolean anyLate = generations >> (GENERATIONS / 2) != 0;
-    if (anyLate && Integer.bitCount(generations) >= GENERATIONS_IN_A_PILE) {
+    if (site.newestReleased() > site.firstReleaseAt()
+        && 3 * bornBy(site.firstReleaseAt(), overdue) >= 2L * survivors.size()) {
+      return FULL;
+    }
+    long late =
+        overdue.stream().filter(block -> generationOf(block, site) >= GENERATIONS / 2).count();
+    // A cache's hottest entries stay from its first days on, and a pile keeps gaining.
+    boolean keepsUp = late > 0 && GENERATIONS * late >= overdue.size();
+    // A small sample may lack the very releases that would explain it.
+    boolean tells = !survivors.get(0).origin().isEstimated() || isMany(survivors);
+    if (keepsUp
+        && tells
+        && overdue.stream().mapToInt(block -> generationOf(block, site)).distinct().count()
+            >= GENERATIONS_IN_A_PILE) {
       return PILING_UP;
     }
-    // A cache's hottest entries stay from its first days on, beside those that come and go.
     if (overdue.size() < survivors.size()
-        && !(anyLate && isMany(overdue))
+        && !(keepsUp && isMany(overdue))
         && hasTurnover(survivors, site)) {
       return TURNING_OVER;
     }
+
+    return byTheClock(survivors, site);
+  }
+
+  private static Trend byTheClock(List<Entry> survivors, OriginStats site) {
     int making = site.ticks() - site.quietTicks();
     if (2 * site.quietTicks() >= making - 1) {
       return site.isUsedSinceLastBirth() ? CAPACITY : UNKNOWN;
@@ -75,18 +92,18 @@ enum Trend {
 
   /** One release long ago, as in a warm-up, is no turnover. */
   private static boolean hasTurnover(List<Entry> survivors, OriginStats site) {
-    long bornBeforeLastRelease =
-        survivors.stream().filter(block -> block.id() <= site.lastReleaseAt()).count();
-    return 2 * Math.max(site.releases(), bornBeforeLastRelease) >= survivors.size();
+    return 2 * site.releases() >= survivors.size()
+        || 2 * bornBy(site.lastReleaseAt(), survivors) >= survivors.size();
   }
 
-  /** A bit for each generation that has one of the blocks. */
-  private static int generationsOf(List<Entry> blocks, OriginStats site) {
-    double life = site.lastBirth() - site.firstBirth() + 1.0;
-    int generations = 0;
-    for (Entry block : blocks) {
-      generations |= 1 << (int) (GENERATIONS * (block.id() - site.firstBirth()) / life);
-    }
-    return generations;
+  private static long bornBy(long id, List<Entry> blocks) {
+    return blocks.stream().filter(block -> block.id() <= id).count();
+  }
+
+  private static int generationOf(Entry block, OriginStats site) {
+    return (int)
+        (GENERATIONS
+            * (block.id() - site.firstBirth())
+            / (site.lastBirth() - site.firstBirth() + 1.0));
   }
 }

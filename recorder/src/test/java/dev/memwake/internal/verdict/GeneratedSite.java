@@ -38,6 +38,8 @@ final class GeneratedSite {
   enum Life {
     POOL,
     LRU,
+    /** A cache that fills up, and then seldom admits a block. */
+    FULL_CACHE,
     IN_FLIGHT,
     BATCH,
     PILE,
@@ -113,14 +115,13 @@ final class GeneratedSite {
         }
         held.add(allocate());
       }
-      case IN_FLIGHT -> {
-        // In the last second the back end stalls.
-        while (!held.isEmpty()
-            && (held.size() >= size || (second < SECONDS - 1 && held.size() > 2))) {
-          release(strictOrder ? 0 : random.nextInt(held.size()));
-        }
+      case FULL_CACHE -> {
         held.add(allocate());
+        if (held.size() > size) {
+          release(strictOrder || random.nextInt(50) > 0 ? size : random.nextInt(size));
+        }
       }
+      case IN_FLIGHT -> startARequest(second == SECONDS - 1);
       case BATCH -> {
         for (int left = held.size() == size ? size : 0; left > 0; left--) {
           release(strictOrder ? 0 : left - 1);
@@ -135,6 +136,13 @@ final class GeneratedSite {
   public String toString() {
     return "%s in %s named %s, size %d, %d a second, 1 in %d, strict %b"
         .formatted(life, shape, name, size, perSecond, leakOneIn, strictOrder);
+  }
+
+  private void startARequest(boolean backEndStalls) {
+    while (held.size() >= size || (!backEndStalls && held.size() > 2)) {
+      release(strictOrder ? 0 : random.nextInt(held.size()));
+    }
+    held.add(allocate());
   }
 
   private void leakOrRelease() {

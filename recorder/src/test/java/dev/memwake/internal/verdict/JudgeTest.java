@@ -2,6 +2,7 @@ package dev.memwake.internal.verdict;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Gap;
 import fixtures.Service;
 import fixtures.Service.Page;
@@ -9,7 +10,9 @@ import java.io.IOException;
 import java.nio.channels.Pipe;
 import java.nio.channels.Selector;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,6 +57,40 @@ class JudgeTest {
 
     assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(atExit, blocks));
     assertThat(program.reasons(Program.DUMP)).isEqualTo(Map.of(before, blocks));
+  }
+
+  @Test
+  void aChainIsNamedByAnyFieldThatLeadsToIt() {
+    List<Page> pages = pages(20);
+    IntStream.range(1, 20).forEach(index -> pages.get(index - 1).next = pages.get(index));
+    Service.first = pages.get(0);
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.LEFT_IN_NUMBERS, 20));
+
+    Service.first = null;
+    Service.firstFree = pages.get(0);
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.KNOWN_POOL, 20));
+    Service.firstFree = null;
+  }
+
+  @Test
+  void aCacheThatEachCallerFillsOnceTurnsOverAllTheSame() {
+    Deque<Page> cache = new ArrayDeque<>();
+    Deque<Entry> entries = new ArrayDeque<>();
+    service.orders = cache;
+    for (int caller = 1; caller <= 200; caller++) {
+      var frames =
+          List.of(
+              new StackTraceElement("fixtures.Made", "up", "Made.java", 1),
+              new StackTraceElement("fixtures.Made", "call", "Made.java", caller));
+      entries.add(program.allocate(program.ledger.stacks().ofMalloc(frames)));
+      cache.add(new Page(entries.getLast().address()));
+      if (cache.size() > 30) {
+        cache.remove();
+        program.release(entries.remove());
+      }
+    }
+
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.TURNING_OVER, 30));
   }
 
   @Test

@@ -72,6 +72,16 @@ class TrendTest {
   }
 
   @Test
+  void theFirstBlocksAreABoundIfThoseAfterThemWereReleased() {
+    allocate(100);
+    for (int request = 0; request < 500; request++) {
+      allocate(1);
+      release(100);
+    }
+    assertThat(trend()).isEqualTo(Trend.FULL);
+  }
+
+  @Test
   void aBacklogThatIsBeingWorkedOffTurnsOverAndOneWarmUpReleaseDoesNot() {
     allocate(1);
     release(0);
