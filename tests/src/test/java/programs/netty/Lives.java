@@ -76,7 +76,7 @@ public final class Lives {
   }
 
   private static void awaitAck(ByteBuf buffer) {
-    KEPT.add(buffer.retain());
+    buffer.retain();
   }
 
   private void leakSlices() {

@@ -71,7 +71,7 @@ class ArchiveIT {
   void completionOffersOptionsAndTheirValues() {
     assertThat(complete("--su")).containsExactly("--suppressions");
     assertThat(complete("--format", ""))
-        .containsExactly("text", "json", "html", "collapsed", "pprof");
+        .containsExactly("text", "json", "html", "collapsed", "pprof", "suppressions");
   }
 
   @Test

@@ -30,18 +30,10 @@ final class GrowthGaps {
   }
 
   static Gap ofTrackedBlocks(Rise rise, SiteHistory most) {
-    String blocks =
+    return gap(
         rose("Native memory", rise)
             + " Most of that is in tracked blocks, above all from "
-            + most.key().site();
-    if (most.isMostlyGarbage()) {
-      return gap(
-          blocks
-              + ". They are garbage that only waits for a collection. Reuse that memory or free it"
-              + " yourself, or have the GC run sooner.");
-    }
-    return gap(
-        blocks
+            + most.key().site()
             + ", but no one site was proven to grow. Record for longer, and end with a dump or an"
             + " orderly exit, which finds their holders.");
   }

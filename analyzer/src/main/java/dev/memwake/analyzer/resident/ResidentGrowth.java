@@ -4,6 +4,7 @@ import dev.memwake.analyzer.growth.GrowthJudge;
 import dev.memwake.analyzer.growth.GrowthRule;
 import dev.memwake.analyzer.growth.Levels;
 import dev.memwake.analyzer.growth.Rise;
+import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.event.Event.ResidentParts;
@@ -136,19 +137,22 @@ final class ResidentGrowth {
 
   private Optional<Gap> blameTrackedBlocks(Rise rise) {
     return tracked.sites().stream()
-        .filter(site -> site.key().sized() && !site.isAmong(explainedSites))
+        .filter(site -> site.key().sized() && !isExplained(site))
         .filter(site -> TrackedMemory.takesMemoryOfItsOwn(site.key().source()))
         .max(Comparator.comparingDouble(site -> site.floors().gainSince(rise.judgedFrom())))
         .map(site -> GrowthGaps.ofTrackedBlocks(rise, site));
   }
 
-  /** What the findings' sites gained, and what Memwake's quarantine may have added to pools. */
+  /** Garbage is accounted for too: it has a note, and the next collection frees it. */
+  private boolean isExplained(SiteHistory site) {
+    return site.isAmong(explainedSites) || site.isMostlyGarbage();
+  }
+
+  /** What the explained sites gained, and what Memwake's quarantine may have added to pools. */
   private double covered(long from) {
     double found =
         tracked.gainSince(
-            from,
-            site ->
-                site.isAmong(explainedSites) && !site.key().source().equals(SourceNames.MAPPING));
+            from, site -> isExplained(site) && !site.key().source().equals(SourceNames.MAPPING));
     double pools = tracked.gainSince(from, site -> site.key().pool());
     return ALLOCATOR_OVERHEAD * found + Math.min(pools, (double) tracked.heldInPools());
   }

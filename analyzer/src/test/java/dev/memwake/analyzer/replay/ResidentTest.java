@@ -204,8 +204,11 @@ class ResidentTest {
 
     Analysis analysis = record(tick -> allocate(dropped, 2));
 
-    assertThat(analysis.findings()).isEmpty();
-    assertOneGap(analysis, "a.B.drop", "only waits for a collection");
+    assertThat(analysis.verdict()).isEqualTo(Verdict.CLEAN);
+    assertThat(analysis.notes())
+        .last()
+        .asString()
+        .contains("a.B.drop", "until a collection runs");
   }
 
   @Test

@@ -60,7 +60,11 @@ public final class NativeReader implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    UnsafeMemory.free(scratch);
+    if (scratch != 0) {
+      // A copy of an address would look like a holder to a later search.
+      UnsafeMemory.fill(scratch, CHUNK, (byte) 0);
+      UnsafeMemory.free(scratch);
+    }
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

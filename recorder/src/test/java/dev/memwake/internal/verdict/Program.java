@@ -15,7 +15,6 @@ import fixtures.AgentAccess;
 import fixtures.Service;
 import java.nio.ByteOrder;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +34,14 @@ final class Program implements AutoCloseable {
   final Ledger ledger = new Ledger(new Stacks(10_000, Packages.parse("fixtures")));
   final Verdicts verdicts = new Verdicts(ledger, new KnownHolders(null));
 
-  private final List<long[]> memory = new ArrayList<>();
+  // Fresh pages, of which each program has its own stretch, so that no stale pointer leads there.
+  private static final long STRETCH = 8 << 20;
+  private static final int STRETCHES = 32;
+  private static int programs;
+
+  private final long region = UnsafeMemory.allocate(STRETCH * (STRETCHES + 1));
+  private long next = region + STRETCH * (1 + programs++ % STRETCHES);
+  private final long end = next + STRETCH;
 
   Program() {
     verdicts.searchIn(AgentAccess.to(Service.class));
@@ -48,13 +54,11 @@ final class Program implements AutoCloseable {
         .ofMalloc(List.of(new StackTraceElement("fixtures.Made", "up", "Made.java", number)));
   }
 
-  /**
-   * Zeroed memory that the ledger does not know. It is kept until the end, so no address recurs.
-   */
+  /** Zeroed memory that the ledger does not know. */
   long untracked(long bytes) {
-    long address = UnsafeMemory.allocate(bytes + 32) + 32;
-    UnsafeMemory.fill(address, bytes, (byte) 0);
-    memory.add(new long[] {address, bytes});
+    long address = next;
+    next += (bytes + 31) & -16;
+    assertThat(next).isLessThan(end);
     return address;
   }
 
@@ -97,9 +101,6 @@ final class Program implements AutoCloseable {
   @Override
   public void close() {
     Service.ALL.clear();
-    for (long[] range : memory) {
-      UnsafeMemory.fill(range[0], range[1], (byte) 0);
-      UnsafeMemory.free(range[0] - 32);
-    }
+    UnsafeMemory.free(region);
   }
 }
