@@ -12,7 +12,7 @@ final class AppenderUsage implements Usage {
   @Override
   public void buggy() throws SQLException {
     lifelong = open();
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 20; i++) {
       dropAppender(lifelong);
     }
   }

@@ -22,7 +22,7 @@ final class JdbcUsage implements Usage {
 
   @Override
   public void buggy() throws SQLException {
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < 20; i++) {
       dropStatement();
     }
     query(dropConnection());

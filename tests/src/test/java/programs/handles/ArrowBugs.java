@@ -11,7 +11,7 @@ public final class ArrowBugs {
 
   public static void main(String[] args) throws Exception {
     BufferAllocator root = new RootAllocator();
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 20; i++) {
       KEPT.add(keepSlice(root));
     }
     dropHuge(root);

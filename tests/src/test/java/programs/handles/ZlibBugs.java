@@ -31,10 +31,10 @@ public final class ZlibBugs {
     // The end of a chunk is when the recorder is sure to look at what was collected.
     FlightRecorder.getFlightRecorder().getRecordings().get(0).copy(true).close();
 
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 20; i++) {
       KEPT.add(keepStream(gzip));
+      KEPT.add(keepZipStream());
     }
-    KEPT.add(keepZipStream());
     closeStreamButNotItsDeflater();
     resetInsteadOfEnd();
     Inflater ended = makeInflater();

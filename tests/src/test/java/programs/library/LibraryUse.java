@@ -6,13 +6,10 @@ import dev.memwake.TrackingAllocator;
 import dev.memwake.Zombies;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** Short programs that use the library. */
 public final class LibraryUse {
-  private static final List<Runnable> KEPT = new ArrayList<>();
 
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
@@ -49,7 +46,7 @@ public final class LibraryUse {
       System.out.println(e.kind());
     }
     heap.malloc(6);
-    KEPT.add(Zombies.track(Runnable.class, new Thread()));
+    Zombies.track(Runnable.class, new Thread());
   }
 
   static void bugsInTwoLoaders() throws Exception {

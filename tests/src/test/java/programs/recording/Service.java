@@ -8,7 +8,7 @@ import jdk.jfr.Recording;
 
 /**
  * Stands for a long-running service. It keeps seven blocks, passes through a peak, fills several
- * chunks, and then ends in the way that its argument names.
+ * chunks, and then ends in the way that its argument names. If main returns, it loses its blocks.
  */
 public final class Service {
   private static final List<Long> KEPT = new ArrayList<>();
@@ -40,6 +40,7 @@ public final class Service {
       System.out.println("ready");
       System.in.read();
     }
+    KEPT.clear();
   }
 
   private static void keep() {

@@ -34,12 +34,16 @@ public final class ForeignBugs {
 
   static void keptArena() {
     KEPT.add(Arena.ofShared());
-    KEPT.get(0).allocateFrom("eleven char");
+    for (int i = 0; i < 20; i++) {
+      KEPT.get(0).allocateFrom("eleven char");
+    }
   }
 
   static void unclosedMapping() throws Exception {
     try (FileChannel file = FileChannel.open(Files.write(Path.of("data"), new byte[99]))) {
-      file.map(FileChannel.MapMode.READ_ONLY, 0, 99, KEPT.get(0));
+      for (int i = 0; i < 20; i++) {
+        file.map(FileChannel.MapMode.READ_ONLY, 0, 99, KEPT.get(0));
+      }
     }
   }
 

@@ -70,8 +70,8 @@ class MemoryBugsIT {
     assertThat(rows(report, "ForeignBugs"))
         .containsExactlyInAnyOrder(
             "leak collected arena droppedArena 1 11",
-            "leak exit arena keptArena 1 12",
-            "leak exit mapping unclosedMapping 1 99",
+            "leak exit arena keptArena 20 240",
+            "leak exit mapping unclosedMapping 20 1980",
             "overflow write arena overflowInC 1 13",
             "overflow write arena overflowOfALiveSegment 1 14",
             "use-after-free passed arena writeAfterClose 1 15",

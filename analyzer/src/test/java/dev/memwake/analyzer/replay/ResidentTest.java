@@ -205,10 +205,7 @@ class ResidentTest {
     Analysis analysis = record(tick -> allocate(dropped, 2));
 
     assertThat(analysis.verdict()).isEqualTo(Verdict.CLEAN);
-    assertThat(analysis.notes())
-        .last()
-        .asString()
-        .contains("a.B.drop", "until a collection runs");
+    assertThat(analysis.notes()).last().asString().contains("a.B.drop", "until a collection runs");
   }
 
   @Test

@@ -51,7 +51,7 @@ class ArrowIT {
 
     assertThat(findings(report))
         .containsExactlyInAnyOrder(
-            "leak arrow keepSlice - 3 3000",
+            "leak arrow keepSlice - 20 20000",
             "leak arrow dropHuge - 1 20971520",
             "leak arrow share - 1 64",
             "zombie-call arrow allocate readAfterClose 1 32",
@@ -91,7 +91,7 @@ class ArrowIT {
 
     assertThat(findings(report))
         .hasSize(5)
-        .contains("leak arrow keepSlice - 3 3000", "double-free arrow allocate closeAgain 1 32");
+        .contains("leak arrow keepSlice - 20 20000", "double-free arrow allocate closeAgain 1 32");
   }
 
   private static void relocate(Path root, String part, Path target) throws IOException {

@@ -23,8 +23,8 @@ class ZlibIT {
     assertThat(findings(report))
         .containsExactlyInAnyOrder(
             "leak zlib dropStream - 5 -",
-            "leak zlib keepStream - 3 -",
-            "leak zlib keepZipStream - 1 -",
+            "leak zlib keepStream - 20 -",
+            "leak zlib keepZipStream - 20 -",
             "leak zlib closeStreamButNotItsDeflater - 1 -",
             "leak zlib resetInsteadOfEnd - 1 -",
             "zombie-call zlib makeInflater useAfterEnd 1 -");
