@@ -3,6 +3,7 @@ package handles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import org.lmdbjava.Cursor;
 import org.lmdbjava.Dbi;
 import org.lmdbjava.DbiFlags;
 import org.lmdbjava.Env;
@@ -34,6 +35,20 @@ final class LmdbUsage implements Usage {
     env.txnRead().getId();
   }
 
+  /** A cursor of a read transaction may move to another, and be closed after both. */
+  private static void renewACursor(Env<ByteBuffer> env, Dbi<ByteBuffer> table) {
+    Cursor<ByteBuffer> cursor;
+    try (Txn<ByteBuffer> first = env.txnRead()) {
+      cursor = table.openCursor(first);
+    }
+    try (Txn<ByteBuffer> second = env.txnRead()) {
+      cursor.renew(second);
+      cursor.first();
+    }
+    cursor.close();
+    cursor.close();
+  }
+
   @Override
   public void clean() throws Exception {
     try (Env<ByteBuffer> env = openEnvironment()) {
@@ -49,6 +64,7 @@ final class LmdbUsage implements Usage {
           var rows = table.iterate(reading)) {
         rows.forEach(row -> row.key().remaining());
       }
+      renewACursor(env, table);
     }
   }
 }

@@ -39,6 +39,15 @@ public final class Canvases {
     void paint() {}
   }
 
+  /** It points into its canvas, and its dispose() has no guard. */
+  static final class Pen {
+    Pen(Canvas canvas) {}
+
+    void line() {}
+
+    void dispose() {}
+  }
+
   /** Lent by a pool, and so born anew each time. */
   static final class Brush {
     void stroke() {}
@@ -71,12 +80,17 @@ public final class Canvases {
     Layer kept = makeLayer(canvas);
     makeLayer(canvas);
     makePreview();
+    Pen early = makePen(canvas);
+    early.line();
+    early.dispose();
     Collector.collect();
     canvas.dispose();
     System.out.println(canvas.name());
     if (args.length > 0) {
       drawLate(canvas);
       paintLate(kept);
+      disposeAgain(early);
+      outliveCanvas();
       makeLayer(makeCanvas());
       takeBrush(brushes);
       new Misdescribed().free();
@@ -97,6 +111,26 @@ public final class Canvases {
 
   static Layer makeLayer(Canvas canvas) {
     return new Layer(canvas);
+  }
+
+  static Pen makePen(Canvas canvas) {
+    return new Pen(canvas);
+  }
+
+  static void disposeAgain(Pen pen) {
+    pen.dispose();
+  }
+
+  static void outliveCanvas() {
+    Canvas canvas = new Canvas(2);
+    Pen pen = new Pen(canvas);
+    canvas.dispose();
+    lineLate(pen);
+    pen.dispose();
+  }
+
+  static void lineLate(Pen pen) {
+    pen.line();
   }
 
   static void drawLate(Canvas canvas) {

@@ -1,13 +1,21 @@
 package programs.handles;
 
+import java.util.ArrayList;
+import org.rocksdb.ConfigOptions;
+import org.rocksdb.DBOptions;
 import org.rocksdb.Options;
+import org.rocksdb.OptionsUtil;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.Snapshot;
+import org.rocksdb.Transaction;
+import org.rocksdb.TransactionDB;
+import org.rocksdb.TransactionDBOptions;
 import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
 
 /** Run with onError=throw, which stops each bad call before it reaches native code. */
 public final class RocksBugs {
@@ -24,6 +32,8 @@ public final class RocksBugs {
       }
       leakBatch();
       leakSlice();
+      leakLoadedOptions();
+      closeTransactionLate(options);
 
       RocksIterator closed = scan(db);
       closed.close();
@@ -59,6 +69,27 @@ public final class RocksBugs {
 
   static void leakSlice() {
     new Slice("key").size();
+  }
+
+  static void leakLoadedOptions() throws RocksDBException {
+    try (var config = new ConfigOptions();
+        var loaded = new DBOptions()) {
+      OptionsUtil.loadLatestOptions(config, "db", loaded, new ArrayList<>());
+    }
+  }
+
+  static void closeTransactionLate(Options options) throws RocksDBException {
+    try (var transacting = new TransactionDBOptions();
+        var writing = new WriteOptions()) {
+      TransactionDB db = TransactionDB.open(options, transacting, "transactions");
+      Transaction transaction = db.beginTransaction(writing);
+      db.close();
+      expectRefusal(() -> finish(transaction));
+    }
+  }
+
+  static void finish(Transaction transaction) {
+    transaction.close();
   }
 
   static void closeSnapshotInsteadOfReleasingIt(RocksDB db) {

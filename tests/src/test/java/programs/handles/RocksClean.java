@@ -56,10 +56,11 @@ public final class RocksClean {
     useCallbacksAndLentObjects();
     leaveColumnFamiliesToTheirDatabase();
     useTransactions();
+    RocksDB.open("defaults").close();
     Collector.collect();
   }
 
-  static void useCallbacksAndLentObjects() throws RocksDBException {
+  static void useCallbacksAndLentObjects() throws Exception {
     try (var comparing = new ComparatorOptions();
         var comparator = new Bytewise(comparing);
         var listener = new FlushListener();
@@ -80,6 +81,7 @@ public final class RocksClean {
         db.getPerfContext().getBlockReadCount();
         reading.iterateUpperBound().size();
         reading.setSnapshot(db.getSnapshot());
+        Collector.collect();
         db.get(reading, KEY);
         db.releaseSnapshot(reading.snapshot());
         handIteratorToBatch(db);
@@ -107,9 +109,13 @@ public final class RocksClean {
     try (var options = new DBOptions().setCreateIfMissing(true)) {
       db = RocksDB.open(options, "families", wanted, families);
     }
-    db.createColumnFamily(new ColumnFamilyDescriptor(KEY)).getDescriptor().getOptions().close();
+    var added = new ColumnFamilyDescriptor(KEY);
+    db.createColumnFamily(added).getDescriptor().getOptions().close();
     db.newIterators(families).forEach(RocksIterator::close);
     db.closeE();
+    families.forEach(ColumnFamilyHandle::close);
+    wanted.get(0).getOptions().close();
+    added.getOptions().close();
     db.close();
     System.out.println("owns " + db.isOwningHandle());
   }

@@ -21,7 +21,6 @@ import dev.memwake.agent.source.jdk.ZlibSource;
 import dev.memwake.agent.source.jna.JnaSource;
 import dev.memwake.agent.source.lwjgl.LwjglSource;
 import dev.memwake.agent.source.netty.NettySource;
-import dev.memwake.agent.source.rocksdb.RocksDbSource;
 import dev.memwake.agent.source.tests.AssertionSource;
 import dev.memwake.agent.source.tests.TestNameSource;
 import java.util.List;
@@ -48,7 +47,6 @@ public final class Sources {
         new ClassLoaderSource(),
         new NettySource(blocks, endingThreads, earlierBlocks),
         new ArrowSource(blocks),
-        new RocksDbSource(),
         new JnaSource(blocks),
         new LwjglSource(blocks),
         new TestNameSource(),

@@ -30,6 +30,11 @@ public final class Call {
     return slots[FIRST_ARGUMENT + index];
   }
 
+  /** Zero at a point where the advice sees no arguments. */
+  public int argumentCount() {
+    return slots.length - FIRST_ARGUMENT;
+  }
+
   public long longArgument(int index) {
     return ((Number) Objects.requireNonNull(argument(index))).longValue();
   }

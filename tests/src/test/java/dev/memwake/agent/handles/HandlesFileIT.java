@@ -27,6 +27,9 @@ class HandlesFileIT {
       \towner library if-under *.makePreview
       handle *$Layer
       \tclosed-with canvas
+      handle *.Pen
+      \tparent :1
+      \tillegal dispose
 
       source brush
       handle *.Brush
@@ -46,6 +49,8 @@ class HandlesFileIT {
         .containsExactlyInAnyOrder(
             "zombie-call canvas makeCanvas drawLate 1 40000",
             "zombie-call canvas makeLayer paintLate 1 -",
+            "double-free canvas makePen disposeAgain 1 -",
+            "zombie-call canvas outliveCanvas lineLate 1 16",
             "leak canvas makeCanvas - 1 40000",
             "leak brush takeBrush - 1 -");
     assertThat(report.table("gaps", "code"))

@@ -59,6 +59,8 @@ class RocksDbIT {
             "leak rocksdb leakIterator - 3 -",
             "leak rocksdb leakBatch - 1 -",
             "leak rocksdb leakSlice - 1 -",
+            "leak rocksdb leakLoadedOptions - 1 -",
+            "zombie-call rocksdb closeTransactionLate finish 1 -",
             "leak rocksdb closeSnapshotInsteadOfReleasingIt - 1 -",
             "leak rocksdb scanPastTheEnd main 1 -",
             "zombie-call rocksdb scan seek 1 -",

@@ -92,6 +92,26 @@ class ShippedIT {
   }
 
   @Test
+  void whatAnOldReleaseDoesNotGuardOrCloseIsSeen() {
+    Artifacts old =
+        Artifacts.of(
+            "com.github.luben:zstd-jni:1.5.0-4",
+            "org.duckdb:duckdb_jdbc:0.9.2",
+            "org.lmdbjava:lmdbjava:0.8.2",
+            "com.microsoft.onnxruntime:onnxruntime:1.16.3");
+    JsonReport report = program(old, oldest, "handles.OldReleases").agent("onError=throw").report();
+
+    assertThat(findings(report))
+        .containsExactlyInAnyOrder(
+            "zombie-call lmdb outliveEnvironment advance 1 -",
+            "double-free onnx closeTensorTwice closeTensorTwice 1 40",
+            "leak duckdb leaveStatementToConnection - 1 -",
+            "leak zstd dropStream - 1 -");
+    assertThat(Libraries.details(report, "outliveEnvironment", "method"))
+        .containsExactly("org.lmdbjava.Cursor.next");
+  }
+
+  @Test
   void eachBugInAnEngineIsOneFinding() {
     assertThat(findings(program(Jdk.newest(), "handles.Engines").report("buggy")))
         .containsExactlyInAnyOrder(
@@ -140,9 +160,12 @@ class ShippedIT {
   }
 
   private Program program(Jdk jdk, String main) {
-    return Artifacts.of(LIBRARIES)
+    return program(Artifacts.of(LIBRARIES), jdk, main).agent();
+  }
+
+  private Program program(Artifacts libraries, Jdk jdk, String main) {
+    return libraries
         .program(jdk, folder, main)
-        .agent()
         .flags(
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",

@@ -18,7 +18,6 @@ class UnknownShapeIT {
       List.of(
           "com.sun.jna.Native",
           "org.lwjgl.system.MemoryUtil",
-          "org.rocksdb.RocksMutableObject",
           "org.apache.arrow.memory.BufferLedger");
 
   @TempDir Path folder;
@@ -47,8 +46,7 @@ class UnknownShapeIT {
                 .toList());
     JsonReport report = JsonReport.of(program.recordingFile());
     assertThat(report.table("gaps", "code"))
-        .containsExactlyInAnyOrder(
-            "source-off:jna", "source-off:lwjgl", "source-off:rocksdb", "source-off:arrow");
+        .containsExactlyInAnyOrder("source-off:jna", "source-off:lwjgl", "source-off:arrow");
     assertThat(report.status()).isEqualTo(3);
   }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the handle of which an object is a copy. A spy or a clone has run no constructor, yet
  * releasing it frees what the original holds. The two agree in the fields that cannot have changed
- * since: the final ones, and those with a native address.
+ * since: the final ones, and those with a native address. A described native field is enough.
  */
 final class Copies {
   private static final long NO_KEY = 0;
@@ -35,7 +35,13 @@ final class Copies {
   private final Map<Long, HandleEntry> originals = new ConcurrentHashMap<>();
   private volatile int sweepAt = LEAST_TO_SWEEP;
 
-  private record Getter(MethodHandle handle, boolean isFinal, boolean isPrimitive) {}
+  private final List<String> nativeFields;
+
+  private record Getter(String name, MethodHandle handle, boolean isFinal, boolean isPrimitive) {}
+
+  Copies(List<String> nativeFields) {
+    this.nativeFields = nativeFields;
+  }
 
   /** Notes a handle's fields, in place of any earlier note. */
   void add(Object handle, HandleEntry entry, boolean needsAddress) {
@@ -64,12 +70,15 @@ final class Copies {
    *
    * @param needsAddress whether untracked handles are many, so that only an address is proof enough
    */
-  static long keyOf(Object object, boolean needsAddress) {
+  private long keyOf(Object object, boolean needsAddress) {
     long key = NO_KEY;
     boolean hasAddress = false;
     try {
       for (Getter field : FIELDS.get(object.getClass())) {
         Object value = (Object) field.handle().invokeExact(object);
+        if (value instanceof Long word && word != 0 && nativeFields.contains(field.name())) {
+          return word * ODD;
+        }
         if (field.isPrimitive()
             && value instanceof Long word
             && word >= LOWEST_ADDRESS
@@ -101,6 +110,7 @@ final class Copies {
             MethodHandle handle = UnsafeAccess.lookup().unreflectGetter(field);
             getters.add(
                 new Getter(
+                    field.getName(),
                     handle.asType(MethodType.genericMethodType(1)),
                     isFinal,
                     field.getType().isPrimitive()));

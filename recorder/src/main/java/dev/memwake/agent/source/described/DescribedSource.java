@@ -54,6 +54,7 @@ public final class DescribedSource implements Source {
       Subtypes subtypes = new Subtypes(context, section, unmatched, releases);
       context.classes().hookEach(subtypes::mayHook, subtypes::hook);
     } else {
+      boolean checksReads = !section.nativeFields().isEmpty();
       HandleHooks hooks = new HandleHooks(context, section, releases, type -> {});
       context
           .stacks()
@@ -63,7 +64,8 @@ public final class DescribedSource implements Source {
           .classes()
           .hookEach(
               name ->
-                  library.matches(name) && (!naming(name).isEmpty() || section.hasMethodsIn(name)),
+                  library.matches(name)
+                      && (checksReads || !naming(name).isEmpty() || section.hasMethodsIn(name)),
               type -> hookNamed(type, hooks, unmatched));
     }
     if (!shipped) {

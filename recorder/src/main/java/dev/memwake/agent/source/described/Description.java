@@ -1,24 +1,28 @@
 package dev.memwake.agent.source.described;
 
+import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a handles file says of one kind of handle. {@code docs/handles.md} explains each line. */
 final class Description {
   private static final String KEYWORDS =
-      "source, library, handle, made-by, released-by, counted-by, used-by, legal, illegal, size,"
-          + " only-if, owner, has-cleaner, closed-with and retains";
+      "source, library, handle, made-by, released-by, counted-by, given-up-by, used-by, legal,"
+          + " illegal, native-field, size, only-if, owner, has-cleaner, parent, owned-by,"
+          + " closed-with and retains";
 
   final List<NamePattern> types;
   final List<MethodPattern> makers = new ArrayList<>();
   final List<MethodPattern> releasers = new ArrayList<>();
   final List<MethodPattern> counters = new ArrayList<>();
+  final List<MethodPattern> givers = new ArrayList<>();
   final List<MethodPattern> uses = new ArrayList<>();
   final List<String> sizeFactors = new ArrayList<>();
   private final List<NamePattern> legal = new ArrayList<>();
@@ -30,6 +34,12 @@ final class Description {
 
   // Written only by the constructor, line by line.
   @Nullable String condition;
+  Point.@Nullable Read nativeField;
+
+  /** A path of fields, or a colon and the number of one of its maker's arguments. */
+  @Nullable String parent;
+
+  @Nullable String ownedBy;
   @Nullable String closedWith;
   @Nullable String retains;
   boolean hasCleaner;
@@ -78,24 +88,38 @@ final class Description {
   }
 
   boolean readsFields() {
-    return condition != null || closedWith != null || retains != null || !sizeFactors.isEmpty();
+    return !sizeFactors.isEmpty()
+        || Stream.of(condition, parent, ownedBy, closedWith, retains).anyMatch(Objects::nonNull);
   }
 
   List<MethodPattern> members() {
     List<MethodPattern> all = new ArrayList<>(makers);
     all.addAll(releasers);
     all.addAll(counters);
+    all.addAll(givers);
     all.addAll(uses);
     return all;
   }
 
-  /** Whether a call of the method on a released handle is a fault. */
+  boolean isLegal(Target.Method method) {
+    return NamePattern.anyMatches(legal, method.name()) && !isIllegal(method);
+  }
+
+  boolean isIllegal(Target.Method method) {
+    return NamePattern.anyMatches(illegal, method.name());
+  }
+
+  /**
+   * Whether any call of the method is a fault once the handle or its parent is released. With a
+   * native field, it is as a rule the read of that field which counts instead.
+   */
   boolean forbids(Target.Method method) {
     String name = method.name();
-    return NamePattern.anyMatches(illegal, name)
-        || !(NamePattern.anyMatches(legal, name)
+    return isIllegal(method)
+        || !(nativeField != null
+            || isLegal(method)
             || ZombieCalls.isAlwaysLegal(method)
-            || Stream.of(makers, releasers, counters)
+            || Stream.of(makers, releasers, counters, givers)
                 .flatMap(List::stream)
                 .anyMatch(m -> m.subject() == MethodPattern.RECEIVER && m.method().matches(name)));
   }
@@ -120,12 +144,16 @@ final class Description {
           makers.addAll(MethodPattern.parseAll(words, words.some("a method"), prefix));
       case "released-by" -> releasers.addAll(methodsGiven(words, prefix));
       case "counted-by" -> counters.addAll(methodsGiven(words, prefix));
+      case "given-up-by" -> givers.addAll(methodsGiven(words, prefix));
       case "used-by" -> uses.addAll(methodsGiven(words, prefix));
       case "legal" -> legal.addAll(methodNames(words));
       case "illegal" -> illegal.addAll(methodNames(words));
       case "size" -> readSize(words);
       case "only-if" -> condition = path(words, words.one("a field"));
-      case "closed-with" -> closedWith = path(words, words.one("the field that has its parent"));
+      case "native-field" -> nativeField = nativeFieldIn(words);
+      case "parent" -> parent = parentIn(words);
+      case "owned-by" -> ownedBy = path(words, words.one("the field that has its owner"));
+      case "closed-with" -> closedWith = path(words, words.one("the field that has its owner"));
       case "retains" -> retains = path(words, words.one("the field that has what it retains"));
       case "owner" -> owners.add(ownerRule(words, prefix));
       case "has-cleaner" -> {
@@ -170,6 +198,23 @@ final class Description {
       }
       sizeFactors.add(text);
     }
+  }
+
+  private static Point.Read nativeFieldIn(KeywordLine words) {
+    List<String> names = words.some("the name of a field");
+    if (names.size() > 2 || String.join("", names).contains(".")) {
+      throw words
+          .line()
+          .refuse("takes the name of one field, and that of its getter if it has one.");
+    }
+    return new Point.Read(
+        words.name(names.get(0), "", "the name of a field"),
+        names.size() == 1 ? "" : words.name(names.get(1), "", "the name of a getter"));
+  }
+
+  private static String parentIn(KeywordLine words) {
+    String text = words.one("the field that has its parent, or an argument such as :1");
+    return text.matches(":[1-9]") ? text : path(words, text);
   }
 
   private static String path(KeywordLine words, String text) {

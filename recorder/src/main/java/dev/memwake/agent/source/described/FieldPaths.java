@@ -49,7 +49,7 @@ final class FieldPaths {
   }
 
   /** Another version of a library may lack the field, and is still worth tracking. */
-  private @Nullable Object followIfThere(Object start, String path) throws Throwable {
+  @Nullable Object followIfThere(Object start, String path) throws Throwable {
     try {
       return follow(start, path);
     } catch (NoSuchFieldError | NoSuchMethodError missing) {

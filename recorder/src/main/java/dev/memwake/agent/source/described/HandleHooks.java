@@ -25,7 +25,7 @@ final class HandleHooks {
   private final Handles<HandleEntry> handles;
   private final HandleTracker tracker;
   private final ZombieCalls zombieCalls;
-
+  private final NativeUses nativeUses;
   private final HookedReleases releases;
 
   private final ClassValue<HandleClass> classes =
@@ -55,8 +55,9 @@ final class HandleHooks {
     this.section = section;
     this.beforeBirth = beforeBirth;
     this.handles = new Handles<>(context);
-    this.tracker = new HandleTracker(context, handles, section.descriptions());
-    this.zombieCalls = new ZombieCalls(context, handles);
+    this.tracker = new HandleTracker(context, handles, section);
+    this.nativeUses = new NativeUses(context, handles, section);
+    this.zombieCalls = new ZombieCalls(context, handles, nativeUses);
   }
 
   /** For a class that these descriptions name, or that extends one that they do. */
@@ -70,6 +71,7 @@ final class HandleHooks {
           if (!handles.isTracked(call.self())) {
             born(call.self(), Description::isConstructed);
           }
+          tracker.noteParent(call.self(), call);
         };
     if (section.library() != null) {
       type.after(signature, Gate.ARMED, born);
@@ -88,7 +90,11 @@ final class HandleHooks {
   void hookMethods(Target type, boolean inHandle) {
     hookNamed(type, inHandle, description -> description.makers, this::hookMaker);
     hookReleases(type, inHandle);
+    hookNamed(type, inHandle, description -> description.givers, this::hookGiver);
     hookNamed(type, inHandle, description -> description.uses, this::hookUse);
+    if (inHandle || section.library() != null) {
+      nativeUses.hook(type);
+    }
     if (inHandle) {
       zombieCalls.hook(type, section.descriptions());
     }
@@ -134,6 +140,9 @@ final class HandleHooks {
           if (made != null && (!handles.isTracked(made) || handles.isZombie(made))) {
             born(made, naming::contains);
           }
+          if (made != null) {
+            tracker.noteParent(made, call);
+          }
         });
   }
 
@@ -145,6 +154,11 @@ final class HandleHooks {
         signature,
         subject == MethodPattern.RECEIVER ? Gate.when(tracker::mayBeCopy) : Gate.EVER_ARMED,
         call -> tracker.releasingCopy(MethodPattern.subjectOf(call, subject), naming));
+    List<Description> unguarded = naming.stream().filter(each -> each.isIllegal(method)).toList();
+    if (!unguarded.isEmpty()) {
+      onSubject(
+          type, Point.ENTRY, method, subject, unguarded, (call, it) -> nativeUses.releasing(it));
+    }
     if (subject != MethodPattern.RECEIVER) {
       onSubject(type, Point.RETURN, method, subject, naming, (call, it) -> tracker.end(it, true));
       return;
@@ -181,6 +195,10 @@ final class HandleHooks {
     }
   }
 
+  private void hookGiver(Target type, Target.Method method, int subject, List<Description> naming) {
+    onSubject(type, Point.ENTRY, method, subject, naming, (call, it) -> tracker.giveUp(it));
+  }
+
   private void hookUse(Target type, Target.Method method, int subject, List<Description> naming) {
     onSubject(type, Point.ENTRY, method, subject, naming, (call, it) -> tracker.used(it));
   }
@@ -205,7 +223,7 @@ final class HandleHooks {
         });
   }
 
-  /** An object that is not tracked may still be the parent of some that are. */
+  /** An object that is not tracked may still be the owner of some that are. */
   private boolean concerns(Object object, List<Description> naming) {
     HandleEntry entry = handles.entryOf(object);
     return entry == null ? tracker.matters(object) : naming.contains(entry.description);

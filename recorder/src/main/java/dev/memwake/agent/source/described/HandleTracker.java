@@ -3,6 +3,9 @@ package dev.memwake.agent.source.described;
 import dev.memwake.agent.hooks.Handles;
 import dev.memwake.agent.hooks.ObjectTable;
 import dev.memwake.agent.hooks.SourceContext;
+import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.Point;
+import dev.memwake.format.Cause;
 import dev.memwake.format.Code;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.Ownership;
@@ -21,20 +24,19 @@ final class HandleTracker {
   private final SourceContext context;
   private final Handles<HandleEntry> handles;
   private final FieldPaths paths = new FieldPaths();
-  private final Copies copies = new Copies();
+  private final Copies copies;
   private final List<Description> descriptions;
 
-  /** By the parent object, which the sampler may have passed over, or be older than a recording. */
+  /** By the owning object, which the sampler may have passed over, or be older than a recording. */
   private final ObjectTable<Set<HandleEntry>> families = new ObjectTable<>();
 
   private final Map<String, HandleEntry.Site> sites = new ConcurrentHashMap<>();
 
-  HandleTracker(
-      SourceContext context, Handles<HandleEntry> handles, List<Description> descriptions) {
+  HandleTracker(SourceContext context, Handles<HandleEntry> handles, Section section) {
     this.context = context;
     this.handles = handles;
-
-    this.descriptions = descriptions;
+    this.copies = new Copies(section.nativeFields().stream().map(Point.Read::field).toList());
+    this.descriptions = section.descriptions();
     context.ledger().stacks().whenUnloaded(gone -> sites.keySet().removeIf(gone::haveSite));
   }
 
@@ -56,10 +58,14 @@ final class HandleTracker {
             Handles.constructs(frame, type)
                 || frame.isNativeMethod()
                 || description.makers.stream().anyMatch(maker -> makes(maker, frame, type));
-    Object parent =
-        description.closedWith == null ? null : paths.follow(object, description.closedWith);
+    String ownerPath =
+        description.closedWith == null ? description.ownedBy : description.closedWith;
+    Object owner = ownerPath == null ? null : paths.follow(object, ownerPath);
     boolean mayEndElsewhere =
-        parent != null || object instanceof Cloneable || !hasReleaseHook.getAsBoolean();
+        owner != null
+            || object instanceof Cloneable
+            || (description.nativeField != null && description.isReleasedAsArgument())
+            || !hasReleaseHook.getAsBoolean();
     Birth birth =
         handles.birth(
             object,
@@ -71,11 +77,11 @@ final class HandleTracker {
     }
     HandleEntry.Site site =
         sites.computeIfAbsent(birth.origin().stack().siteFrame(), line -> new HandleEntry.Site());
-    HandleEntry entry = new HandleEntry(birth, description, site, hasReleaseHook);
+    HandleEntry entry = new HandleEntry(birth, object, description, site, hasReleaseHook);
     if (birth.origin().needsRelease()) {
       tie(
           entry,
-          parent,
+          owner,
           description.retains == null ? null : paths.follow(object, description.retains));
     }
     handles.admit(object, entry);
@@ -87,6 +93,25 @@ final class HandleTracker {
     HandleEntry entry = handles.entryOf(object);
     if (entry != null && entry.isLive()) {
       copies.add(object, entry, context.births().isSampling());
+    }
+  }
+
+  /** Call it as each maker returns. A later one may give the handle another parent. */
+  void noteParent(Object object, Call maker) throws Throwable {
+    HandleEntry entry = handles.entryOf(object);
+    String place = entry == null ? null : entry.description.parent;
+    if (entry == null || place == null) {
+      return;
+    }
+    if (place.startsWith(":")) {
+      int index = place.charAt(1) - '1';
+      Object argument = index < maker.argumentCount() ? maker.argument(index) : null;
+      if (argument != null && handles.isTracked(argument)) {
+        entry.parent = handles.entryOf(argument);
+      }
+    } else {
+      Object parent = paths.followIfThere(object, place);
+      entry.parent = parent == null ? null : handles.entryOf(parent);
     }
   }
 
@@ -118,16 +143,29 @@ final class HandleTracker {
   void releaseBegan(Object object) {
     HandleEntry entry = handles.entryOf(object);
     if (entry != null) {
-      entry.closing.incrementAndGet();
+      if (entry.closing.getAndIncrement() == 0) {
+        entry.skipsFree = entry.description.nativeField != null && entry.closedAncestor() != null;
+      }
     }
   }
 
   /** A release that may have left the object usable is no leak, but makes no zombie. */
   void releaseEnded(Object object, boolean surely) {
     HandleEntry entry = handles.entryOf(object);
-    if (entry == null || entry.closing.updateAndGet(calls -> Math.max(0, calls - 1)) == 0) {
+    if (entry != null && entry.closing.updateAndGet(calls -> Math.max(0, calls - 1)) > 0) {
+      return;
+    }
+    if (entry != null && entry.skipsFree && entry.isLive() && entry.origin().needsRelease()) {
+      context.ledger().reportLeak(entry, Cause.TOO_LATE, context.ledger().here(), null);
+    } else {
       end(object, surely);
     }
+  }
+
+  /** What it stood for is another's now. Even a zombie is forgotten, since it may be used anew. */
+  void giveUp(Object object) {
+    end(object, false);
+    handles.forget(object);
   }
 
   void end(Object object, boolean asZombie) {
@@ -136,12 +174,12 @@ final class HandleTracker {
       entry.closingThread = ZombieCalls.threadId();
       if (!asZombie) {
         handles.forget(object);
-      } else if (entry.hasParent()) {
-        // Its finalizer runs only once the parent is lost too, and that is the finding.
+      } else if (entry.isLostWithOwner()) {
         context.ledger().release(entry, context.ledger().here());
       } else {
         handles.release(object);
       }
+      entry.zombie = asZombie;
       entry.untie();
       copies.remove(entry);
     }
@@ -161,6 +199,7 @@ final class HandleTracker {
   private void endAll(Set<HandleEntry> children, Trace at) {
     for (HandleEntry child : children) {
       if (context.ledger().release(child, at)) {
+        child.zombie = !child.releasedAsCopy;
         child.untie();
         copies.remove(child);
         endAll(child.children, at);
@@ -168,9 +207,11 @@ final class HandleTracker {
     }
   }
 
-  private void tie(HandleEntry entry, @Nullable Object parent, @Nullable Object retained) {
-    if (parent != null) {
-      entry.join(familyOf(parent), handles.entryOf(parent));
+  private void tie(HandleEntry entry, @Nullable Object owner, @Nullable Object retained) {
+    if (owner != null && entry.description.closedWith != null) {
+      entry.join(familyOf(owner), handles.entryOf(owner));
+    } else if (owner != null) {
+      entry.belongTo(owner, handles.entryOf(owner));
     }
     HandleEntry other = retained == null ? null : handles.entryOf(retained);
     if (other != null) {
@@ -178,17 +219,17 @@ final class HandleTracker {
     }
   }
 
-  private synchronized Set<HandleEntry> familyOf(Object parent) {
-    Set<HandleEntry> family = families.get(parent);
+  private synchronized Set<HandleEntry> familyOf(Object owner) {
+    Set<HandleEntry> family = families.get(owner);
     if (family == null) {
       family = ConcurrentHashMap.newKeySet();
-      families.put(parent, family);
+      families.put(owner, family);
     }
     return family;
   }
 
   /**
-   * A handle that the release of a parent or a clone may end is no leak just because it is
+   * A handle that the release of an owner or a copy may end is no leak just because it is
    * collected, so it counts as one that can be released unseen.
    */
   private Ownership ownership(

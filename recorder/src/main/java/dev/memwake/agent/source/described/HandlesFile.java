@@ -35,23 +35,25 @@ final class HandlesFile {
     List<Section> sections = new ArrayList<>();
     for (List<KeywordLine> part : cutBefore("source", all)) {
       if (!part.isEmpty()) {
-        sections.add(section(part));
+        sections.addAll(sections(part));
       }
     }
     return sections;
   }
 
-  /** What comes before a section's first handle holds for each of its handles. */
-  private static Section section(List<KeywordLine> lines) {
+  /** One for each of a library's packages. What comes before the first handle holds for all. */
+  private static List<Section> sections(List<KeywordLine> lines) {
     List<List<KeywordLine>> parts = cutBefore("handle", lines);
     String source = Section.DEFAULT_SOURCE;
-    String prefix = "";
+    List<String> prefixes = new ArrayList<>();
     List<KeywordLine> common = new ArrayList<>();
     for (KeywordLine words : parts.remove(0)) {
       if (words.keyword().equals("source")) {
         source = words.name(words.one("a name for reports"), "-", "a name such as images");
-      } else if (words.keyword().equals("library") && prefix.isEmpty()) {
-        prefix = words.name(words.one("a package"), "*", "a package such as com.acme") + ".";
+      } else if (words.keyword().equals("library") && prefixes.isEmpty()) {
+        for (String name : words.some("a package")) {
+          prefixes.add(words.name(name, "*", "a package such as com.acme") + ".");
+        }
       } else {
         common.add(words);
       }
@@ -59,14 +61,19 @@ final class HandlesFile {
     if (parts.isEmpty()) {
       throw lines.get(0).line().refuse("has no line after it like: handle com.acme.Image");
     }
-    List<Description> descriptions = new ArrayList<>();
     for (List<KeywordLine> part : parts) {
-      KeywordLine handle = part.remove(0);
-      part.addAll(0, common);
-      descriptions.add(description(handle, part, prefix));
+      part.addAll(1, common);
     }
-    return new Section(
-        source, prefix.isEmpty() ? null : new NamePattern(prefix + "*"), descriptions);
+    List<Section> sections = new ArrayList<>();
+    for (String prefix : prefixes.isEmpty() ? List.of("") : prefixes) {
+      List<Description> descriptions = new ArrayList<>();
+      for (List<KeywordLine> part : parts) {
+        descriptions.add(description(part.get(0), part.subList(1, part.size()), prefix));
+      }
+      NamePattern library = prefix.isEmpty() ? null : new NamePattern(prefix + "*");
+      sections.add(new Section(source, library, descriptions));
+    }
+    return sections;
   }
 
   private static Description description(

@@ -1,7 +1,10 @@
 package dev.memwake.agent.source.described;
 
+import dev.memwake.agent.weave.Point;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,16 @@ record Section(String source, @Nullable NamePattern library, List<Description> d
   /** The descriptions for a class that has these names among its own and its supertypes'. */
   List<Description> covering(Collection<String> lineage) {
     return descriptions.stream().filter(each -> each.covers(lineage)).toList();
+  }
+
+  List<Point.Read> nativeFields() {
+    Map<String, Point.Read> byName = new LinkedHashMap<>();
+    for (Description description : descriptions) {
+      if (description.nativeField != null) {
+        byName.putIfAbsent(description.nativeField.field(), description.nativeField);
+      }
+    }
+    return List.copyOf(byName.values());
   }
 
   /** Whether a description names a method together with this class. */

@@ -13,11 +13,12 @@ import dev.memwake.internal.stack.Stack;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
-/** Reports the calls on described handles that come after their release. */
+/** Reports the calls on described handles that come after their release, or their parent's. */
 final class ZombieCalls {
   private static final Set<String> OF_ANY_OBJECT =
       Set.of(
@@ -30,11 +31,13 @@ final class ZombieCalls {
 
   private final SourceContext context;
   private final Handles<HandleEntry> objects;
+  private final NativeUses nativeUses;
 
   /** The names of each hooked class's instance methods, since a frame does not say. */
   private final Map<String, Set<String>> instanceMethods = new ConcurrentHashMap<>();
 
-  ZombieCalls(SourceContext context, Handles<HandleEntry> objects) {
+  ZombieCalls(SourceContext context, Handles<HandleEntry> objects, NativeUses nativeUses) {
+    this.nativeUses = nativeUses;
     this.context = context;
     this.objects = objects;
     context.ledger().stacks().whenUnloaded(gone -> gone.names().forEach(instanceMethods::remove));
@@ -82,8 +85,7 @@ final class ZombieCalls {
   private boolean isClosed(Object object, List<Description> among) {
     HandleEntry entry = objects.entryAtCall(object);
     return entry != null
-        && !entry.isLive()
-        && !entry.releasedAsCopy
+        && entry.zombieBehind() != null
         && entry.closing.get() == 0
         && among.contains(entry.description);
   }
@@ -104,7 +106,7 @@ final class ZombieCalls {
       Trace here = context.ledger().here();
       entry.reported = true;
       Stack blamed = context.stacks().rules().blameCaller(here.stack(), entrance);
-      objects.reportCall(zombie, entry, new Trace(here.thread(), blamed));
+      nativeUses.report(zombie, entry, false, new Trace(here.thread(), blamed));
     }
   }
 
@@ -118,14 +120,15 @@ final class ZombieCalls {
       Predicate<StackTraceElement> own,
       Predicate<StackTraceElement> entrance) {
     StackTraceElement caller = callers.newest(entrance.negate());
-    Trace closed = entry.released();
+    HandleEntry zombie = Objects.requireNonNullElse(entry.zombieBehind(), entry);
+    Trace closed = zombie.released();
     if (caller == null || !own.test(caller) || closed == null) {
       return false;
     }
     Predicate<StackTraceElement> underWay =
         frame -> closed.stack().newest(earlier -> Threads.isSameMethod(earlier, frame)) != null;
     return entry.reported
-        || entry.closingThread != threadId()
+        || zombie.closingThread != threadId()
         || closed.stack().mayBeCut()
         || !closed.stack().hasCallers()
         || callers.mayBeCut()

@@ -76,6 +76,8 @@ class HandlesFileTest {
         "handle a.B|size width *; line 2; not a field",
         "handle a.B|owner nobody; line 2; program, library or gc",
         "handle a.B|owner gc if-under; line 2; with if-under and methods",
+        "handle a.B|parent :0; line 2; which is not a field",
+        "handle a.B|native-field a.b; line 2; takes the name of one field",
         "handle a.B|closed-with a b; line 2; needs one word",
         "handle a.B|has-cleaner no; line 2; takes nothing",
         "# nothing; app.handles; describes nothing"
