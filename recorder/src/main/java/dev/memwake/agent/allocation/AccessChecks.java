@@ -111,7 +111,9 @@ public final class AccessChecks {
       if (block instanceof GuardedBlock guarded && block.isLive()) {
         // Earlier damage is reported now, or the call would be blamed for it.
         reportDamage(guarded, Cause.DAMAGE);
-      } else if (block != null && address - block.address() < Math.max(1, block.size())) {
+      } else if (block != null
+          && address - block.address() < Math.max(1, block.size())
+          && !nativeBlocks.mappings().endsAt(address)) {
         report(new Fault(Kind.USE_AFTER_FREE, Cause.PASSED, block, null, Evidence.NONE));
       }
     } catch (RuntimeException | Error failure) {

@@ -7,16 +7,19 @@ public record NativeBlocks(
     GuardedAllocations guarded,
     Reallocations reallocations,
     ForeignHeap foreign,
+    NativeMappings mappings,
     UnmappedRanges unmapped,
     PoolQuarantines pooled) {
   public static NativeBlocks of(Recorder recorder) {
     ForeignHeap foreign = new ForeignHeap(recorder);
     GuardedAllocations guarded = new GuardedAllocations(recorder, foreign);
+    UnmappedRanges unmapped = new UnmappedRanges(recorder.heap().watched());
     return new NativeBlocks(
         guarded,
         new Reallocations(recorder, foreign, guarded),
         foreign,
-        new UnmappedRanges(recorder.heap().watched()),
+        new NativeMappings(recorder.ledger(), unmapped),
+        unmapped,
         new PoolQuarantines());
   }
 

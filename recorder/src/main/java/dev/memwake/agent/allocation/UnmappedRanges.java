@@ -11,7 +11,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that were unmapped last. The system may give their addresses to anyone, so an access
+ * The mappings that were unmapped last. The system may give their addresses to anyone, so an access
  * counts as a fault only once the system has confirmed that nothing is there.
  */
 public final class UnmappedRanges {
@@ -99,7 +99,7 @@ public final class UnmappedRanges {
     }
   }
 
-  private static boolean isMapped(long address) {
+  static boolean isMapped(long address) {
     try {
       boolean unused = (boolean) Residency.IS_LOADED.invokeExact(address & -Residency.PAGE, 1L, 1L);
       return true;

@@ -8,7 +8,7 @@ import dev.memwake.agent.weave.Advice;
 import dev.memwake.agent.weave.Gate;
 import java.util.Optional;
 
-/** C's {@code malloc}, {@code calloc}, {@code realloc} and {@code free}, called through FFM. */
+/** C's {@code malloc}, {@code mmap} and the functions that go with them, called through FFM. */
 public final class DowncallSource implements Source {
   static final String LINKER = "jdk.internal.foreign.abi.AbstractLinker";
 

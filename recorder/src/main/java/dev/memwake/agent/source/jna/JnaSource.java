@@ -54,9 +54,7 @@ public final class JnaSource implements Source {
         .hookEach(
             name -> name.equals(NATIVE) || name.equals(MEMORY) || name.equals(STRUCTURE),
             new Blocks(context, nativeBlocks)::hook);
-    if (context.recorder().settings().sample() == 0) {
-      context.classes().hook(PACKAGE + "Function", new JnaCalls(context, nativeBlocks)::hook);
-    }
+    context.classes().hook(PACKAGE + "Function", new JnaCalls(context, nativeBlocks)::hook);
   }
 
   private static final class Blocks {

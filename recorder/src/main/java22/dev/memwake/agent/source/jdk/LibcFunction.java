@@ -8,29 +8,42 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.NullMarked;
 
-/** The functions of C's allocator. */
+/** The functions of C's that give and take back memory. */
 @NullMarked
 @SuppressWarnings("ImmutableEnumChecker") // A symbol is an empty segment that lives for ever.
 enum LibcFunction {
   MALLOC(1),
   CALLOC(2),
   REALLOC(2),
-  FREE(1);
+  FREE(1),
+  MMAP(6),
+  MUNMAP(2),
+  MREMAP(4);
 
   /** Programs declare pointers and sizes as any of these. */
   private static final Set<Class<?>> WORDS = Set.of(MemorySegment.class, long.class, int.class);
 
   private final int arity;
+
+  /** Null, in C's sense, if this system has no such function. */
   private final MemorySegment symbol;
 
   LibcFunction(int arity) {
     this.arity = arity;
     this.symbol =
-        Linker.nativeLinker().defaultLookup().find(name().toLowerCase(Locale.ROOT)).orElseThrow();
+        Linker.nativeLinker()
+            .defaultLookup()
+            .find(name().toLowerCase(Locale.ROOT))
+            .orElse(MemorySegment.NULL);
   }
 
   int arity() {
     return arity;
+  }
+
+  /** Whether it is {@code malloc} or one like it, which a test of error paths may make fail. */
+  boolean allocates() {
+    return this == MALLOC || this == CALLOC || this == REALLOC;
   }
 
   MemorySegment symbol() {
@@ -44,8 +57,12 @@ enum LibcFunction {
   boolean canBeCalledAs(FunctionDescriptor descriptor) {
     MethodType type = descriptor.toMethodType();
     Class<?> result = type.returnType();
-    return type.parameterCount() == arity
+    return symbol.address() != 0
+        && type.parameterCount() == arity
         && WORDS.containsAll(type.parameterList())
-        && (this == FREE || result == long.class || result == MemorySegment.class);
+        && (this == FREE
+            || this == MUNMAP
+            || result == long.class
+            || result == MemorySegment.class);
   }
 }

@@ -2,6 +2,7 @@ package dev.memwake.agent.source.jdk;
 
 import dev.memwake.agent.allocation.ForeignHeap;
 import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.allocation.NativeMappings;
 import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.hooks.ThreadState;
 import dev.memwake.internal.heap.GuardedBlock;
@@ -13,11 +14,12 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
-/** One of the program's handles for a function of C's allocator. */
+/** One of the program's handles for a {@link LibcFunction}. */
 @NullMarked
 final class TrackedDowncall {
   private static final BlockType MALLOC = BlockType.memory("malloc", Ownership.PROGRAM_OR_C);
@@ -58,12 +60,29 @@ final class TrackedDowncall {
       case CALLOC -> allocate(arguments, argument * wordOf(arguments[first + 1]));
       case REALLOC -> reallocate(arguments, argument, wordOf(arguments[first + 1]));
       case FREE -> skipsFree(argument) ? nothing() : (Object) real.invokeExact(arguments);
+      case MMAP, MUNMAP, MREMAP -> map(arguments);
     };
+  }
+
+  private @Nullable Object map(Object[] arguments) throws Throwable {
+    long[] words = new long[function.arity()];
+    Arrays.setAll(words, index -> wordOf(arguments[first + index]));
+    NativeMappings mappings = nativeBlocks.mappings();
+    if (function == LibcFunction.MUNMAP) {
+      context.inHook(() -> mappings.unmapping(words[0], words[1]));
+    }
+    Object result = (Object) real.invokeExact(arguments);
+    if (function == LibcFunction.MMAP) {
+      context.inHook(() -> mappings.mapped(context, wordOf(result), words[1], words[2], words[3]));
+    } else if (function == LibcFunction.MREMAP) {
+      context.inHook(() -> mappings.remapped(words[0], words[1], wordOf(result), words[2]));
+    }
+    return result;
   }
 
   /** A {@code realloc} to zero bytes is a free, which cannot fail. */
   private boolean isRefused(Object[] arguments) {
-    return function != LibcFunction.FREE
+    return function.allocates()
         && wordOf(arguments[arguments.length - 1]) != 0
         && inHook(() -> context.failures().refuses(MALLOC));
   }
