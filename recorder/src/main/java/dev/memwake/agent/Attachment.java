@@ -3,6 +3,7 @@ package dev.memwake.agent;
 import dev.memwake.agent.attach.EarlierBlocks;
 import dev.memwake.agent.source.described.DescribedSource;
 import dev.memwake.format.AttachFolder;
+import dev.memwake.internal.MallocMode;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.Settings;
 import dev.memwake.internal.jfr.OwnRecording;
@@ -89,7 +90,10 @@ final class Attachment implements Runnable {
       return Installation.start(settings, DescribedSource.all(settings), instrumentation, true);
     }
     Settings first = agent.recorder().settings();
-    agent.malloc().want(settings.malloc() || agent.malloc().isWanted());
+    // An agent that tracks every malloc from the start would lose its blocks by a change.
+    if (agent.late() || (options.contains("malloc=") && first.malloc() != MallocMode.ON)) {
+      agent.malloc().setMode(settings.malloc());
+    }
     if (!options.replaceAll("malloc=\\w+|,", "").isBlank()
         && !Settings.parse(SAMPLED + options + ",malloc=" + first.malloc()).equals(first)) {
       reply(

@@ -8,6 +8,7 @@ import dev.memwake.agent.source.Sources;
 import dev.memwake.agent.source.malloc.MallocSource;
 import dev.memwake.agent.weave.Privileges;
 import dev.memwake.agent.weave.Weaver;
+import dev.memwake.internal.MallocMode;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.Settings;
 import dev.memwake.internal.heap.NativeMemory;
@@ -94,7 +95,7 @@ record Installation(
               recorder.ledger(),
               recorder.quarantine(),
               settings.guard(),
-              malloc::isWanted,
+              malloc,
               new Jvm(privileges.lookup())));
       link.connect();
     }
@@ -105,7 +106,7 @@ record Installation(
 
   /** Ends an attach, and gives back the heap that it took. */
   void rest() {
-    malloc.want(!late && recorder.settings().malloc());
+    malloc.setMode(late ? MallocMode.OFF : recorder.settings().malloc());
     if (late) {
       earlierBlocks.forgetAllBlocks();
     }

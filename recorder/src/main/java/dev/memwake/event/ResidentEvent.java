@@ -5,6 +5,7 @@ import jdk.jfr.Description;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.Period;
+import org.jspecify.annotations.Nullable;
 
 /** Written by the agent on Linux. A part that was not measured is {@link #UNKNOWN}. */
 @Name("memwake.Resident")
@@ -66,6 +67,14 @@ public final class ResidentEvent extends MemwakeEvent {
   public long heapOverhead;
 
   @Label("Tracks malloc")
-  @Description("Whether the agent was given malloc=on")
+  @Description("Whether malloc was being tracked at this moment")
   public boolean tracksMalloc;
+
+  @Label("Automatic malloc")
+  @Description("Whether malloc is tracked only while the process grows, as with malloc=auto")
+  public boolean autoMalloc;
+
+  @Label("Native Memory Tracking")
+  @Description("Committed bytes as lines of category=bytes, in some samples, if the JVM has it on")
+  public @Nullable String jvmCategories;
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param contents whether findings may hold the program's bytes
  * @param handles a file with more descriptions of handles
  * @param holders a file with more known holders
- * @param malloc whether to track {@code malloc} inside native libraries
+ * @param malloc when to track {@code malloc} inside native libraries
  * @param onError null if not given, since the library and the agent have different defaults
  * @param sample mean bytes between samples, or zero for every block
  * @param allStacks whether hot lines get whole stacks too
@@ -29,7 +29,7 @@ public record Settings(
     boolean contents,
     @Nullable String handles,
     @Nullable String holders,
-    boolean malloc,
+    MallocMode malloc,
     List<String> zombies,
     @Nullable OnError onError,
     long sample,
@@ -56,7 +56,7 @@ public record Settings(
           "blocks");
   private static final String VALID =
       "The options are file=PATH, packages=NAME[:NAME], contents=on|off,"
-          + " handles=FILE, holders=FILE, malloc=on|off,"
+          + " handles=FILE, holders=FILE, malloc=auto|on|off,"
           + " zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
           + " stacks=auto|all, quarantine=SIZE, guard=SIZE|page and blocks=COUNT.";
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,12})\\s*(?:([kmg])i?)?b?");
@@ -94,7 +94,7 @@ public record Settings(
         isOn(given, "contents"),
         path(given, "handles"),
         path(given, "holders"),
-        isOn(given, "malloc"),
+        malloc(given),
         zombies.isEmpty() ? List.of() : List.of(zombies.split("\\s*:\\s*", 0)),
         onError(given.get("onError")),
         amount(given, "sample", 0, 0, 1L << 40),
@@ -152,6 +152,13 @@ public record Settings(
       case "off", "false" -> false;
       default -> throw new IllegalArgumentException(name + " cannot be '" + text + "'. " + VALID);
     };
+  }
+
+  private static MallocMode malloc(Map<String, String> given) {
+    if (given.getOrDefault("malloc", "auto").equalsIgnoreCase("auto")) {
+      return MallocMode.AUTO;
+    }
+    return isOn(given, "malloc") ? MallocMode.ON : MallocMode.OFF;
   }
 
   private static boolean allStacks(String text) {

@@ -42,7 +42,7 @@ class ResidentIT {
     assertThat(lastSize(lost, "untracked")).isBetween(180 * MIB, 300 * MIB);
     assertThat(lastSize(lost, "tracked")).isBetween(15 * MIB, 24 * MIB);
     assertThat(Analyzer.run(losing.join()).out())
-        .contains("What rose: untracked native memory by", "malloc=on");
+        .contains("What rose: untracked native memory by", "malloc=auto");
 
     Outcome fragmented = Analyzer.run(fragmenting.join());
     assertThat(fragmented.status()).as(fragmented.out()).isEqualTo(3);
@@ -66,10 +66,12 @@ class ResidentIT {
 
   private CompletableFuture<Path> record(Jdk jdk, String collector, String... arguments)
       throws IOException {
+    // With its mallocs tracked, what C loses would be explained.
+    String malloc = arguments[0].equals("lose") ? "off" : "auto";
     Program program =
         new Program(jdk, Files.createDirectory(folder.resolve(arguments[0])), Swelling.class)
             .withoutRecording()
-            .agent("file=run.jfr", "quarantine=128m")
+            .agent("file=run.jfr", "quarantine=128m", "malloc=" + malloc)
             .flags(collector, "-Xmx512m", "-XX:TieredStopAtLevel=1");
     return CompletableFuture.supplyAsync(
         () -> TileRecordings.record(program, arguments), task -> new Thread(task).start());

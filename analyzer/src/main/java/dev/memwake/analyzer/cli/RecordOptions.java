@@ -35,7 +35,8 @@ final class RecordOptions {
       names = "--agent",
       split = ",",
       paramLabel = "NAME=VALUE",
-      description = "The agent's options, such as malloc=on. An attach has sample=512k by default.")
+      description =
+          "The agent's options, such as malloc=off. An attach has sample=512k by default.")
   private List<String> agent = new ArrayList<>();
 
   /** Refuses options that do not go with a command. */

@@ -1,18 +1,13 @@
 package dev.memwake.analyzer.growth;
 
-import dev.memwake.analyzer.growth.SiteHistory.Blocks;
-import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.Trace;
 import dev.memwake.analyzer.model.Variant;
-import dev.memwake.format.Cause;
 import dev.memwake.format.Frames;
 import dev.memwake.format.Kind;
 import dev.memwake.format.SourceNames;
 import dev.memwake.format.State;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +18,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Decides which of a run's sites are a {@code growth} finding. */
 public final class GrowthJudge {
@@ -32,6 +28,9 @@ public final class GrowthJudge {
 
   private static final long LEAST_BYTES = 16 << 10;
   private static final long LEAST_HANDLES = 32;
+
+  /** A program generates some hundreds of classes as it meets each query or template. */
+  private static final long LEAST_BYTES_OF_CLASSES = 512 << 10;
 
   // A few blocks or a few bursts may be lazy set-up, such as a buffer for each worker.
   private static final int FEW_BLOCKS = 16;
@@ -82,7 +81,24 @@ public final class GrowthJudge {
     if (leaking.isEmpty() && found.isEmpty()) {
       found = judgeEach(site -> site.key().pool(), this::judgePool);
     }
-    return found.stream().distinct().flatMap(whole -> bySite(whole).stream()).toList();
+    return withoutLoadersOfClasses(found)
+        .distinct()
+        .flatMap(whole -> bySite(whole).stream())
+        .toList();
+  }
+
+  /** A line that makes a loader for each class has one bug, and the classes have its size. */
+  private static Stream<Finding> withoutLoadersOfClasses(List<Finding> found) {
+    Set<String> generating =
+        found.stream()
+            .filter(finding -> finding.source().equals(SourceNames.GENERATED_CLASS))
+            .map(Finding::site)
+            .collect(Collectors.toSet());
+    return found.stream()
+        .filter(
+            finding ->
+                !finding.source().equals(SourceNames.CLASS_LOADER)
+                    || !generating.contains(finding.site()));
   }
 
   /** What {@link #judge} saw rise, but could not call growth. */
@@ -108,7 +124,7 @@ public final class GrowthJudge {
     if (survival == null) {
       // If C may have freed them unseen, the rise proves nothing.
       return rise.filter(any -> !mayBeFreedUnseen.contains(site.key()))
-          .flatMap(proven -> finding(site, proven));
+          .flatMap(proven -> site.growth(proven, recordingStart));
     }
     boolean unjudged = !survival.collectedLate() && !site.inState(State.LIVE).isEmpty();
     GarbageNote.on(site, rise.isPresent())
@@ -123,7 +139,7 @@ public final class GrowthJudge {
                             isMoreThanTurnover(site, found, survival.bornBefore() + alive.last()))
                     .stream())
         .findFirst()
-        .flatMap(proven -> finding(site, proven));
+        .flatMap(proven -> site.growth(proven, recordingStart));
   }
 
   /**
@@ -162,7 +178,7 @@ public final class GrowthJudge {
                 new GrowthRule(site.floors(), site.noise())
                         .anyRise()
                         .filter(rise -> rise.gain() >= poolsGain / 2)
-                        .flatMap(rise -> finding(site, rise))
+                        .flatMap(rise -> site.growth(rise, recordingStart))
                         .stream())
         .findFirst();
   }
@@ -170,12 +186,14 @@ public final class GrowthJudge {
   private static Optional<Rise> largeRise(SiteHistory site, Levels levels) {
     boolean manyBlocks = site.amount().blocks() > FEW_BLOCKS;
     boolean sized = site.key().sized();
+    boolean classes = site.key().source().equals(SourceNames.GENERATED_CLASS);
+    long leastBytes = classes ? LEAST_BYTES_OF_CLASSES : LEAST_BYTES;
     return levels.rise(
         site.noise(),
         rise -> {
           boolean manyRises = rise.separateRises() > FEW_RISES;
           if (manyBlocks && manyRises) {
-            return rise.gain() >= (sized ? LEAST_BYTES : LEAST_HANDLES);
+            return rise.gain() >= (sized ? leastBytes : LEAST_HANDLES);
           }
           return (manyBlocks || manyRises)
               && rise.gain() >= (sized ? LEAST_BYTES_IF_FEW : LEAST_HANDLES_IF_FEW);
@@ -189,37 +207,6 @@ public final class GrowthJudge {
         + (tracker == Run.Tracker.ASYNC_PROFILER
             ? "Memwake's agent can tell."
             : "Run jcmd PID GC.run a second before the dump.");
-  }
-
-  private Optional<Finding> finding(SiteHistory site, Rise rise) {
-    List<Blocks> held = site.live().stream().filter(each -> each.state() != State.GARBAGE).toList();
-    // What the search did not find, and yet outlived collections, was on some thread's stack.
-    List<Variant> variants =
-        (held.isEmpty() ? site.live().stream().filter(Blocks::judged) : held.stream())
-            .map(GrowthJudge::variant)
-            .toList();
-    if (variants.isEmpty()) {
-      return Optional.empty();
-    }
-    Duration began = Duration.ofNanos(rise.onset() - recordingStart);
-    var growth = new Growth(rise.perSecond(), began, rise.duration(), site.ages());
-    return Optional.of(
-        Finding.ofGrowth(
-            site.key().source(), site.key().site(), site.estimated(), variants, growth));
-  }
-
-  private static Variant variant(Blocks blocks) {
-    return new Variant(
-        Cause.GROWTH,
-        blocks.amount(),
-        blocks.amount().blocks(),
-        blocks.origin().test(),
-        blocks.origin().allocated(),
-        blocks.handled(),
-        Trace.NONE,
-        Trace.NONE,
-        blocks.state() == State.GARBAGE ? null : blocks.heldBy(),
-        Example.NONE);
   }
 
   /** Buffers from one event loop's stack have the sites of the handlers that last had them. */

@@ -3,11 +3,20 @@ package dev.memwake.analyzer.growth;
 import dev.memwake.analyzer.model.Ages;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.BlockOrigin;
+import dev.memwake.analyzer.model.Example;
+import dev.memwake.analyzer.model.Finding;
+import dev.memwake.analyzer.model.Growth;
 import dev.memwake.analyzer.model.Trace;
+import dev.memwake.analyzer.model.Variant;
+import dev.memwake.format.Cause;
 import dev.memwake.format.Frames;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.State;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param floors the lowest level of each step of time, until the program's work ended
  * @param noise how far chance, sampling and lost events may have moved the level
- * @param live its blocks at the end of that history
+ * @param live its blocks at the end of that history, or at the peak if they are freed in batches
  * @param survival null unless the GC frees its blocks
  */
 public record SiteHistory(
@@ -46,6 +55,20 @@ public record SiteHistory(
     /** The program's method that last handled them, or else the one that allocated them. */
     public String site() {
       return handled.known() ? Frames.method(handled.stack().frames().get(0)) : origin.site();
+    }
+
+    private Variant variant() {
+      return new Variant(
+          Cause.GROWTH,
+          amount,
+          amount.blocks(),
+          origin.test(),
+          origin.allocated(),
+          handled,
+          Trace.NONE,
+          Trace.NONE,
+          state == State.GARBAGE ? null : heldBy,
+          Example.NONE);
     }
   }
 
@@ -81,6 +104,31 @@ public record SiteHistory(
 
   public boolean wasSearched() {
     return live.stream().anyMatch(blocks -> blocks.judged() || blocks.heldBy() != null);
+  }
+
+  public boolean isFreedInBatches() {
+    return largest().origin().isFreedInBatches();
+  }
+
+  /** The live blocks that take the most. */
+  public Blocks largest() {
+    return Collections.min(live, Comparator.comparing(Blocks::amount, Amount.LARGEST_FIRST));
+  }
+
+  /** The finding for a rise that is proven. Empty if all that is left is garbage. */
+  public Optional<Finding> growth(Rise rise, long recordingStart) {
+    List<Blocks> held = live.stream().filter(each -> each.state() != State.GARBAGE).toList();
+    // What the search did not find, and yet outlived collections, was on some thread's stack.
+    List<Variant> variants =
+        (held.isEmpty() ? live.stream().filter(Blocks::judged) : held.stream())
+            .map(Blocks::variant)
+            .toList();
+    if (variants.isEmpty()) {
+      return Optional.empty();
+    }
+    Duration began = Duration.ofNanos(rise.onset() - recordingStart);
+    var growth = new Growth(rise.perSecond(), began, rise.duration(), ages);
+    return Optional.of(Finding.ofGrowth(key.source(), key.site(), estimated(), variants, growth));
   }
 
   boolean estimated() {

@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.model;
 
+import dev.memwake.format.SourceNames;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,4 +19,9 @@ public record BlockOrigin(
   /** For blocks whose Origin event was lost. */
   public static final BlockOrigin UNKNOWN =
       new BlockOrigin("(unknown)", "unknown", null, null, Trace.NONE, false);
+
+  /** Whether it is a {@linkplain JvmPart#isFreedInBatches part of the JVM} whose peaks count. */
+  public boolean isFreedInBatches() {
+    return source.equals(SourceNames.JVM) && JvmPart.of(allocated.stack()).isFreedInBatches();
+  }
 }

@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.read;
 
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.read.Fields.Row;
@@ -80,7 +81,9 @@ final class JvmEvents {
   }
 
   private static Event heap(Row row) {
-    return new Event.HeapSize(row.time("startTime"), row.number("heapSpace:committedSize"));
+    long used =
+        "After GC".equals(row.optionalText("when")) ? row.number("heapUsed") : Amount.UNKNOWN;
+    return new Event.HeapSize(row.time("startTime"), row.number("heapSpace:committedSize"), used);
   }
 
   private static @Nullable Event crash(Row row) {

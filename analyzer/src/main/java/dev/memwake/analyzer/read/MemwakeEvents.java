@@ -216,7 +216,17 @@ final class MemwakeEvents {
         size(row.number("nativeOverhead")),
         size(row.number("heapOverhead")),
         sizeIfAny(row, "quarantine"),
-        row.flag("tracksMalloc"));
+        Event.MallocTracking.of(
+            row.flag("tracksMalloc"), row.has("autoMalloc") && row.flag("autoMalloc")),
+        categories(row.optionalText("jvmCategories")));
+  }
+
+  private static Map<String, Long> categories(@Nullable String lines) {
+    return Objects.requireNonNullElse(lines, "")
+        .lines()
+        .filter(line -> line.matches("[\\w ]+=\\d{1,18}"))
+        .map(line -> line.split("=", 2))
+        .collect(Collectors.toMap(pair -> pair[0], pair -> Long.valueOf(pair[1]), Math::max));
   }
 
   private static void checkFormat(Row row) {

@@ -16,6 +16,7 @@ import dev.memwake.analyzer.model.Timeline;
 import dev.memwake.analyzer.resident.ProcessSamples;
 import dev.memwake.analyzer.resident.ResidentAccount;
 import dev.memwake.analyzer.resident.TrackedMemory;
+import dev.memwake.format.SourceNames;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,17 +66,25 @@ final class AnalysisBuilder {
         notes.add("The recording is shorter than 5 s, so growth was not judged.");
       }
       List<SiteHistory> sites = histories.computeIfAbsent(run, RunReplay::histories);
-      var judge = new GrowthJudge(sites, start, run.heldInPools(), run.tracker());
+      var judge =
+          new GrowthJudge(withProofOfTheirOwn(sites, run), start, run.heldInPools(), run.tracker());
       parts.addAll(judge.judge(recorded));
       notes.addAll(judge.notes());
     }
+    Map<ProcessSamples, TrackedMemory> processes = trackedByProcess(histories);
+    processes.forEach(
+        (process, tracked) ->
+            parts.addAll(ResidentAccount.provenFindings(process, tracked, parts, start)));
     var usage = new StackTotals(runs, parts);
     List<LiveSite> live = inventory.liveSites();
     Inventory.possiblyLeaked(live, GrowthJudge.sitesExplainedBy(parts)).ifPresent(gaps::add);
-    List<ResidentAccount> accounts = residentAccounts(histories, parts);
+    List<ResidentAccount> accounts =
+        processes.entrySet().stream()
+            .map(process -> new ResidentAccount(process.getKey(), process.getValue(), parts))
+            .toList();
     for (ResidentAccount account : accounts) {
       account.gap().ifPresent(gaps::add);
-      account.note().ifPresent(notes::add);
+      notes.addAll(account.notes());
     }
     List<ResidentAccount> measured = accounts.stream().filter(ResidentAccount::hasSamples).toList();
     Optional<ResidentAccount> shown = measured.stream().max(ResidentAccount.BY_CONCERN);
@@ -119,18 +128,24 @@ final class AnalysisBuilder {
     return new Peak(Amount.sum(sites, Peak.Site::amount), at, estimated, sites);
   }
 
-  private List<ResidentAccount> residentAccounts(
-      Map<RunReplay, List<SiteHistory>> histories, List<Finding> findings) {
-    Map<ProcessSamples, List<RunReplay>> byProcess =
-        runs.stream()
-            .collect(
-                Collectors.groupingBy(run -> run.process, LinkedHashMap::new, Collectors.toList()));
-    return byProcess.entrySet().stream()
-        .map(
-            process ->
-                new ResidentAccount(
-                    process.getKey(), tracked(process.getValue(), histories), findings))
-        .toList();
+  /** The JVM's blocks rise in any warm-up, and so do those of any site once tracking has begun. */
+  private static List<SiteHistory> withProofOfTheirOwn(List<SiteHistory> sites, RunReplay run) {
+    Set<String> needTheProcess =
+        run.process.startedMallocItself()
+            ? Set.of(SourceNames.JVM, SourceNames.MALLOC)
+            : Set.of(SourceNames.JVM);
+    return sites.stream().filter(site -> !needTheProcess.contains(site.key().source())).toList();
+  }
+
+  private Map<ProcessSamples, TrackedMemory> trackedByProcess(
+      Map<RunReplay, List<SiteHistory>> histories) {
+    return runs.stream()
+        .collect(
+            Collectors.groupingBy(
+                run -> run.process,
+                LinkedHashMap::new,
+                Collectors.collectingAndThen(
+                    Collectors.toList(), ofProcess -> tracked(ofProcess, histories))));
   }
 
   private static TrackedMemory tracked(

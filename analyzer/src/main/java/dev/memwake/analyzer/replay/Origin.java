@@ -105,16 +105,20 @@ final class Origin {
   }
 
   SiteHistory.Blocks liveBlocks() {
-    return new SiteHistory.Blocks(description, state, heldBy, handled, liveAmount(), judged);
+    return blocks(liveAmount());
+  }
+
+  SiteHistory.Blocks blocks(Amount amount) {
+    return new SiteHistory.Blocks(description, state, heldBy, handled, amount, judged);
   }
 
   String site() {
     return liveBlocks().site();
   }
 
-  /** A class loader survives collections as garbage too, so only a path proves it reachable. */
+  /** A class loader survives young collections as garbage too, and so do its classes. */
   boolean outlivesCollections() {
-    return description.source().equals(SourceNames.CLASS_LOADER);
+    return SourceNames.endsWithALoader(description.source());
   }
 
   boolean described() {

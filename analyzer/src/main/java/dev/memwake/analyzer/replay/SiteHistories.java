@@ -5,10 +5,13 @@ import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.growth.SiteHistory.Blocks;
 import dev.memwake.analyzer.growth.SiteHistory.Survival;
 import dev.memwake.analyzer.model.Ages;
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.BlockIds;
+import dev.memwake.format.SourceNames;
 import dev.memwake.format.State;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,9 +47,16 @@ final class SiteHistories {
   /** With the verdicts that the origins have, once every event has been replayed. */
   static List<SiteHistory> atTheEnd(RunReplay run) {
     var histories = new SiteHistories(run, run.end, run.judgedAt, run.exited());
-    run.origins.stream()
-        .filter(origin -> origin.liveAmount().blocks() > 0)
-        .forEach(origin -> histories.live.put(origin, List.of(origin.liveBlocks())));
+    for (Origin origin : run.origins) {
+      Amount amount = origin.liveAmount();
+      if (origin.description.isFreedInBatches()) {
+        amount =
+            Collections.min(List.of(amount, run.footprint.atPeak(origin)), Amount.LARGEST_FIRST);
+      }
+      if (amount.blocks() > 0) {
+        histories.live.put(origin, List.of(origin.blocks(amount)));
+      }
+    }
     return histories.all();
   }
 
@@ -143,7 +153,9 @@ final class SiteHistories {
             block.id(), unnamed.computeIfAbsent(block.origin(), Origin::liveBlocks));
     boolean found = verdict.heldBy() != null && verdict.heldBy().isProven();
     if (!found && block.origin().outlivesCollections()) {
-      return GcHistory.NEVER;
+      // A loader needs a path, since it may be a cache's, held softly. Classes take room even so.
+      boolean isClass = block.origin().description.source().equals(SourceNames.GENERATED_CLASS);
+      return isClass ? lastSeenLoaded(block, verdict) : GcHistory.NEVER;
     }
     if (verdict.state() != State.GARBAGE) {
       return found || verdict.state() == State.REACHABLE
@@ -156,6 +168,15 @@ final class SiteHistories {
     return exited
         ? run.collections.lastSurvivedBeforeDeath(block.birth(), now)
         : run.collections.lastSurvived(block.birth(), now);
+  }
+
+  private long lastSeenLoaded(BlockTable.Entry block, Blocks verdict) {
+    if (verdict.state() == State.REACHABLE || verdict.state() == State.PERMANENT) {
+      return now;
+    }
+    long unloading = run.collections.lastWhole(now);
+    boolean gone = verdict.state() == State.GARBAGE && (exited || !verdict.judged());
+    return !gone && unloading > block.birth() ? unloading : GcHistory.NEVER;
   }
 
   /** When a search or a late collection showed which blocks were reachable. */

@@ -7,12 +7,14 @@ import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Growth;
+import dev.memwake.analyzer.model.JvmPart;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Cause;
 import dev.memwake.format.Frames;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
+import dev.memwake.format.SourceNames;
 import dev.memwake.format.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,11 +24,13 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What every format says of an analysis and of its findings, as plain text. */
 final class Wording {
   private static final Pattern C_LIBRARY = Pattern.compile("\\.so(\\.|$)");
+  private static final String FREE_IN_C =
+      "C code allocated it. Call the library's function that frees it, or fix the path in C that"
+          + " skips the free.";
 
   private Wording() {}
 
@@ -67,7 +71,7 @@ final class Wording {
 
   private static String nothingTracked(Analysis analysis) {
     return analysis.runs().stream().anyMatch(run -> run.tracker() == Run.Tracker.AGENT)
-        ? "Record while the program does its work, and add malloc=on if C code allocates."
+        ? "Record while the program does its work."
         : "Record while the program does its work, with -javaagent:memwake.jar.";
   }
 
@@ -167,7 +171,7 @@ final class Wording {
           List.of(
               "These blocks were live when it failed. Bound or release the largest holder, or raise"
                   + " the limit if the program needs them all.");
-      case GROWTH -> List.of(growth(first.heldBy()));
+      case GROWTH -> List.of(growth(finding.source(), first));
     };
   }
 
@@ -209,8 +213,7 @@ final class Wording {
     }
     String release =
         isMadeByC(variant)
-            ? "C code allocated it. Call the library's function that frees it, or fix the path in"
-                + " C that skips the free."
+            ? FREE_IN_C
             : "Release it on every path, in a finally block or with try-with-resources.";
     return heldBy == null
         ? Stream.of(release)
@@ -223,11 +226,25 @@ final class Wording {
         .anyMatch(frame -> C_LIBRARY.matcher(Frames.file(frame)).find());
   }
 
-  private static String growth(@Nullable HeldBy heldBy) {
-    return (heldBy == null || heldBy.isLost()
-            ? "No holder is known. Find what keeps these blocks, and bound it or release them."
-            : "Bound the holder above, or release what leaves it.")
-        + " If it is a cache that is still filling, record for longer.";
+  private static String growth(String source, Variant variant) {
+    if (source.equals(SourceNames.JVM)) {
+      return JvmPart.of(variant.allocated().stack()).describe();
+    }
+    HeldBy heldBy = variant.heldBy();
+    String step;
+    if (source.equals(SourceNames.GENERATED_CLASS)) {
+      step =
+          "This line keeps generating classes, which stay in metaspace until their loader is"
+              + " collected. The bytes are those of their class files. Generate each class once,"
+              + " and reuse it.";
+    } else if (heldBy != null && !heldBy.isLost()) {
+      step = "Bound the holder above, or release what leaves it.";
+    } else if (isMadeByC(variant)) {
+      step = FREE_IN_C;
+    } else {
+      step = "No holder is known. Find what keeps these blocks, and bound it or release them.";
+    }
+    return step + " If it is a cache that is still filling, record for longer.";
   }
 
   private static List<String> outOfBounds(Kind kind, Variant variant) {

@@ -3,23 +3,64 @@ package dev.memwake.analyzer.resident;
 import dev.memwake.analyzer.growth.Rise;
 import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.JvmPart;
+import dev.memwake.analyzer.model.event.Event.MallocTracking;
+import dev.memwake.format.SourceNames;
 import dev.memwake.format.Units;
 
 /** What a report says of growth that no finding covers: what rose, and the next step. */
 final class GrowthGaps {
   private GrowthGaps() {}
 
-  static Gap ofUntracked(Rise rise, boolean knowsFreeSpace, boolean tracksMalloc) {
+  static Gap ofUntracked(Rise rise, boolean knowsFreeSpace, MallocTracking malloc) {
+    String next =
+        switch (malloc) {
+          case OFF ->
+              "malloc was not tracked. The agent's default, malloc=auto, shows which code keeps it.";
+          case WAITING ->
+              "Tracking of malloc had not begun, so record for longer, unless another gap says that"
+                  + " it cannot.";
+          case STARTED, ON ->
+              "No malloc does so far. It may be an mmap in native code, or an allocator that is"
+                  + " linked into a library: pmap -x PID shows which mappings grow.";
+        };
     return Gap.hiding(
         Gap.UNTRACKED_GROWTH,
         rose("Native memory", rise)
             + " No tracked block explains it. "
-            + (knowsFreeSpace ? "" : "malloc's free space is unknown, so it may be fragmentation. ")
-            + (tracksMalloc
-                ? "malloc=on sees no mmap, no allocator that is linked statically, and not the JVM's"
-                    + " own memory. For the last, run with -XX:NativeMemoryTracking=summary."
-                : "To see which C code keeps it, run again with the agent's option malloc=on, as in"
-                    + " -javaagent:memwake.jar=malloc=on,file=leaks.jfr."));
+            + next
+            + (knowsFreeSpace
+                ? ""
+                : " malloc's free space is unknown, so it may be fragmentation."));
+  }
+
+  static Gap ofHandles(Rise rise, SiteHistory handles) {
+    return gap(
+        inStepWith(rise, handles)
+            + " Bound their number, or close each one when its work is done.");
+  }
+
+  static String inStepWith(Rise rise, SiteHistory handles) {
+    return rose("Native memory", rise)
+        + " The handles from "
+        + handles.key().site()
+        + " rose in step with it, which makes about "
+        + Units.size(rise.gain() / handles.floors().gainSince(rise.judgedFrom()))
+        + " each.";
+  }
+
+  static String ofJvmCategory(String category, long gain) {
+    return "By Native Memory Tracking, the JVM's category \""
+        + category
+        + "\" rose most, by "
+        + Units.size((double) gain)
+        + ".";
+  }
+
+  static String ofTheHeap(Rise rise) {
+    return rose("What collections left of the Java heap", rise)
+        + " That is no native memory. If it goes on, take a heap dump with jcmd PID GC.heap_dump"
+        + " FILE.";
   }
 
   static Gap ofFreeSpace(Rise rise) {
@@ -34,8 +75,11 @@ final class GrowthGaps {
         rose("Native memory", rise)
             + " Most of that is in tracked blocks, above all from "
             + most.key().site()
-            + ", but no one site was proven to grow. Record for longer, and end with a dump or an"
-            + " orderly exit, which finds their holders.");
+            + ", but no one site was proven to grow. "
+            + (most.key().source().equals(SourceNames.JVM)
+                ? JvmPart.of(most.largest().origin().allocated().stack()).describe()
+                : "Record for longer, and end with a dump or an orderly exit, which finds their"
+                    + " holders."));
   }
 
   static Gap ofClassesAndThreads(Rise rise) {

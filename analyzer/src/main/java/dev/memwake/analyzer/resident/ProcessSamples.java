@@ -5,8 +5,10 @@ import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -25,7 +27,9 @@ public final class ProcessSamples {
   private final NavigableMap<Long, Event.ResidentParts> totals = new TreeMap<>();
 
   private final NavigableMap<Long, Long> mallocFree = new TreeMap<>();
-  private Event.HeapSize heap = new Event.HeapSize(0, Amount.UNKNOWN);
+  private final NavigableMap<Long, Map<String, Long>> jvmCategories = new TreeMap<>();
+  private final NavigableMap<Long, Long> heapAfterGc = new TreeMap<>();
+  private Event.HeapSize heap = new Event.HeapSize(0, Amount.UNKNOWN, Amount.UNKNOWN);
 
   public ProcessSamples(Event.Jvm jvm) {
     this.jvm = jvm;
@@ -42,14 +46,20 @@ public final class ProcessSamples {
         if (parts.mallocFree() != Amount.UNKNOWN) {
           mallocFree.put(chunk.clamp(parts.time()), parts.mallocFree());
         }
+        if (!parts.jvmCategories().isEmpty()) {
+          jvmCategories.put(chunk.clamp(parts.time()), parts.jvmCategories());
+        }
       } else if (event instanceof Event.ResidentSize size) {
         totals.put(
             chunk.clamp(size.time()), Event.ResidentParts.totalOnly(size.time(), size.bytes()));
-      } else if (event instanceof Event.HeapSize size && size.time() >= heap.time()) {
-        heap = size;
+      } else if (event instanceof Event.HeapSize size) {
+        heap = size.time() >= heap.time() ? size : heap;
+        if (size.usedAfterGc() != Amount.UNKNOWN) {
+          heapAfterGc.put(chunk.clamp(size.time()), size.usedAfterGc());
+        }
       }
     }
-    List.of(measured, totals, mallocFree).forEach(ProcessSamples::thin);
+    List.of(measured, totals, mallocFree, jvmCategories, heapAfterGc).forEach(ProcessSamples::thin);
   }
 
   /** The most released memory that Memwake may hold back. */
@@ -57,6 +67,29 @@ public final class ProcessSamples {
     long stated =
         measured.isEmpty() ? Amount.UNKNOWN : measured.lastEntry().getValue().quarantine();
     return stated == Amount.UNKNOWN ? USUAL_QUARANTINE : stated;
+  }
+
+  /** Whether malloc was tracked only because the process grew. */
+  public boolean startedMallocItself() {
+    return measured.values().stream()
+        .anyMatch(each -> each.malloc() == Event.MallocTracking.STARTED);
+  }
+
+  /** The category of Native Memory Tracking that gained most from a time on, with its gain. */
+  Optional<Map.Entry<String, Long>> mostRisenCategory(long from) {
+    Map.Entry<Long, Map<String, Long>> first = jvmCategories.ceilingEntry(from);
+    if (first == null) {
+      return Optional.empty();
+    }
+    Map<String, Long> gains = new TreeMap<>(jvmCategories.lastEntry().getValue());
+    gains.replaceAll((name, bytes) -> bytes - first.getValue().getOrDefault(name, 0L));
+    gains.remove("Java Heap");
+    return gains.entrySet().stream().max(Map.Entry.comparingByValue());
+  }
+
+  /** The bytes of the Java heap that were in use after each collection, by time. */
+  NavigableMap<Long, Long> heapAfterGc() {
+    return heapAfterGc;
   }
 
   /** By time. */

@@ -44,14 +44,20 @@ public final class ResidentAccount {
     gap = growth.uncovered();
   }
 
+  /** The growth that only the process's own rise proves, beyond what these findings cover. */
+  public static List<Finding> provenFindings(
+      ProcessSamples process, TrackedMemory tracked, List<Finding> findings, long recordingStart) {
+    return new ResidentGrowth(process, tracked, findings).provenFindings(recordingStart);
+  }
+
   /** The gap that keeps a process from being called clean while it grows for no known reason. */
   public Optional<Gap> gap() {
     return gap;
   }
 
-  /** What could not be checked. */
-  public Optional<String> note() {
-    return growth.unchecked();
+  /** What could not be checked, and what rose but is no gap. */
+  public List<String> notes() {
+    return growth.notes();
   }
 
   /** Without samples, there is nothing to {@link #describe} or to draw. */

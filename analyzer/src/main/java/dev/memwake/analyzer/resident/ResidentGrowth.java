@@ -7,17 +7,19 @@ import dev.memwake.analyzer.growth.Rise;
 import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
+import dev.memwake.analyzer.model.event.Event.MallocTracking;
 import dev.memwake.analyzer.model.event.Event.ResidentParts;
 import dev.memwake.format.SourceNames;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongToDoubleFunction;
-import java.util.function.LongUnaryOperator;
-import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds rising memory outside the Java heap that no finding covers. It judges one sum, in which
@@ -30,40 +32,82 @@ final class ResidentGrowth {
   /** A large program loads classes and starts threads at an even pace for this long. */
   private static final Duration LONGEST_START_UP = Duration.ofMinutes(5);
 
-  private static final int FEWEST_SAMPLES = 8;
-  private static final int STEPS = 200;
-
-  /** Blocks take more than their size, in an allocator's headers and size classes. */
-  private static final double ALLOCATOR_OVERHEAD = 1.25;
-
   private final ProcessSamples process;
   private final TrackedMemory tracked;
   private final List<Finding> findings;
   private final Set<String> explainedSites;
+  private final ProcessLevels levels;
 
-  /** Those up to the end of the program's own work. */
-  private final NavigableMap<Long, ResidentParts> samples;
+  /** Of tracked blocks, malloc's free space and the untracked rest together. */
+  private final Optional<Rise> nativeRise;
 
   ResidentGrowth(ProcessSamples process, TrackedMemory tracked, List<Finding> findings) {
     this.process = process;
     this.tracked = tracked;
     this.findings = findings;
     explainedSites = GrowthJudge.sitesExplainedBy(findings);
-    samples = process.samplesUntil(tracked.activeUntil());
+    levels = new ProcessLevels(process, tracked.activeUntil());
+    nativeRise = levels.hasParts() ? riseOfNativeMemory() : Optional.empty();
+  }
+
+  /** The sites of C code and of the JVM that the rise of native memory proves to be growing. */
+  List<Finding> provenFindings(long recordingStart) {
+    List<Finding> steady =
+        nativeRise.map(rise -> inStepWith(rise, recordingStart)).orElse(List.of());
+    return steady.isEmpty() && levels.hasParts() ? byTheirPeaks(recordingStart) : steady;
+  }
+
+  private List<Finding> inStepWith(Rise rise, long recordingStart) {
+    RisingSites rising = risingSites(rise);
+    Map<Boolean, List<SiteHistory>> byPool =
+        rising.ofMalloc().stream()
+            .filter(site -> !isExplained(site))
+            .collect(Collectors.partitioningBy(site -> site.key().pool()));
+    // What lies under handles is theirs to answer for, if they pile up.
+    boolean underHandles =
+        byPool.getOrDefault(false, List.of()).isEmpty() && rising.ofHandles().isEmpty();
+    return byPool.getOrDefault(underHandles, List.of()).stream()
+        .flatMap(site -> site.growth(rising.riseOf(site), recordingStart).stream())
+        .toList();
+  }
+
+  /**
+   * What the JVM frees in batches makes the process rise in uneven steps, which fail the rule. Such
+   * a site is to blame if its peak is much of a large gain that went on after warm-up.
+   */
+  private List<Finding> byTheirPeaks(long recordingStart) {
+    long start = levels.samples.firstKey();
+    long end = levels.samples.lastKey();
+    double gain = levels.programs().gainSince(start) - allowance(start);
+    long warm = start + (end - start) / 5;
+    if (gain < LEAST_BYTES
+        || levels.programs().gainSince(warm) - allowance(warm) < LEAST_BYTES / 2.0) {
+      return List.of();
+    }
+    var rise = new Rise(gain, gain * 1e9 / (double) (end - start), start, warm, end, 0);
+    return tracked.sites().stream()
+        .filter(site -> site.isFreedInBatches() && !isExplained(site))
+        .filter(site -> site.amount().knownBytes() >= Math.max(LEAST_BYTES, gain / 3))
+        .flatMap(site -> site.growth(rise, recordingStart).stream())
+        .toList();
   }
 
   Optional<Gap> uncovered() {
-    if (!hasEnoughSamples()) {
+    if (!levels.hasEnoughSamples()) {
       return ofTrackedBlocks();
     }
-    return samples.values().stream().allMatch(ResidentParts::isolatesNativeMemory)
-        ? ofNativeMemory().or(this::ofTheJvm)
-        : ofTheTotal();
+    return levels.hasParts() ? nativeRise.flatMap(this::explain).or(this::ofTheJvm) : ofTheTotal();
   }
 
-  Optional<String> unchecked() {
+  List<String> notes() {
+    return Stream.of(unchecked(), ofExplainedHandles(), ofJvmCategory(), ofTheHeap())
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private Optional<String> unchecked() {
     boolean tooShort = tracked.activeUntil() - tracked.start() < GrowthRule.SHORTEST_RECORDING;
-    return hasEnoughSamples() || tooShort
+    return levels.hasEnoughSamples() || tooShort
         ? Optional.empty()
         : Optional.of(
             "The recording has too few samples of resident size, so memory that is not tracked was"
@@ -71,29 +115,72 @@ final class ResidentGrowth {
   }
 
   boolean ofFreeSpace() {
-    return hasEnoughSamples() && largeRise(freeSpace(), this::jvmsOwnGain).isPresent();
+    return levels.hasEnoughSamples()
+        && largeRise(levels.freeSpace(), this::jvmsOwnGain).isPresent();
   }
 
-  private boolean hasEnoughSamples() {
-    return samples.size() >= FEWEST_SAMPLES;
-  }
-
-  /** Tracked blocks, malloc's free space and the untracked rest together. */
-  private Optional<Gap> ofNativeMemory() {
-    Levels withOurs = levels(ResidentParts::nativeMemory);
-    Levels programs = levels(sample -> sample.nativeMemory() - sample.nativeOverhead());
-    return largeRise(programs, from -> jvmsOwnGain(from) + firstTouches(from) + covered(from))
+  private Optional<Rise> riseOfNativeMemory() {
+    Levels withOurs = levels.of(ResidentParts::nativeMemory);
+    return largeRise(levels.programs(), this::allowance)
         // The level also rises when only the estimate of Memwake's own memory falls.
-        .filter(rise -> withOurs.gainSince(rise.judgedFrom()) >= LEAST_BYTES)
-        .map(rise -> explain(rise, programs.gainSince(rise.judgedFrom())));
+        .filter(rise -> withOurs.gainSince(rise.judgedFrom()) >= LEAST_BYTES);
+  }
+
+  private double allowance(long from) {
+    return jvmsOwnGain(from) + firstTouches(from) + covered(from);
+  }
+
+  private RisingSites risingSites(Rise rise) {
+    long from = Math.min(rise.end(), Math.max(rise.judgedFrom(), levels.mallocSince));
+    double gain = levels.programs().gainSince(from);
+    // New blocks may also fill free space, or lie in pages that were never written.
+    double reused =
+        levels.overTheSamples(time -> -process.estimatedMallocFree(time)).gainSince(from);
+    double unwritten = levels.of(ResidentParts::untouched).gainSince(from);
+    return new RisingSites(tracked.sites(), rise, from, gain, gain + reused + unwritten);
+  }
+
+  private Optional<String> ofExplainedHandles() {
+    return nativeRise.flatMap(
+        rise ->
+            risingSites(rise)
+                .ofHandles()
+                .filter(this::isExplained)
+                .map(site -> GrowthGaps.inStepWith(rise, site)));
+  }
+
+  private Optional<String> ofJvmCategory() {
+    return process
+        .mostRisenCategory(tracked.start() + (tracked.activeUntil() - tracked.start()) / 5)
+        .filter(category -> category.getValue() >= LEAST_BYTES)
+        .map(category -> GrowthGaps.ofJvmCategory(category.getKey(), category.getValue()));
+  }
+
+  /** A note and no gap, since a young collection leaves old garbage. */
+  private Optional<String> ofTheHeap() {
+    NavigableMap<Long, Long> used = process.heapAfterGc().headMap(tracked.activeUntil(), true);
+    if (used.size() < ProcessLevels.FEWEST_SAMPLES) {
+      return Optional.empty();
+    }
+    Levels kept =
+        levels.between(
+            used.firstKey(),
+            used.lastKey(),
+            time -> ProcessSamples.interpolate(used, time, bytes -> bytes));
+    return largeRise(
+            kept,
+            from -> levels.hasParts() ? levels.of(ResidentParts::heapOverhead).gainSince(from) : 0)
+        .map(GrowthGaps::ofTheHeap);
   }
 
   private Optional<Gap> ofTheJvm() {
-    Set<String> sources = Set.of(SourceNames.CLASS_LOADER, SourceNames.THREAD);
+    Set<String> sources =
+        Set.of(SourceNames.CLASS_LOADER, SourceNames.GENERATED_CLASS, SourceNames.THREAD);
     if (findings.stream().map(Finding::source).anyMatch(sources::contains)) {
       return Optional.empty();
     }
-    return largeRise(levels(sample -> sample.metaspaceAndCode() + sample.threadStacks()), from -> 0)
+    return largeRise(
+            levels.of(sample -> sample.metaspaceAndCode() + sample.threadStacks()), from -> 0)
         .filter(rise -> rise.duration().compareTo(LONGEST_START_UP) > 0)
         .map(GrowthGaps::ofClassesAndThreads);
   }
@@ -101,44 +188,57 @@ final class ResidentGrowth {
   /** All that Memwake holds back is in the total, but it is never more than was released. */
   private Optional<Gap> ofTheTotal() {
     double quarantined = (double) Math.min(process.quarantine(), tracked.releasedBytes());
-    return largeRise(levels(ResidentParts::resident), from -> quarantined + covered(from))
+    return largeRise(levels.of(ResidentParts::resident), from -> quarantined + covered(from))
         .map(GrowthGaps::ofTheTotal);
   }
 
   private Optional<Gap> ofTrackedBlocks() {
     Levels bytes =
-        levels(
+        levels.between(
             tracked.start(),
             tracked.activeUntil(),
-            time -> tracked.bytesAt(time, TrackedMemory::takesMemoryOfItsOwn));
+            time -> tracked.bytesAt(time, SourceNames::takesNativeMemory));
     return largeRise(bytes, this::covered).flatMap(this::blameTrackedBlocks);
   }
 
-  private static Optional<Rise> largeRise(Levels levels, LongToDoubleFunction allowanceSince) {
-    return levels.rise(
+  private static Optional<Rise> largeRise(Levels level, LongToDoubleFunction allowanceSince) {
+    return level.rise(
         0, rise -> rise.gain() - allowanceSince.applyAsDouble(rise.judgedFrom()) >= LEAST_BYTES);
   }
 
-  /** Names the part that gained most. */
-  private Gap explain(Rise rise, double gain) {
+  /** Names the part that gained most. Empty if that lies under handles that are explained. */
+  private Optional<Gap> explain(Rise rise) {
     long from = rise.judgedFrom();
-    double free = freeSpace().gainSince(from);
+    double free = levels.freeSpace().gainSince(from);
     double blocks =
-        overTheSamples(time -> tracked.residentBytesAt(time, sampleAt(time))).gainSince(from);
-    double untracked = gain - free - blocks;
+        levels
+            .overTheSamples(time -> tracked.residentBytesAt(time, levels.sampleAt(time)))
+            .gainSince(from);
+    double untracked = levels.programs().gainSince(from) - free - blocks;
     double uncoveredBlocks = blocks - covered(from);
     if (free > Math.max(untracked, uncoveredBlocks)) {
-      return GrowthGaps.ofFreeSpace(rise);
+      return Optional.of(GrowthGaps.ofFreeSpace(rise));
     }
-    boolean tracksMalloc = samples.lastEntry().getValue().tracksMalloc();
-    return (uncoveredBlocks > untracked ? blameTrackedBlocks(rise) : Optional.<Gap>empty())
-        .orElseGet(() -> GrowthGaps.ofUntracked(rise, process.knowsMallocFree(), tracksMalloc));
+    Optional<SiteHistory> handles = risingSites(rise).ofHandles();
+    double profiled = tracked.gainSince(from, site -> SourceNames.isProfiled(site.key().source()));
+    if (handles.isPresent() && untracked + profiled > uncoveredBlocks - profiled) {
+      return handles
+          .filter(site -> !isExplained(site))
+          .map(site -> GrowthGaps.ofHandles(rise, site));
+    }
+    MallocTracking malloc = levels.samples.lastEntry().getValue().malloc();
+    // Tracking that began late has seen only its share of the rise.
+    double unseen = profiled * (wholeOverWatched(from) - 1);
+    return (uncoveredBlocks + unseen > untracked - unseen
+            ? blameTrackedBlocks(rise)
+            : Optional.<Gap>empty())
+        .or(() -> Optional.of(GrowthGaps.ofUntracked(rise, process.knowsMallocFree(), malloc)));
   }
 
   private Optional<Gap> blameTrackedBlocks(Rise rise) {
     return tracked.sites().stream()
         .filter(site -> site.key().sized() && !isExplained(site))
-        .filter(site -> TrackedMemory.takesMemoryOfItsOwn(site.key().source()))
+        .filter(site -> SourceNames.takesNativeMemory(site.key().source()))
         .max(Comparator.comparingDouble(site -> site.floors().gainSince(rise.judgedFrom())))
         .map(site -> GrowthGaps.ofTrackedBlocks(rise, site));
   }
@@ -150,11 +250,28 @@ final class ResidentGrowth {
 
   /** What the explained sites gained, and what Memwake's quarantine may have added to pools. */
   private double covered(long from) {
-    double found =
-        tracked.gainSince(
-            from, site -> isExplained(site) && !site.key().source().equals(SourceNames.MAPPING));
+    double found = 0;
+    for (SiteHistory site : tracked.sites()) {
+      String source = site.key().source();
+      if (site.key().sized() && isExplained(site) && !source.equals(SourceNames.MAPPING)) {
+        double gain =
+            site.isFreedInBatches()
+                ? (double) site.amount().knownBytes()
+                : site.floors().gainSince(from);
+        double taken = gain * TrackedMemory.bytesTakenPerByte(site);
+        found += SourceNames.isProfiled(source) ? taken * wholeOverWatched(from) : taken;
+      }
+    }
     double pools = tracked.gainSince(from, site -> site.key().pool());
-    return ALLOCATOR_OVERHEAD * found + Math.min(pools, (double) tracked.heldInPools());
+    return found + Math.min(pools, (double) tracked.heldInPools());
+  }
+
+  /** The time from this one on, over the part of it in which malloc was tracked. */
+  private double wholeOverWatched(long from) {
+    long end = tracked.activeUntil();
+    return levels.mallocSince > from && levels.mallocSince < end
+        ? (end - from) / (double) (end - levels.mallocSince)
+        : 1;
   }
 
   /**
@@ -162,9 +279,9 @@ final class ResidentGrowth {
    * follow the heap, symbols and compilers' arenas the classes and code, and buffers the threads.
    */
   private double jvmsOwnGain(long from) {
-    return levels(ResidentParts::heap).gainSince(from) / 8
-        + 2 * levels(ResidentParts::metaspaceAndCode).gainSince(from)
-        + levels(ResidentParts::threadStacks).gainSince(from);
+    return levels.of(ResidentParts::heap).gainSince(from) / 8
+        + 2 * levels.of(ResidentParts::metaspaceAndCode).gainSince(from)
+        + levels.of(ResidentParts::threadStacks).gainSince(from);
   }
 
   /**
@@ -172,42 +289,12 @@ final class ResidentGrowth {
    * only how much was untouched in the whole process.
    */
   private double firstTouches(long from) {
-    boolean byBlock = samples.values().stream().allMatch(sample -> sample.trackedUntouched() >= 0);
+    boolean byBlock =
+        levels.samples.values().stream().allMatch(sample -> sample.trackedUntouched() >= 0);
     double touched =
-        levels(sample -> -(byBlock ? sample.trackedUntouched() : sample.untouched()))
+        levels
+            .of(sample -> -(byBlock ? sample.trackedUntouched() : sample.untouched()))
             .gainSince(from);
-    return Math.min(touched, (double) tracked.bytesAt(from, TrackedMemory::takesMemoryOfItsOwn));
-  }
-
-  private Levels freeSpace() {
-    return overTheSamples(process::estimatedMallocFree);
-  }
-
-  private ResidentParts sampleAt(long time) {
-    return samples.floorEntry(time).getValue();
-  }
-
-  private Levels levels(ToLongFunction<ResidentParts> figure) {
-    return overTheSamples(time -> ProcessSamples.interpolate(samples, time, figure));
-  }
-
-  private Levels overTheSamples(LongUnaryOperator figureAt) {
-    return levels(samples.firstKey(), samples.lastKey(), figureAt);
-  }
-
-  /** Each step has its lowest sample, so that brief peaks do not count. */
-  private Levels levels(long start, long end, LongUnaryOperator figureAt) {
-    double[] values = new double[STEPS + 1];
-    long before = start;
-    for (int step = 0; step <= STEPS; step++) {
-      long time = start + Math.round((end - start) * (step / (double) STEPS));
-      long lowest = figureAt.applyAsLong(time);
-      for (long sampled : samples.subMap(before, false, time, false).keySet()) {
-        lowest = Math.min(lowest, figureAt.applyAsLong(sampled));
-      }
-      values[step] = (double) lowest;
-      before = time;
-    }
-    return new Levels(start, end, values);
+    return Math.min(touched, (double) tracked.bytesAt(from, SourceNames::takesNativeMemory));
   }
 }

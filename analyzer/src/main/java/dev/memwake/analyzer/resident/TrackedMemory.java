@@ -1,11 +1,11 @@
 package dev.memwake.analyzer.resident;
 
 import dev.memwake.analyzer.growth.SiteHistory;
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.SourceNames;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.Predicate;
 
@@ -25,12 +25,18 @@ public record TrackedMemory(
     long releasedBytes,
     long heldInPools) {
 
-  /** Their blocks lie in files, or inside the blocks of another source. */
-  private static final Set<String> COUNTED_ELSEWHERE =
-      Set.of(SourceNames.MAPPING, SourceNames.NETTY, "arrow");
+  private static final double SIZE_CLASSES = 1.25;
+  private static final int MALLOC_HEADER_AND_PADDING = 24;
 
-  static boolean takesMemoryOfItsOwn(String source) {
-    return !COUNTED_ELSEWHERE.contains(source);
+  /**
+   * Blocks take more than their size. The headers of the other sources' blocks count as Memwake's
+   * overhead, along with their guards.
+   */
+  static double bytesTakenPerByte(SiteHistory site) {
+    Amount amount = site.amount();
+    boolean hasHeaders = SourceNames.isProfiled(site.key().source()) && amount.knownBytes() > 0;
+    double blocksPerByte = hasHeaders ? amount.blocks() / (double) amount.bytes() : 0;
+    return SIZE_CLASSES + MALLOC_HEADER_AND_PADDING * blocksPerByte;
   }
 
   long bytesAt(long time, Predicate<String> sources) {
@@ -45,7 +51,7 @@ public record TrackedMemory(
   /** Without the pages of large blocks that the sample found not to be in RAM. */
   long residentBytesAt(long time, Event.ResidentParts sample) {
     long untouched = Math.max(0, sample.trackedUntouched());
-    return Math.max(0, bytesAt(time, TrackedMemory::takesMemoryOfItsOwn) - untouched);
+    return Math.max(0, bytesAt(time, SourceNames::takesNativeMemory) - untouched);
   }
 
   /** The bytes that these sites gained from a time on. */

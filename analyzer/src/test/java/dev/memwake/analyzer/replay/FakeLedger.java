@@ -46,6 +46,8 @@ final class FakeLedger {
   /** The source of the origins that are made from now on. */
   String source = "unsafe";
 
+  String newestFrame = "sun.misc.Unsafe.allocateMemory(Unsafe.java:1)";
+
   /** What the next censuses give every row. */
   String reason;
 
@@ -69,7 +71,7 @@ final class FakeLedger {
   }
 
   int origin(String site, State state, boolean collected, boolean sampled) {
-    String stack = "sun.misc.Unsafe.allocateMemory(Unsafe.java:1)\n" + site + "(A.java:1)";
+    String stack = newestFrame + "\n" + site + "(A.java:1)";
     origins.add(
         new Event.OriginInfo(
             RUN,

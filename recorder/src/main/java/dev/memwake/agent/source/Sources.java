@@ -10,6 +10,7 @@ import dev.memwake.agent.source.jdk.BufferAccessSource;
 import dev.memwake.agent.source.jdk.ClassLoaderSource;
 import dev.memwake.agent.source.jdk.DirectBufferSource;
 import dev.memwake.agent.source.jdk.DowncallSource;
+import dev.memwake.agent.source.jdk.GeneratedClassSource;
 import dev.memwake.agent.source.jdk.GuardPageSource;
 import dev.memwake.agent.source.jdk.MappingSource;
 import dev.memwake.agent.source.jdk.RawSegmentSource;
@@ -45,6 +46,7 @@ public final class Sources {
         new ThreadEndSource(endingThreads),
         new ThreadSource(),
         new ClassLoaderSource(),
+        new GeneratedClassSource(),
         new NettySource(blocks, endingThreads, earlierBlocks),
         new ArrowSource(blocks),
         new JnaSource(blocks),

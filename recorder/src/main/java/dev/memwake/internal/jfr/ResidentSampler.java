@@ -13,13 +13,13 @@ import dev.memwake.internal.process.Jvm;
 import dev.memwake.internal.process.MallocFree;
 import dev.memwake.internal.process.Mapping.Use;
 import dev.memwake.internal.process.Mappings;
+import dev.memwake.internal.process.NativeMemoryTracking;
 import dev.memwake.internal.process.PageMap;
 import dev.memwake.internal.process.ResidentSizes;
 import java.io.File;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@link ResidentEvent}s, on JFR's periodic thread and when a recording ends. */
@@ -41,25 +41,42 @@ public final class ResidentSampler {
   private final Ledger ledger;
   private final Quarantine quarantine;
   private final int guard;
-  private final BooleanSupplier tracksMalloc;
+  private final MallocWatch malloc;
   private final Jvm jvm;
   private final MallocFree mallocFree;
+  private final NativeMemoryTracking jvmCategories;
 
   /** Never waited for, since a recording ends under JFR's own lock. */
   private final ReentrantLock sampling = new ReentrantLock();
 
   private Mappings.@Nullable Range heap;
   private long jfrBuffers;
+  private long mostTracked;
   private long nextDue = System.nanoTime() + FIRST_PAUSE_NANOS;
 
+  /** The source {@code malloc}, which may start and stop by what the samples show. */
+  public interface MallocWatch {
+    boolean isAutomatic();
+
+    boolean isTracking();
+
+    /**
+     * Takes the level of the native memory that nothing else explains. Only its changes count.
+     *
+     * @param free what malloc keeps for reuse, or a negative number if it was not measured
+     */
+    void noteUnexplained(long bytes, long free);
+  }
+
   public ResidentSampler(
-      Ledger ledger, Quarantine quarantine, int guard, BooleanSupplier tracksMalloc, Jvm jvm) {
+      Ledger ledger, Quarantine quarantine, int guard, MallocWatch malloc, Jvm jvm) {
     this.ledger = ledger;
     this.quarantine = quarantine;
     this.guard = guard;
-    this.tracksMalloc = tracksMalloc;
+    this.malloc = malloc;
     this.jvm = jvm;
     this.mallocFree = new MallocFree(jvm);
+    this.jvmCategories = new NativeMemoryTracking(jvm);
   }
 
   /** Takes a sample if one is due. The last of a recording shows what was freed just before it. */
@@ -74,6 +91,9 @@ public final class ResidentSampler {
         event.run = run;
         measure(event, last);
         event.commit();
+        if (!last && event.heap != UNKNOWN && event.metaspaceAndCode != UNKNOWN) {
+          malloc.noteUnexplained(unexplained(event), event.mallocFree);
+        }
       }
     } catch (IOException | RuntimeException | LinkageError | VirtualMachineError failure) {
       // JFR would print it among the program's output. The report shows what samples there are.
@@ -101,7 +121,9 @@ public final class ResidentSampler {
         blocks * (2L * guard + MALLOC_HEADER_AND_PADDING) + quarantine.bytes() + jfrBuffers;
     event.heapOverhead = blocks * LEDGER_BYTES_PER_BLOCK;
     event.mallocFree = mallocFree.measure(sizes.of(Use.OTHER), last).orElse(UNKNOWN);
-    event.tracksMalloc = tracksMalloc.getAsBoolean();
+    event.tracksMalloc = malloc.isTracking();
+    event.autoMalloc = malloc.isAutomatic();
+    event.jvmCategories = jvmCategories.measure();
     event.quarantine = quarantine.budget();
     long units = sizes.mappings() + (sizes.total() >> 20);
     try (PageMap pages = new PageMap(UnsafeMemory.pageSize())) {
@@ -111,6 +133,31 @@ public final class ResidentSampler {
       event.trackedUntouched = UNKNOWN;
     }
     nextDue = System.nanoTime() + PAUSE_NANOS_PER_UNIT * units;
+  }
+
+  /**
+   * Native memory without the other sources' blocks, and without what the JVM takes for itself as
+   * its heap, classes and threads grow. The allowances are those of the analyzer's account.
+   */
+  private long unexplained(ResidentEvent event) {
+    double tracked = -Math.max(0, event.trackedUntouched);
+    for (Origin origin : ledger.origins().all()) {
+      if (isOfAnotherSource(origin)) {
+        tracked += origin.liveBlocks() * origin.meanSize();
+      }
+    }
+    long jvmParts = event.heap + event.metaspaceAndCode + event.threadStacks;
+    long followsThem = event.heap / 8 + 2 * event.metaspaceAndCode + event.threadStacks;
+    // The most so far, since memory that is released may stay resident.
+    mostTracked = Math.max(mostTracked, Math.max(0, Math.round(tracked)) + event.nativeOverhead);
+    return event.resident - event.mappedFiles - jvmParts - followsThem - mostTracked;
+  }
+
+  private static boolean isOfAnotherSource(Origin origin) {
+    String source = origin.blockType().source();
+    return origin.isSized()
+        && SourceNames.takesNativeMemory(source)
+        && !SourceNames.isProfiled(source);
   }
 
   /** A small block shares its pages with its guards and its neighbours, so it is resident. */

@@ -6,6 +6,8 @@ public enum Ownership {
   /** The program, which may do so in C, unseen. */
   PROGRAM_OR_C,
   GC,
+  /** C code or the JVM, of whose blocks too few are known to tell what is lost. */
+  NATIVE_CODE,
   /** It is a thread, which the JVM releases when it ends. */
   JVM,
   /** It is capacity that a pool or the JDK holds for itself. */

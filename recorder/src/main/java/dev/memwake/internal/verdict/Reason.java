@@ -40,6 +40,7 @@ public enum Reason {
   BEING_RELEASED(LIVE, "It was released during the verdict, or others in its holder were."),
   IN_NATIVE_MEMORY(LIVE, "Its address is in native memory."),
   C_MAY_HOLD(LIVE, "No field holds it, but C may, and the program is still running."),
+  JUDGED_BY_RISE(LIVE, "It is a sample of native code's blocks, so only their rise is judged."),
   LIBRARYS_OWN(LIVE, "A library made it for itself, and holds it."),
   RELEASE_REFUSED(LIVE, "The program tried to release it, and that is a finding already."),
   CUT_OFF(LIVE, "It was in use when its event loop was stopped."),
@@ -77,6 +78,7 @@ public enum Reason {
     if (fate == null) {
       return switch (origin.ownership()) {
         case PROGRAM, PROGRAM_OR_C, GC -> NOT_JUDGED;
+        case NATIVE_CODE -> JUDGED_BY_RISE;
         case JVM -> THREAD_RUNNING;
         case LIBRARY -> LIBRARY_CAPACITY;
         case NOBODY -> UNRELEASABLE;

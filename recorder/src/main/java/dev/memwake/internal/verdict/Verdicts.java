@@ -284,6 +284,6 @@ public final class Verdicts {
   }
 
   private static boolean isOfLoaders(Origin origin) {
-    return origin.blockType().source().equals(SourceNames.CLASS_LOADER);
+    return SourceNames.endsWithALoader(origin.blockType().source());
   }
 }

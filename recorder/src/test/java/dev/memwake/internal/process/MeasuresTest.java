@@ -16,6 +16,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Reads what Linux and the JVM write. */
 class MeasuresTest {
   @Test
+  void theCategoriesOfNativeMemoryTrackingAreThoseOfItsSummary() {
+    String summary =
+        """
+        Total: reserved=900KB, committed=90KB
+        -                 Java Heap (reserved=800KB, committed=64KB)
+                                    (mmap: reserved=800KB, committed=64KB)
+        -        Shared class space (reserved=16KB, committed=2KB, readonly=0KB)
+        """;
+
+    assertThat(NativeMemoryTracking.categoriesIn(summary))
+        .isEqualTo("Java Heap=65536\nShared class space=2048");
+    assertThat(NativeMemoryTracking.categoriesIn("Native memory tracking is not enabled"))
+        .isEmpty();
+  }
+
+  @Test
   void eachMappingCountsUnderItsUse() throws IOException {
     String smaps =
         mapping("c0000000-c1000000 rw-p", "", 1000)

@@ -9,6 +9,7 @@ import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.format.State;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -119,7 +120,32 @@ public sealed interface Event {
   /** A sample of the process's resident size. */
   record ResidentSize(long time, long bytes) implements Event {}
 
-  /** {@code memwake.Resident}. Any part may be {@link Amount#UNKNOWN}. */
+  /** The state of the source {@code malloc} at one moment. */
+  enum MallocTracking {
+    OFF,
+    /** It would start if the process grew. */
+    WAITING,
+    /** It has started because the process grew. */
+    STARTED,
+    ON;
+
+    public static MallocTracking of(boolean tracking, boolean automatic) {
+      if (automatic) {
+        return tracking ? STARTED : WAITING;
+      }
+      return tracking ? ON : OFF;
+    }
+
+    public boolean isTracking() {
+      return this == STARTED || this == ON;
+    }
+  }
+
+  /**
+   * {@code memwake.Resident}. Any part may be {@link Amount#UNKNOWN}.
+   *
+   * @param jvmCategories the bytes by Native Memory Tracking, if this sample has them
+   */
   record ResidentParts(
       long time,
       long resident,
@@ -133,14 +159,28 @@ public sealed interface Event {
       long nativeOverhead,
       long heapOverhead,
       long quarantine,
-      boolean tracksMalloc)
+      MallocTracking malloc,
+      Map<String, Long> jvmCategories)
       implements Event {
 
     /** A sample of the JDK's own, which has no parts. */
     public static ResidentParts totalOnly(long time, long resident) {
       long none = Amount.UNKNOWN;
       return new ResidentParts(
-          time, resident, none, none, none, none, 0, none, none, none, none, none, false);
+          time,
+          resident,
+          none,
+          none,
+          none,
+          none,
+          0,
+          none,
+          none,
+          none,
+          none,
+          none,
+          MallocTracking.OFF,
+          Map.of());
     }
 
     /** Whether it has the parts that {@link #nativeMemory} needs. */
@@ -155,8 +195,12 @@ public sealed interface Event {
     }
   }
 
-  /** A sample of the Java heap's committed size. */
-  record HeapSize(long time, long bytes) implements Event {}
+  /**
+   * A sample of the Java heap's committed size.
+   *
+   * @param usedAfterGc {@link Amount#UNKNOWN} before a collection
+   */
+  record HeapSize(long time, long bytes, long usedAfterGc) implements Event {}
 
   /** JFR says that it dropped events. */
   record DataLoss() implements Event {}

@@ -5,6 +5,9 @@ package dev.memwake.agent.source.malloc;
  * blocks. Unlike a whole stack it is cheap to tell, so every tracked malloc has one.
  */
 final class CallSite {
+  /** Whether the JVM takes the memory for itself. */
+  final boolean inJvm;
+
   /** Of its live blocks, as their weights make them. */
   double liveBytes;
 
@@ -12,6 +15,10 @@ final class CallSite {
 
   private volatile long longestLife = -1;
   private volatile boolean quietSinceBusyPause;
+
+  CallSite(boolean inJvm) {
+    this.inJvm = inJvm;
+  }
 
   void noteMalloc() {
     if (quietSinceBusyPause) {

@@ -56,7 +56,6 @@ final class HandleClaims {
   private final Map<List<String>, Handles> byLibraryAndLine = new HashMap<>();
   private final Map<MallocStack, Claim> claims = new HashMap<>();
 
-  /** Also gives the handles the sizes that it finds. */
   HandleClaims(Ledger ledger, Map<MallocStack, List<Allocation>> live) {
     for (Origin origin : ledger.origins().all()) {
       if (isOfHandles(origin) && origin.hasLiveEntries()) {
@@ -64,6 +63,10 @@ final class HandleClaims {
       }
     }
     live.forEach((stack, blocks) -> claims.put(stack, claim(stack, blocks)));
+  }
+
+  /** Gives the handles the sizes that it found. They hold only if it saw all their mallocs. */
+  void measureHandles() {
     Map<Origin, Double> bytesEach = new HashMap<>();
     for (Handles handles : byLibraryAndLine.values()) {
       if (handles.claimedBytes > 0) {
@@ -123,6 +126,6 @@ final class HandleClaims {
     return !origin.blockType().isRawMemory()
         && !origin.isSilent()
         && !source.equals(SourceNames.THREAD)
-        && !source.equals(SourceNames.CLASS_LOADER);
+        && !SourceNames.endsWithALoader(source);
   }
 }

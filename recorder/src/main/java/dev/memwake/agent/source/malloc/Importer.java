@@ -66,6 +66,7 @@ final class Importer {
   private long watchingSince;
   private long unwatchedNanos;
   private boolean exiting;
+  private boolean automatic;
 
   // Of the current file.
   private boolean running;
@@ -85,15 +86,23 @@ final class Importer {
     previous.toFile().deleteOnExit();
   }
 
-  /** Begins to track one malloc in so many bytes, or all for zero, unless it has begun. */
-  void start(long askedInterval) throws IOException {
+  /**
+   * Begins to track one malloc in so many bytes, or all for zero, unless it has begun.
+   *
+   * @param unasked whether it is only because the process grows. Then it samples, and neither its
+   *     blocks nor its gaps can decide a verdict by themselves.
+   */
+  void start(long askedInterval, boolean unasked) throws IOException {
     if (!hasFolder) {
       // This fails if someone else has taken the name.
       Files.createDirectory(
           folder,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       hasFolder = true;
-      sampling = new SamplingInterval(askedInterval);
+      automatic = unasked;
+      sampling =
+          new SamplingInterval(
+              unasked ? Math.max(askedInterval, SamplingInterval.SPARSE) : askedInterval);
       watchingSince = System.nanoTime();
       unwatchedNanos = 0;
       exiting = false;
@@ -158,7 +167,7 @@ final class Importer {
       unwatchedNanos += System.nanoTime() - stoppedAt;
     }
     pause();
-    var session = new LiveBlocks.Session(interval, stoppedAt, full || waited);
+    var session = new LiveBlocks.Session(interval, stoppedAt, full || waited, automatic);
     sampling.noteFile(full, stoppedAt);
     swapFiles();
     resume();
@@ -175,7 +184,7 @@ final class Importer {
       recorder.ledger().openGap(COARSER);
     }
     if (10 * unwatchedNanos > now - watchingSince) {
-      recorder.ledger().openGap(BEHIND);
+      openGap(BEHIND);
     } else {
       recorder.ledger().closeGap(BEHIND);
     }
@@ -187,10 +196,14 @@ final class Importer {
       blocks.replay(file, session, allocatorIn(memory));
     } catch (IOException | UncheckedIOException failure) {
       blocks.noteLostFile();
-      recorder.ledger().openGap(unread(failure));
+      openGap(unread(failure));
     }
     // A forked process may still write to it, so the next file must be a new one.
     Files.deleteIfExists(path);
+  }
+
+  private void openGap(Gap gap) {
+    recorder.ledger().openGap(automatic ? new Gap(gap.code(), gap.message(), false) : gap);
   }
 
   private static ChunkState.Reader allocatorIn(NativeReader memory) {

@@ -34,6 +34,9 @@ final class LiveBlocks {
 
   private static final BlockType PROGRAMS = BlockType.memory(SourceNames.MALLOC, Ownership.PROGRAM);
   private static final BlockType HANDLES = BlockType.memory(SourceNames.MALLOC, Ownership.LIBRARY);
+  private static final BlockType SAMPLE =
+      BlockType.memory(SourceNames.MALLOC, Ownership.NATIVE_CODE);
+  private static final BlockType JVMS = BlockType.memory(SourceNames.JVM, Ownership.NATIVE_CODE);
 
   /**
    * How a file was recorded.
@@ -41,8 +44,9 @@ final class LiveBlocks {
    * @param interval that of sampling in bytes, or zero
    * @param end when the profiler paused, to see no free until it had a new file
    * @param busy whether it paused because the file was full
+   * @param automatic whether it began only once the process grew
    */
-  record Session(long interval, long end, boolean busy) {}
+  record Session(long interval, long end, boolean busy, boolean automatic) {}
 
   private final Ledger ledger;
   private final MallocStacks stacks;
@@ -53,7 +57,7 @@ final class LiveBlocks {
   /** Those that lasted, but were born and freed within the file that is being read. */
   private final List<Allocation> ended = new ArrayList<>();
 
-  private Session session = new Session(0, 0, false);
+  private Session session = new Session(0, 0, false, false);
   private boolean thinned;
 
   LiveBlocks(Ledger ledger) {
@@ -102,12 +106,13 @@ final class LiveBlocks {
   /** Adds a block that stands for {@code weight}, unless the budget has it sampled out. */
   void add(
       long time, long address, long size, float weight, CallingThread by, RecordedStack stack) {
-    float coarser = Math.max(weight, (float) (budget.intervalAt(stack.site) / size));
-    if (coarser > weight) {
-      thinned = true;
-      if (random.nextDouble() * coarser >= weight) {
-        return;
-      }
+    // The JVM's own blocks are very many, and only a large rise of them is of interest.
+    float usual =
+        stack.site.inJvm ? Math.max(weight, (float) SamplingInterval.SPARSE / size) : weight;
+    float coarser = Math.max(usual, (float) (budget.intervalAt(stack.site) / size));
+    thinned |= coarser > usual;
+    if (coarser > weight && random.nextDouble() * coarser >= weight) {
+      return;
     }
     Allocation block = new Allocation(time, address, size, coarser, by, stack);
     byAddress.put(address, block);
@@ -155,6 +160,9 @@ final class LiveBlocks {
       }
     }
     HandleClaims claims = new HandleClaims(ledger, live);
+    if (!session.automatic()) {
+      claims.measureHandles();
+    }
     for (Allocation block : ended) {
       decodeStack(block);
       admit(block, claims);
@@ -176,14 +184,13 @@ final class LiveBlocks {
   private void admit(Allocation block, HandleClaims claims) {
     MallocStack stack = Objects.requireNonNull(block.stack);
     block.recorded = null;
-    HandleClaims.Claim claim = claims.on(stack);
-    if (claim == HandleClaims.Claim.COUNTED
-        || (claim == HandleClaims.Claim.NONE && stack.inJdk())) {
+    BlockType type = block.site.inJvm ? JVMS : typeOf(stack, claims.on(stack));
+    if (type == null) {
       return;
     }
     Birth birth =
         ledger.birthOutsideTests(
-            claim == HandleClaims.Claim.NONE ? PROGRAMS : HANDLES,
+            type,
             block.size,
             block.weight,
             session.interval() > 0 || block.weight > 1,
@@ -191,6 +198,20 @@ final class LiveBlocks {
     MallocEntry entry = new MallocEntry(birth, block, session.end());
     block.entry = entry;
     ledger.admit(entry);
+  }
+
+  /** Null if the block is not to be counted. The JDK's own C code is accused only of a rise. */
+  private @Nullable BlockType typeOf(MallocStack stack, HandleClaims.Claim claim) {
+    return switch (claim) {
+      case COUNTED -> null;
+      case UNDER_HANDLES -> HANDLES;
+      case NONE -> {
+        if (session.automatic()) {
+          yield SAMPLE;
+        }
+        yield stack.inJdk() ? null : PROGRAMS;
+      }
+    };
   }
 
   private void release(Allocation block) {

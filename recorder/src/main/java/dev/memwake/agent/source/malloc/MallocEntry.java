@@ -9,7 +9,8 @@ final class MallocEntry extends Entry {
   private final long firstPause;
 
   MallocEntry(Birth birth, Allocation allocation, long firstPause) {
-    super(birth, allocation.address);
+    // No search is to look for the JVM's own blocks, or into them.
+    super(birth, allocation.site.inJvm ? 0 : allocation.address);
     this.allocation = allocation;
     this.firstPause = firstPause;
   }

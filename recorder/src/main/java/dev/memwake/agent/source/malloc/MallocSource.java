@@ -2,36 +2,23 @@ package dev.memwake.agent.source.malloc;
 
 import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.hooks.SourceContext;
-import dev.memwake.agent.hooks.Task;
 import dev.memwake.format.SourceNames;
-import dev.memwake.internal.heap.UnsafeAccess;
-import dev.memwake.internal.jfr.Exit;
+import dev.memwake.internal.MallocMode;
 import dev.memwake.internal.jfr.FlightRecorderLink;
-import dev.memwake.internal.search.Threads;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
+import dev.memwake.internal.jfr.ResidentSampler;
 import org.jspecify.annotations.Nullable;
 
-/** {@code malloc} in any native library, for as long as a recording runs. */
-public final class MallocSource implements Source {
-  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-
-  /** A block's event is dated no earlier than its chunk began, so a chunk should have its own. */
-  private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-
+/**
+ * {@code malloc} in any native library and in the JVM. It decides when to track: throughout a
+ * recording, or while the process grows. Until then nothing is loaded and no thread runs.
+ */
+public final class MallocSource implements Source, ResidentSampler.MallocWatch {
+  private final RiseDetector rise = new RiseDetector();
   private @Nullable SourceContext context;
-  private @Nullable Schedule schedule;
-  private boolean loaded;
-  private volatile boolean wanted;
+  private volatile @Nullable Schedule schedule;
+  private volatile MallocMode mode = MallocMode.OFF;
+  private volatile boolean recording;
+  private volatile boolean rising;
 
   @Override
   public String name() {
@@ -40,157 +27,79 @@ public final class MallocSource implements Source {
 
   @Override
   public void install(SourceContext context) {
-    this.context = context;
-    want(context.recorder().settings().malloc());
-  }
-
-  /** Says whether the next recording is to have it. An attach chooses that anew. */
-  public synchronized void want(boolean on) {
-    wanted = on;
-    if (on && !loaded) {
-      loaded = true;
-      load(Objects.requireNonNull(context));
-    } else if (!on && schedule != null) {
-      schedule.run(schedule::stop);
-    }
-  }
-
-  public boolean isWanted() {
-    return wanted;
-  }
-
-  private void load(SourceContext context) {
     FlightRecorderLink link = context.recorder().link().orElse(null);
-    if (link == null) {
-      return;
-    }
-    try {
-      Path folder = scratchFolder();
-      Profiler profiler;
-      try {
-        profiler = Profiler.load(UnsafeAccess.lookup(), folder);
-      } finally {
-        // The importer has it only while it runs.
-        Files.delete(folder);
-      }
-      schedule = new Schedule(context, new Importer(context.recorder(), profiler, folder));
-      schedule.follow(link);
-    } catch (Throwable failure) {
-      context.switchOff(reasonFor(failure));
-    }
-  }
-
-  private static Path scratchFolder() throws Profiler.Unavailable {
-    String parent = System.getProperty("java.io.tmpdir");
-    try {
-      Path real = Path.of(parent).toRealPath();
-      // The profiler's commands give both a meaning.
-      if (real.toString().contains(",") || real.toString().contains("%")) {
-        throw new IOException("its name has a comma or a percent sign");
-      }
-      Path folder = Files.createTempDirectory(real, "memwake-");
-      folder.toFile().deleteOnExit();
-      return folder;
-    } catch (IOException unusable) {
-      throw new Profiler.Unavailable(
-          "it cannot use the folder " + parent + " (" + unusable + "). Set -Djava.io.tmpdir.");
-    }
-  }
-
-  private static String reasonFor(Throwable failure) {
-    return failure instanceof Profiler.Unavailable
-        ? String.valueOf(failure.getMessage())
-        : "it failed with " + failure;
-  }
-
-  /** Calls the importer from one thread at a time, and keeps its failures from the program. */
-  private final class Schedule {
-    private final SourceContext context;
-    private final Importer importer;
-    private final Lock lock = new ReentrantLock(true);
-    private volatile boolean failed;
-
-    /** There is one only while a recording runs. */
-    private volatile @Nullable Thread poller;
-
-    Schedule(SourceContext context, Importer importer) {
+    if (link != null) {
       this.context = context;
-      this.importer = importer;
+      link.watchRecordings(this::noteRecording);
+      setMode(context.recorder().settings().malloc());
     }
+  }
 
-    void follow(FlightRecorderLink link) {
-      link.watchRecordings(recording -> run(recording && wanted ? this::start : this::stop));
-      link.beforeRotation(() -> run(() -> importer.importIfOlderThan(STALE_NANOS)));
-      link.beforeVerdicts(() -> run(() -> importer.importForVerdicts(Exit.hasBegun())));
-      context
-          .recorder()
-          .verdicts()
-          .afterEachSearch(() -> run(() -> importer.importForVerdicts(true)));
+  /** An attach chooses it anew. */
+  public void setMode(MallocMode chosen) {
+    if (chosen != mode) {
+      mode = chosen;
+      forgetRise();
+      update();
     }
+  }
 
-    private void start() throws Throwable {
-      importer.start(context.recorder().settings().sample());
-      if (poller == null) {
-        // In the JVM's own group, where the program's count of its threads does not include it.
-        Thread thread = new Thread(Threads.rootGroup(), this::poll, "Memwake malloc", 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(null);
-        poller = thread;
-        thread.start();
+  @Override
+  public boolean isAutomatic() {
+    return mode == MallocMode.AUTO;
+  }
+
+  @Override
+  public boolean isTracking() {
+    Schedule known = schedule;
+    return known != null && known.isTracking();
+  }
+
+  @Override
+  public void noteUnexplained(long bytes, long free) {
+    if (isAutomatic() && recording && changesTheTrend(bytes, free)) {
+      Schedule known = schedule();
+      if (known != null) {
+        // The caller is JFR's periodic thread, which must not wait for a library to load.
+        known.updateLater();
       }
     }
+  }
 
-    private void stop() throws Throwable {
-      poller = null;
-      importer.stop();
-    }
+  private synchronized boolean changesTheTrend(long level, long free) {
+    boolean before = rising;
+    rising = rise.add(level, free);
+    return rising != before;
+  }
 
-    private void poll() {
-      // What the JDK allocates for this thread is not the program's.
-      context.thread().enter();
-      while (!failed && Thread.currentThread().equals(poller)) {
-        LockSupport.parkNanos(POLL_NANOS);
-        Thread.interrupted();
-        // The verdict at exit may take long, and this thread has no need to wait for it.
-        if (lock.tryLock()) {
-          try {
-            run(importer::importIfDue);
-          } finally {
-            lock.unlock();
-          }
-        }
-      }
-    }
+  private synchronized void forgetRise() {
+    rise.reset();
+    rising = false;
+  }
 
-    private void run(Task task) {
-      if (failed) {
-        return;
-      }
-      boolean interrupted = Thread.interrupted();
-      try {
-        if (!lock.tryLock(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-          throw new Profiler.Unavailable("an import of its blocks did not end.");
-        }
-        runLocked(task);
-      } catch (Throwable failure) {
-        failed = true;
-        context.switchOff(reasonFor(failure));
-      } finally {
-        if (interrupted) {
-          Thread.currentThread().interrupt();
-        }
-      }
+  private void noteRecording(boolean any) {
+    recording = any;
+    if (!any) {
+      forgetRise();
     }
+    update();
+  }
 
-    private void runLocked(Task task) throws Throwable {
-      try {
-        task.run();
-      } catch (Throwable failure) {
-        importer.stop();
-        throw failure;
-      } finally {
-        lock.unlock();
-      }
+  private void update() {
+    Schedule known = mode == MallocMode.ON ? schedule() : schedule;
+    if (known != null) {
+      known.update();
     }
+  }
+
+  private synchronized @Nullable Schedule schedule() {
+    if (schedule == null && context != null) {
+      schedule = new Schedule(context, () -> mode, () -> recording && isWanted());
+    }
+    return schedule;
+  }
+
+  private boolean isWanted() {
+    return mode == MallocMode.ON || (isAutomatic() && rising);
   }
 }

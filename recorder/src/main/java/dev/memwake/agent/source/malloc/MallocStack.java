@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stack of a block that lasts.
  *
- * @param callingClass that of the newest Java frame, or null on a thread of C's own
- * @param inJdk whether the JDK's own C code mallocs here, which matters only for a handle's size
+ * @param callingClass that of the newest Java frame, or null on a thread of C's own or in the JVM
+ * @param inJdk whether the JDK's own C code mallocs here
  */
 record MallocStack(Stack stack, @Nullable String callingClass, boolean inJdk) {}

@@ -3,6 +3,7 @@ package dev.memwake.agent.source.malloc;
 import dev.memwake.format.Code;
 import dev.memwake.format.Frames;
 import dev.memwake.format.MallocFrames;
+import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import java.util.ArrayList;
@@ -38,11 +39,15 @@ final class MallocStacks {
   private static final Pattern ALLOCATING = Pattern.compile("(?i)alloc(ate\\w*)?$");
   private static final Pattern SYSTEM_LIBRARY =
       Pattern.compile("^(libc|libstdc\\+\\+|libpthread|libjli|ld)[.-]");
+  private static final Pattern JVM_ALLOCATOR =
+      Pattern.compile("^(os::(m|re)alloc|(Rea|A)llocateHeap|ChunkPool::|Chunk::|Arena::)");
+  private static final Pattern FOR_OTHERS = Pattern.compile("^(Jfr|jfr_|Unsafe_\\w*llocateMemory)");
 
   private final Stacks stacks;
   private final Map<String, String> modules = new HashMap<>();
   private final Map<Long, CallSite> sitesByHash = new HashMap<>();
-  private final CallSite otherSites = new CallSite();
+  private final CallSite otherSites = new CallSite(false);
+  private final CallSite otherSitesInJvm = new CallSite(true);
   private final Set<Long> hashesOfWholeStacks = new HashSet<>();
   private int bytesOfWholeStacks;
 
@@ -53,20 +58,38 @@ final class MallocStacks {
     }
   }
 
-  /** Null for the JVM's and the profiler's own mallocs, and those that another source counts. */
+  /**
+   * Null for the mallocs that the recording itself causes, and those that another source counts.
+   */
   @Nullable CallSite siteOf(MallocFrames newest) {
     List<StackTraceElement> java = newest.java();
     List<StackTraceElement> c = java.isEmpty() ? fromSite(newest.c()) : newest.c();
     if ((c.isEmpty() && java.isEmpty())
         || java.stream().limit(JAVA_FRAMES_OF_A_SITE).anyMatch(this::isTrackedAllocator)
-        || (!java.isEmpty() && java.get(0).getClassName().startsWith(Profiler.PACKAGE))
-        || MallocFrames.isJvmAtWork(newest.c().stream().map(Frames::format).toList())) {
+        || (!java.isEmpty() && java.get(0).getClassName().startsWith(Profiler.PACKAGE))) {
+      return null;
+    }
+    boolean inJvm = MallocFrames.isJvmAtWork(newest.c().stream().map(Frames::format).toList());
+    if (inJvm && isCountedElsewhere(newest)) {
       return null;
     }
     long hash = 31 * hash(first(NEAR_FRAMES, c)) + hash(first(1, java));
     return sitesByHash.size() < MOST_SITES
-        ? sitesByHash.computeIfAbsent(hash, unused -> new CallSite())
-        : sitesByHash.getOrDefault(hash, otherSites);
+        ? sitesByHash.computeIfAbsent(hash, unused -> new CallSite(inJvm))
+        : sitesByHash.getOrDefault(hash, inJvm ? otherSitesInJvm : otherSites);
+  }
+
+  /** The JVM also mallocs for {@code Unsafe}, for Flight Recorder and for Memwake. */
+  private static boolean isCountedElsewhere(MallocFrames newest) {
+    for (StackTraceElement frame : first(JAVA_FRAMES_OF_A_SITE, newest.java())) {
+      String type = frame.getClassName();
+      if (FrameRules.isMemwake(type)
+          || type.startsWith("jdk.jfr.")
+          || (type.endsWith(".misc.Unsafe") && frame.getMethodName().contains("llocateMemory"))) {
+        return true;
+      }
+    }
+    return newest.c().stream().anyMatch(frame -> FOR_OTHERS.matcher(frame.getMethodName()).find());
   }
 
   /** Makes room for new sites. Call it between files. */
@@ -77,15 +100,17 @@ final class MallocStacks {
   }
 
   /** The frames are all those of a malloc that has a {@linkplain #siteOf site}. */
-  MallocStack of(MallocFrames frames) {
+  MallocStack of(MallocFrames frames, boolean inJvm) {
     List<StackTraceElement> java = frames.java().stream().map(this::withModule).toList();
     List<StackTraceElement> all =
         new ArrayList<>(java.isEmpty() ? fromSite(frames.c()) : frames.c());
     int firstJava = all.size();
     all.addAll(java);
     boolean inJdk = !java.isEmpty() && stacks.rules().codeOf(java.get(0)) == Code.JDK;
-    Stack stack = stacks.ofMalloc(!inJdk && hasRoomFor(all) ? all : shortened(all, firstJava));
-    return new MallocStack(stack, java.isEmpty() ? null : java.get(0).getClassName(), inJdk);
+    boolean whole = (inJvm || !inJdk) && hasRoomFor(all);
+    Stack stack = stacks.ofMalloc(whole ? all : shortened(all, firstJava));
+    String caller = inJvm || java.isEmpty() ? null : java.get(0).getClassName();
+    return new MallocStack(stack, caller, inJdk);
   }
 
   private boolean hasRoomFor(List<StackTraceElement> frames) {
@@ -129,6 +154,12 @@ final class MallocStacks {
 
   /** With no Java frame the site is a C function, which should be a library's and have a name. */
   private static List<StackTraceElement> fromSite(List<StackTraceElement> c) {
+    for (int depth = 0; depth < c.size(); depth++) {
+      // Any of a compiler's functions may be the one that makes its arena grow.
+      if (c.get(depth).getMethodName().startsWith("CompileBroker::")) {
+        return c.subList(depth, c.size());
+      }
+    }
     List<StackTraceElement> frames = c.stream().dropWhile(MallocStacks::isSystem).toList();
     List<StackTraceElement> named =
         frames.stream()
@@ -138,7 +169,8 @@ final class MallocStacks {
   }
 
   private static boolean isSystem(StackTraceElement frame) {
-    return SYSTEM_LIBRARY.matcher(String.valueOf(frame.getFileName())).find();
+    return SYSTEM_LIBRARY.matcher(String.valueOf(frame.getFileName())).find()
+        || JVM_ALLOCATOR.matcher(frame.getMethodName()).find();
   }
 
   /** The rules know the JDK's frames by their modules, which the profiler does not record. */

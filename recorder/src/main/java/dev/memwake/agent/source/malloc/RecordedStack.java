@@ -24,7 +24,7 @@ final class RecordedStack {
 
   MallocStack decode(MallocStacks stacks) throws IOException {
     if (decoded == null) {
-      decoded = stacks.of(pools.frames(index, Integer.MAX_VALUE));
+      decoded = stacks.of(pools.frames(index, Integer.MAX_VALUE), site.inJvm);
     }
     return decoded;
   }

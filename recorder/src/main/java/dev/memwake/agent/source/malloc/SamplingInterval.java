@@ -4,6 +4,9 @@ import java.util.concurrent.TimeUnit;
 
 /** How coarsely the profiler samples: as was asked, or more so while the import falls behind. */
 final class SamplingInterval {
+  /** For {@code malloc=auto} and the JVM's own blocks: a prime near 256 KB. */
+  static final long SPARSE = 262_139;
+
   /** Each step is eight times as coarse as the last, from 4 KB to 2 MB. */
   private static final int STEPS = 4;
 
@@ -21,7 +24,7 @@ final class SamplingInterval {
 
   long bytes() {
     // The profiler counts bytes with no randomness, so an odd count keeps out of step with sizes.
-    return step == 0 ? asked : (Math.max(asked, BELOW_THE_FIRST_STEP) << (3 * step)) + 1;
+    return step == 0 ? asked : Math.max(asked, (BELOW_THE_FIRST_STEP << (3 * step)) + 1);
   }
 
   void coarsen(long now) {

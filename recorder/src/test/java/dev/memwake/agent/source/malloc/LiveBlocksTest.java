@@ -29,6 +29,7 @@ class LiveBlocksTest {
   private ChunkState.Reader allocator = (address, size) -> ChunkState.UNKNOWN;
   private MadeUpFile file = new MadeUpFile();
   private long interval;
+  private boolean automatic;
 
   @TempDir Path folder;
 
@@ -184,10 +185,21 @@ class LiveBlocksTest {
     assertThat(ledger.liveEntries()).isEqualTo(200);
   }
 
+  @Test
+  void blocksThatNobodyAskedToTrackCanNeverBeCalledLost() throws IOException {
+    automatic = true;
+    file.malloc(1, 1000, 16, file.stack(0, 3));
+    replay(100, false);
+
+    assertThat(live()).hasSize(1).noneMatch(block -> block.origin().needsRelease());
+  }
+
   private void replay(long end, boolean busy) throws IOException {
     try (var read = new ProfilerFile(file.writeTo(folder.resolve("a.jfr")), () -> {})) {
       blocks.replay(
-          read, new LiveBlocks.Session(interval, MadeUpFile.START + end, busy), allocator);
+          read,
+          new LiveBlocks.Session(interval, MadeUpFile.START + end, busy, automatic),
+          allocator);
     }
     file = new MadeUpFile();
   }
