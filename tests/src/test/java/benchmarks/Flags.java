@@ -38,8 +38,7 @@ record Flags(Path folder) {
   /** As a service in production would have it. */
   List<String> production() {
     return plain(
-        "-javaagent:" + Product.RECORDER + "=sample=512k",
-        startRecording() + ",settings=" + Product.ROOT.resolve("memwake.jfc"));
+        "-javaagent:" + Product.RECORDER + "=sample=512k,file=" + folder.resolve("service.jfr"));
   }
 
   List<String> profiler(String event) throws IOException {

@@ -4,7 +4,11 @@ import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.source.described.DescribedSource;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.Settings;
+import dev.memwake.internal.blackbox.BlackBox;
+import dev.memwake.internal.heap.UnsafeAccess;
 import dev.memwake.internal.jfr.OwnRecording;
+import dev.memwake.internal.process.AbortSignal;
+import dev.memwake.internal.process.MemoryLimit;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -85,29 +89,34 @@ public final class Agent {
     } else if (!hasRoom()) {
       switchOff("the heap is too small to share. Run with -Xmx16m or more.");
     } else {
-      Recorder recorder =
-          Installation.start(settings, described, instrumentation, false).recorder();
-      if (settings.file() != null) {
-        record(settings.file(), recorder);
+      Installation installation = Installation.start(settings, described, instrumentation, false);
+      MemoryLimit limit = new MemoryLimit(settings.limit());
+      installation.recorder().verdicts().keepWithin(() -> limit.now().spare());
+      if (settings.file() != null || settings.jmx()) {
+        record(settings.file(), installation, limit);
       }
     }
   }
 
   /** One machine's full disk or small runtime must not stop a service. Checked tests still work. */
-  private static void record(String name, Recorder recorder) {
+  private static void record(@Nullable String name, Installation installation, MemoryLimit limit) {
+    Recorder recorder = installation.recorder();
     if (recorder.link().isEmpty()) {
-      recordNothing("file= needs the module jdk.jfr, which this JVM lacks.");
+      recordNothing(
+          (name == null ? "jmx=on" : "file=") + " needs the module jdk.jfr, which this JVM lacks.");
       return;
     }
     try {
-      ClaimedFile file = ClaimedFile.claim(name);
-      OwnRecording.prepare(file.path()).start();
-      if (!file.path().equals(file.wanted())) {
-        System.err.println(
-            "memwake: another process is recording to "
-                + file.wanted()
-                + ", so this one records to "
-                + file.path());
+      BlackBox box = null;
+      if (name == null) {
+        // The agent tracks only while a recording runs.
+        OwnRecording.prepareWithoutFile(false).start();
+      } else {
+        AbortSignal.treatAsCrash(UnsafeAccess.lookup());
+        box = BlackBox.start(name, recorder, limit, UnsafeAccess.lookup()).orElse(null);
+      }
+      if (recorder.settings().jmx()) {
+        ManagementPatch.publish(installation, box, limit);
       }
     } catch (IOException | InvalidPathException e) {
       recordNothing(

@@ -28,7 +28,11 @@ import org.jspecify.annotations.Nullable;
  *     the program has for reasons of its own.
  */
 record Installation(
-    Recorder recorder, EarlierBlocks earlierBlocks, MallocSource malloc, boolean late) {
+    Recorder recorder,
+    Weaver weaver,
+    EarlierBlocks earlierBlocks,
+    MallocSource malloc,
+    boolean late) {
   private static volatile @Nullable Installation current;
 
   static @Nullable Installation current() {
@@ -99,7 +103,7 @@ record Installation(
               new Jvm(privileges.lookup())));
       link.connect();
     }
-    Installation started = new Installation(recorder, earlierBlocks, malloc, late);
+    Installation started = new Installation(recorder, weaver, earlierBlocks, malloc, late);
     current = started;
     return started;
   }

@@ -1,9 +1,11 @@
 package dev.memwake.event;
 
+import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.Period;
+import jdk.jfr.Timespan;
 
 /** Closes each chunk, after the rows that it counts. */
 @Name("memwake.Census")
@@ -29,6 +31,25 @@ public final class CensusEvent extends MemwakeEvent {
   @Label("Judged")
   @Description("Whether the live blocks were judged, as they are when a recording ends")
   public boolean judged;
+
+  @Label("Interim")
+  @Description("Whether the recording went on, and its file was to be brought up to date again")
+  public boolean interim;
+
+  @Label("Age of the Search")
+  @Description("In an interim census, how long ago its rows' holders were found, or else zero")
+  @Timespan
+  public long searchAge;
+
+  @Label("Memory Used")
+  @Description("What counts against the limit, or zero if that is unknown")
+  @DataAmount
+  public long used;
+
+  @Label("Memory Limit")
+  @Description("The size at which the process will be killed, or zero if none is known")
+  @DataAmount
+  public long limit;
 
   @Label("Live Site Rows")
   public int liveSites;

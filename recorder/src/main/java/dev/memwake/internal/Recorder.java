@@ -177,7 +177,7 @@ public final class Recorder {
     try {
       System.err.println("memwake: aborting on " + error.getMessage());
       if (link != null) {
-        link.saveRecordings(true).forEach(file -> System.err.println("memwake: wrote " + file));
+        link.saveRecordings().forEach(file -> System.err.println("memwake: wrote " + file));
       }
     } finally {
       Runtime.getRuntime().halt(ABORT_STATUS);

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param allStacks whether hot lines get whole stacks too
  * @param guardPages whether blocks end at an inaccessible page
  * @param blocks the most live blocks that the agent tracks, or zero for as many as the heap allows
+ * @param limit the resident size at which the process will be killed, or zero for its cgroup's
+ * @param maxSize the most that the file may take
+ * @param jmx whether to publish the MXBean
  */
 public record Settings(
     @Nullable String file,
@@ -37,7 +40,10 @@ public record Settings(
     long quarantine,
     int guard,
     boolean guardPages,
-    long blocks) {
+    long blocks,
+    long limit,
+    long maxSize,
+    boolean jmx) {
 
   private static final List<String> NAMES =
       List.of(
@@ -53,9 +59,13 @@ public record Settings(
           "stacks",
           "quarantine",
           "guard",
-          "blocks");
+          "blocks",
+          "limit",
+          "maxsize",
+          "jmx");
   private static final String VALID =
-      "The options are file=PATH, packages=NAME[:NAME], contents=on|off,"
+      "The options are file=PATH, maxsize=SIZE, limit=SIZE, jmx=on|off,"
+          + " packages=NAME[:NAME], contents=on|off,"
           + " handles=FILE, holders=FILE, malloc=auto|on|off,"
           + " zombies=PATTERN[:PATTERN], onError=record|throw|abort, sample=SIZE,"
           + " stacks=auto|all, quarantine=SIZE, guard=SIZE|page and blocks=COUNT.";
@@ -102,7 +112,10 @@ public record Settings(
         amount(given, "quarantine", 64 << 20, 0, 1L << 40),
         (int) amount(given, "guard", 16, 16, 1 << 20),
         guardPages,
-        amount(given, "blocks", 0, 1, 1L << 40));
+        amount(given, "blocks", 0, 1, 1L << 40),
+        amount(given, "limit", 0, 1 << 20, 1L << 46),
+        amount(given, "maxsize", 250 << 20, 1 << 20, 1L << 40),
+        isOn(given, "jmx"));
   }
 
   /** Sampled blocks are few, so each can have its stacks. */

@@ -2,7 +2,6 @@ package dev.memwake.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,11 +19,5 @@ class AgentTest {
   })
   void onlyTheJdksOwnToolsGoWithoutTheAgent(String module, String command, boolean tool) {
     assertThat(Agent.isJdkTool(module, command)).isEqualTo(tool);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"a.b/leaks.jfr, a.b/leaks-7.jfr", "a.b/leaks, a.b/leaks-7", ".jfr, .jfr-7"})
-  void aSecondProcessKeepsTheFilesExtension(Path wanted, Path taken) {
-    assertThat(ClaimedFile.beside(wanted, "7")).isEqualTo(taken);
   }
 }

@@ -172,7 +172,7 @@ class CrashesIT {
         .agent(Stream.concat(Stream.of("file=run.jfr"), Stream.of(options)).toArray(String[]::new));
   }
 
-  /** It names the file that the crash left empty, as a user would. */
+  /** It names the file of file=, as a user would. */
   private static JsonReport crash(Program program, String... arguments) {
     Outcome outcome = program.run(arguments);
     assertThat(outcome.out()).as(outcome.toString()).contains("SIGSEGV");

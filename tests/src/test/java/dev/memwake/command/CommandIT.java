@@ -76,13 +76,12 @@ class CommandIT {
   }
 
   @Test
-  void aFailureAndAJvmThatLeftNoRecordingAreGaps() {
+  void aFailureAndAJvmThatWasHaltedAreGaps() {
     Outcome outcome = run(JOB + "work & " + JOB + "leak halt; wait; exit 7", "--format=json");
 
     assertThat(outcome.status()).isEqualTo(3);
-    assertThat(jsonOf(outcome).table("gaps", "code"))
-        .containsExactly("command-failed", "jvm-unchecked");
-    assertThat(outcome.err()).contains("status 7", "of programs.command.Job left no recording");
+    assertThat(jsonOf(outcome).table("gaps", "code")).containsExactly("command-failed", "killed");
+    assertThat(outcome.err()).contains("status 7");
   }
 
   @Test

@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
@@ -81,6 +82,12 @@ public final class Main implements Callable<Integer> {
       description =
           "The program's own packages, for a command, an attach, a crash or async-profiler.")
   private Packages packages = Packages.NONE;
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "Judge only the last part of the recording, such as 2h.")
+  private @Nullable String since;
 
   @Mixin private PolicyOptions policy = new PolicyOptions();
 
@@ -248,14 +255,19 @@ public final class Main implements Callable<Integer> {
   }
 
   private Analysis analyze(List<Path> paths, List<Gap> gaps) {
-    var replay = new Replay(packages);
-    gaps.forEach(replay::gap);
     var files = new CrashFiles(paths);
+    long from = since == null ? 0 : Recordings.endOf(files.recordings()) - lastPart(since);
+    var replay = new Replay(packages, Math.max(0, from));
+    gaps.forEach(replay::gap);
     try (var progress = new Progress(terminal)) {
       Recordings.read(files.recordings(), replay, progress);
     }
     replay.explainCrashes(files.named(), files::beside);
     return replay.finish(blocks);
+  }
+
+  private static long lastPart(String time) {
+    return TimeUnit.MILLISECONDS.toNanos(RecordOptions.parse("--since", time).toMillis());
   }
 
   private void write(Format format, Analysis analysis) {

@@ -13,7 +13,8 @@ import picocli.CommandLine.Option;
 
 /** The options that make a recording, of a running JVM or of a command. */
 final class RecordOptions {
-  private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)(ms|s|m|min|h|)");
+  private static final Pattern DURATION =
+      Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)(ms|s|m|min|h|d|)");
 
   @Option(
       names = "--pid",
@@ -85,7 +86,7 @@ final class RecordOptions {
   }
 
   Duration duration() {
-    return duration == null ? Duration.ofNanos(Long.MAX_VALUE) : parse(duration);
+    return duration == null ? Duration.ofNanos(Long.MAX_VALUE) : parse("--duration", duration);
   }
 
   @Nullable Path save() {
@@ -104,16 +105,17 @@ final class RecordOptions {
     return options;
   }
 
-  static Duration parse(String text) {
+  static Duration parse(String option, String text) {
     Matcher time = DURATION.matcher(text);
     if (!time.matches() || Double.parseDouble(time.group(1)) == 0) {
-      throw new Refusal("--duration cannot be '" + text + "'. Give a time such as 30s, 5m or 1h.");
+      throw new Refusal(option + " cannot be '" + text + "'. Give a time such as 30s, 5m or 1h.");
     }
     long unit =
         switch (time.group(2)) {
           case "ms" -> 1;
           case "m", "min" -> 60_000;
           case "h" -> 3_600_000;
+          case "d" -> 86_400_000;
           default -> 1000;
         };
     return Duration.ofMillis(Math.round(Double.parseDouble(time.group(1)) * unit));

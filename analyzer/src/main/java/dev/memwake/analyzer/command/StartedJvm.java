@@ -55,8 +55,8 @@ record StartedJvm(Path noteFile, Properties note) {
   Optional<Path> recording() {
     String workingFolder = note.getProperty(StarterAgent.WORKING_FOLDER, "");
     return Stream.of(
-            Path.of(noteFile + StarterAgent.RECORDING_ENDING),
-            Path.of(workingFolder, "hs_err_pid" + pid() + ".jfr"))
+            Path.of(workingFolder, "hs_err_pid" + pid() + ".jfr"),
+            Path.of(noteFile + StarterAgent.RECORDING_ENDING))
         .filter(file -> file.toFile().length() > 0)
         .filter(file -> file.toFile().lastModified() >= noteFile.toFile().lastModified())
         .findFirst();

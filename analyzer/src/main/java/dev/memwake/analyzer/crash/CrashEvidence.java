@@ -4,6 +4,7 @@ import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.Frames;
 import dev.memwake.format.Packages;
 import java.util.Comparator;
 import java.util.List;
@@ -40,6 +41,20 @@ public final class CrashEvidence {
     if (crash == null || event.thread() != null) {
       crash = event;
     }
+  }
+
+  /** What to say if a crash is in a Java method, but has no line. */
+  public static Optional<String> whyNoLine(Finding crash) {
+    return crash.variants().get(0).detected().stack().frames().stream()
+        .findFirst()
+        .filter(frame -> frame.endsWith(".java)"))
+        .map(
+            frame ->
+                "The crash has no line in "
+                    + Frames.method(frame)
+                    + ". JFR takes no stack in compiled code. The log has a bytecode index only for an"
+                    + " interpreted method, and that needs the unchanged class file on the log's class"
+                    + " path. To get the line, run again with -Xint.");
   }
 
   /** Zero if the recording does not say. */

@@ -109,7 +109,13 @@ final class CrashJudge {
           Kind.CRASH, null, "the JVM died. Give it " + name + " too, to learn how", Amount.UNKNOWN);
     }
     StringBuilder message = new StringBuilder(log.error());
-    log.nativeFrames().stream().limit(1).forEach(frame -> message.append(" in ").append(frame));
+    if (log.error().equals("SIGABRT")) {
+      // The newest frames are always those of the C library's own abort().
+      message.append(
+          ": native code called abort(), as it does on a bad free or a failed assertion. Its reason is on the process's standard error");
+    } else {
+      log.nativeFrames().stream().limit(1).forEach(frame -> message.append(" in ").append(frame));
+    }
     Long address = log.address();
     Byte fill = log.fill();
     if (fill != null) {

@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.growth;
 
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Growth;
 import dev.memwake.analyzer.model.Run;
@@ -9,6 +10,7 @@ import dev.memwake.format.Kind;
 import dev.memwake.format.SourceNames;
 import dev.memwake.format.State;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,16 +45,23 @@ public final class GrowthJudge {
   private final long recordingStart;
   private final long heldInPools;
   private final Run.Tracker tracker;
+  private final boolean dead;
   private final Map<SiteHistory.Key, String> notes = new LinkedHashMap<>();
 
   /**
    * Judges one run.
    *
-   * @param sites a site may have two histories, of which the first that shows growth counts
+   * @param sites a site may have several histories, of which the first that shows growth counts
    * @param heldInPools the most by which Memwake's own quarantine may have swollen a pool
+   * @param dead whether it is too late to ask the process for anything
    */
   public GrowthJudge(
-      List<SiteHistory> sites, long recordingStart, long heldInPools, Run.Tracker tracker) {
+      List<SiteHistory> sites,
+      long recordingStart,
+      long heldInPools,
+      Run.Tracker tracker,
+      boolean dead) {
+    this.dead = dead;
     this.sites = sites;
     this.mayBeFreedUnseen =
         sites.stream()
@@ -206,14 +215,27 @@ public final class GrowthJudge {
         + " may be garbage. "
         + (tracker == Run.Tracker.ASYNC_PROFILER
             ? "Memwake's agent can tell."
-            : "Run jcmd PID GC.run a second before the dump.");
+            : dead
+                ? "No search for their holders found them late enough."
+                : "Run jcmd PID GC.run a second before the dump.");
+  }
+
+  /** Blocks that were born after the last search go with most of their stack's earlier ones. */
+  private static Variant judgedLike(Variant variant, Finding whole) {
+    if (variant.heldBy() != null || variant.handled().known()) {
+      return variant;
+    }
+    return whole.variants().stream()
+        .filter(other -> other.allocated().stack().equals(variant.allocated().stack()))
+        .min(Comparator.comparing(Variant::amount, Amount.LARGEST_FIRST))
+        .orElse(variant);
   }
 
   /** Buffers from one event loop's stack have the sites of the handlers that last had them. */
   private static List<Finding> bySite(Finding whole) {
     Map<String, List<Variant>> sites = new LinkedHashMap<>();
     for (Variant variant : whole.variants()) {
-      List<String> handled = variant.handled().stack().frames();
+      List<String> handled = judgedLike(variant, whole).handled().stack().frames();
       String site = handled.isEmpty() ? whole.site() : Frames.method(handled.get(0));
       sites.computeIfAbsent(site, unused -> new ArrayList<>()).add(variant);
     }

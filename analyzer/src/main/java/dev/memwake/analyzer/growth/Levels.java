@@ -2,10 +2,16 @@ package dev.memwake.analyzer.growth;
 
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** A figure at equal steps of time, from one moment to another, in nanoseconds since the epoch. */
 public final class Levels {
+  private static final long DAY = TimeUnit.DAYS.toNanos(1);
+
+  /** Evidence must come at least this far in to speak for the whole. */
+  private static final double LATE = 0.75;
+
   final long start;
   final long end;
   final double[] values;
@@ -23,7 +29,39 @@ public final class Levels {
    * @param noise how far chance may have moved the levels
    */
   public Optional<Rise> rise(double noise, Predicate<Rise> largeEnough) {
-    return new GrowthRule(this, noise).steadyRise(largeEnough);
+    return new GrowthRule(this, noise)
+        .steadyRise(largeEnough)
+        .or(() -> riseUnderDailyCycle(noise, largeEnough));
+  }
+
+  public long start() {
+    return start;
+  }
+
+  public boolean isLate(long time) {
+    return time > start && time - start >= LATE * (end - start);
+  }
+
+  /** Whether they end no more than a step before this time. */
+  public boolean isNearItsEnd(long time) {
+    return time - end <= (end - start) / values.length + TimeUnit.SECONDS.toNanos(5);
+  }
+
+  /** The steps that are nearest to these times, and those between them. */
+  public Levels between(long from, long to) {
+    int first = indexOf(Math.max(start, from));
+    int last = Math.max(first, indexOf(to));
+    return new Levels(timeOf(first), timeOf(last), Arrays.copyOfRange(values, first, last + 1));
+  }
+
+  public Levels atMost(double most) {
+    return new Levels(
+        start, end, Arrays.stream(values).map(each -> Math.min(each, most)).toArray());
+  }
+
+  /** Minus infinity if no step is that early. */
+  public double highestBefore(long time) {
+    return Arrays.stream(values, 0, indexOf(time)).max().orElse(Double.NEGATIVE_INFINITY);
   }
 
   /** What was gained from this time on and never given back, steadily or not. */
@@ -31,7 +69,7 @@ public final class Levels {
     return last() - lowest(time, end);
   }
 
-  double last() {
+  public double last() {
     return values[values.length - 1];
   }
 
@@ -43,6 +81,25 @@ public final class Levels {
 
   long timeOf(int index) {
     return start + Math.round((end - start) * (index / Math.max(1.0, values.length - 1)));
+  }
+
+  /**
+   * The mean of the last 24 hours has no daily cycle. It turns a jump into a ramp of one day, so a
+   * rise must last well beyond that, and it must not be small beside the cycle.
+   */
+  private Optional<Rise> riseUnderDailyCycle(double noise, Predicate<Rise> largeEnough) {
+    if (end - start < 5 * DAY / 2) {
+      return Optional.empty();
+    }
+    int day = Math.max(1, indexOf(start + DAY));
+    double[] means = new double[values.length - day + 1];
+    Arrays.setAll(means, i -> Arrays.stream(values, i, i + day).sum() / day);
+    var all = Arrays.stream(values).summaryStatistics();
+    double least = (all.getMax() - all.getMin()) / 8;
+    return new GrowthRule(new Levels(timeOf(day - 1), end, means), noise)
+        .steadyRise(
+            largeEnough.and(
+                rise -> rise.end() - rise.onset() > 3 * DAY / 2 && rise.gain() >= least));
   }
 
   private int indexOf(long time) {

@@ -81,6 +81,15 @@ public record SiteHistory(
    */
   public record Survival(List<Levels> seenAlive, double bornBefore, boolean collectedLate) {}
 
+  /** The same, for a site whose longer history shows that these levels are nothing new. */
+  public SiteHistory withinItsRange() {
+    return new SiteHistory(key, floors, Double.POSITIVE_INFINITY, live, ages, survival);
+  }
+
+  public boolean isWithinItsRange() {
+    return noise == Double.POSITIVE_INFINITY;
+  }
+
   /** Whether any of its blocks count under one of these sites. */
   public boolean isAmong(Set<String> sites) {
     return sites.contains(key.site()) || live.stream().map(Blocks::site).anyMatch(sites::contains);
@@ -126,7 +135,7 @@ public record SiteHistory(
     if (variants.isEmpty()) {
       return Optional.empty();
     }
-    Duration began = Duration.ofNanos(rise.onset() - recordingStart);
+    Duration began = Duration.ofNanos(Math.max(0, rise.onset() - recordingStart));
     var growth = new Growth(rise.perSecond(), began, rise.duration(), ages);
     return Optional.of(Finding.ofGrowth(key.source(), key.site(), estimated(), variants, growth));
   }

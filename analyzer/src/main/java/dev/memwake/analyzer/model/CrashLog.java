@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param address the one that could not be accessed, if the system said
  * @param fill the recorder's byte of which the bad pointer is made, if it is made of one
  * @param nativeFrames those above the newest Java frame, as {@code symbol(library)}
- * @param javaFrames newest first, with no lines, and without those that the JIT inlined
+ * @param javaFrames newest first, with lines where they could be found, and without those that the
+ *     JIT inlined
  */
 public record CrashLog(
     long pid,

@@ -30,6 +30,8 @@ public record Run(
     EXITED,
     RUNNING,
     CRASHED,
+    /** Its file was kept up to date, and never ended. The process may also be running yet. */
+    KILLED,
     /** The recording stops short: the process was killed, or the file is damaged. */
     UNKNOWN
   }

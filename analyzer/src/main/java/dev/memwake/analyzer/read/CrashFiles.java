@@ -13,15 +13,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Sorts the user's files into recordings and crash logs. A JVM that crashes leaves its recording
- * empty, and writes {@code hs_err_pidN.jfr} and {@code hs_err_pidN.log}; any of the three leads to
- * the others.
+ * empty or unended, and writes {@code hs_err_pidN.jfr} and {@code hs_err_pidN.log}; any of the
+ * three leads to the others.
  */
 public final class CrashFiles {
-  /** The crashing thread comes first in a log, and its frames are limited in number. */
-  private static final int BYTES_READ = 256 << 10;
+  /** The crashing thread comes first in a log, and the class path after the memory map. */
+  private static final int BYTES_READ = 8 << 20;
 
   private final List<Path> recordings = new ArrayList<>();
   private final List<CrashLog> named = new ArrayList<>();
@@ -33,6 +35,7 @@ public final class CrashFiles {
       log.ifPresent(named::add);
       (log.isPresent() ? logs : recordings).add(inPlaceOfEmpty(path));
     }
+    List.copyOf(recordings).forEach(this::addEmergencyRecording);
     if (recordings.isEmpty()) {
       for (int index = 0; index < logs.size(); index++) {
         recordings.add(recordingBeside(logs.get(index), named.get(index).pid()));
@@ -62,7 +65,8 @@ public final class CrashFiles {
       return Optional.empty();
     }
     try (InputStream file = Files.newInputStream(path)) {
-      return CrashLogParser.parse(new String(file.readNBytes(BYTES_READ), UTF_8));
+      String text = new String(file.readNBytes(BYTES_READ), UTF_8);
+      return CrashLogParser.parse(text, LineNumbers.of(path, text));
     } catch (IOException e) {
       throw new Refusal(path + " cannot be read (" + e.getMessage() + ").");
     }
@@ -81,17 +85,37 @@ public final class CrashFiles {
     return recording;
   }
 
+  /** A process id recurs, above all in containers, but only its own JVM has a file's chunks. */
+  private void addEmergencyRecording(Path file) {
+    List<Path> beside = Files.isRegularFile(file) ? emergencyRecordingsBeside(file) : List.of();
+    beside = beside.stream().filter(each -> !recordings.contains(each)).toList();
+    if (!beside.isEmpty()) {
+      Set<ChunkHeader.Identity> own =
+          ChunkIndex.of(file).stream().map(ChunkHeader::identity).collect(Collectors.toSet());
+      beside.stream()
+          .filter(
+              each ->
+                  ChunkIndex.of(each).stream().map(ChunkHeader::identity).anyMatch(own::contains))
+          .forEach(recordings::add);
+    }
+  }
+
+  private static List<Path> emergencyRecordingsBeside(Path file) {
+    List<Path> found = new ArrayList<>();
+    try (DirectoryStream<Path> left = Files.newDirectoryStream(folderOf(file), "hs_err_pid*.jfr")) {
+      left.forEach(found::add);
+    } catch (IOException unlisted) {
+      found.clear();
+    }
+    return found;
+  }
+
   /** A JVM makes its file as it starts, so only a crash after that can be its own. */
   private static Path inPlaceOfEmpty(Path path) {
     if (!Files.isRegularFile(path) || path.toFile().length() > 0) {
       return path;
     }
-    List<Path> later = new ArrayList<>();
-    try (DirectoryStream<Path> left = Files.newDirectoryStream(folderOf(path), "hs_err_pid*.jfr")) {
-      left.forEach(later::add);
-    } catch (IOException unlisted) {
-      return path;
-    }
+    List<Path> later = emergencyRecordingsBeside(path);
     later.removeIf(each -> each.toFile().lastModified() < path.toFile().lastModified());
     return later.size() == 1 ? later.get(0) : path;
   }

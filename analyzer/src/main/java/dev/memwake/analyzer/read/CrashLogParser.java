@@ -9,6 +9,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the header of a HotSpot crash log, and its section on the thread that crashed. */
 final class CrashLogParser {
@@ -23,6 +24,8 @@ final class CrashLogParser {
   private static final Pattern REGISTER = Pattern.compile("\\w *=0x(\\p{XDigit}{16})");
   private static final Pattern JAVA_FRAME =
       Pattern.compile("(?:j +|J +\\d+%? +(?:\\w+ +)?)([^\\s(]+)\\.([^\\s.(]+)\\(");
+  private static final Pattern INTERPRETED_FRAME =
+      Pattern.compile("j +([^\\s(]+)\\.([^\\s.(]+\\([^\\s+]+)\\+(\\d{1,5})\\b");
   private static final Pattern NATIVE_FRAME =
       Pattern.compile("[CV] +\\[(.+?)\\+(0x\\p{XDigit}+)\\](?: +([^(+]+))?");
 
@@ -30,15 +33,17 @@ final class CrashLogParser {
   private static final long LARGEST_OFFSET = 1 << 20;
 
   private final String text;
+  private final LineNumbers lineNumbers;
 
-  private CrashLogParser(String text) {
+  private CrashLogParser(String text, LineNumbers lineNumbers) {
     this.text = text;
+    this.lineNumbers = lineNumbers;
   }
 
   /** Empty if the text is no crash log. */
-  static Optional<CrashLog> parse(String text) {
+  static Optional<CrashLog> parse(String text, LineNumbers lineNumbers) {
     // The next section has the environment, and other threads.
-    CrashLogParser parser = new CrashLogParser(text.split("-+ +P R O C E S S", 2)[0]);
+    CrashLogParser parser = new CrashLogParser(text.split("-+ +P R O C E S S", 2)[0], lineNumbers);
     return parser.find(HEADER).map(parser::read);
   }
 
@@ -105,18 +110,33 @@ final class CrashLogParser {
   }
 
   /** The log does not mark native methods. One has 0 bytes, or calls C at bytecode index 0. */
-  private static List<String> javaFrames(List<String> lines, boolean inNativeCode) {
+  private List<String> javaFrames(List<String> lines, boolean inNativeCode) {
     List<String> frames = new ArrayList<>();
+    String callee = null;
     for (String line : lines) {
       Matcher frame = JAVA_FRAME.matcher(line);
       if (frame.lookingAt()) {
         boolean isNative =
             line.contains("(0 bytes)")
                 || (inNativeCode && frames.isEmpty() && line.matches("j.*\\+0( .*)?"));
-        frames.add(JavaFrames.format(frame.group(1), frame.group(2), null, isNative));
+        frames.add(
+            JavaFrames.format(
+                frame.group(1), frame.group(2), isNative ? null : lineOf(line, callee), isNative));
+        callee = frame.group(1).startsWith("java.lang.invoke.") ? null : frame.group(2);
       }
     }
     return frames;
+  }
+
+  private @Nullable Integer lineOf(String frame, @Nullable String callee) {
+    Matcher interpreted = INTERPRETED_FRAME.matcher(frame);
+    return interpreted.lookingAt()
+        ? lineNumbers.lineOf(
+            interpreted.group(1),
+            interpreted.group(2),
+            Integer.parseInt(interpreted.group(3)),
+            callee)
+        : null;
   }
 
   private static Stream<Byte> fillOf(long pointer) {

@@ -115,8 +115,8 @@ final class Inputs {
     if (!Files.exists(path)) {
       throw new Refusal(
           path
-              + " does not exist. Check the name; a JVM writes its recording only when it exits or"
-              + " on jcmd PID JFR.dump.");
+              + " does not exist. Check the name; without file=, a JVM writes its recording only when it"
+              + " exits or on jcmd PID JFR.dump.");
     }
     return add(path, true);
   }

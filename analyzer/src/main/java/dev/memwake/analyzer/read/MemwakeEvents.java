@@ -13,6 +13,7 @@ import dev.memwake.analyzer.model.event.EventSink;
 import dev.memwake.analyzer.read.Fields.Malformed;
 import dev.memwake.analyzer.read.Fields.Row;
 import dev.memwake.format.Cause;
+import dev.memwake.format.Floors;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.format.Labelled;
@@ -62,6 +63,7 @@ final class MemwakeEvents {
       case "memwake.Gap" -> each(fields, MemwakeEvents::gap);
       case "memwake.Resident" -> each(fields, MemwakeEvents::resident);
       case "memwake.Census" -> each(fields, MemwakeEvents::census);
+      case "memwake.History" -> each(fields, MemwakeEvents::history);
       case "memwake.Finding" -> atChunkEnd(fields, row -> fault(row, row.number("census")));
       case "memwake.GuardViolation",
           "memwake.BadFree",
@@ -198,7 +200,27 @@ final class MemwakeEvents {
         row.integer("liveSites"),
         row.integer("findings"),
         row.integer("gaps"),
-        row.number("blockEvents"));
+        row.number("blockEvents"),
+        row.has("interim") && row.flag("interim")
+            ? new Event.Interim(row.nanos("searchAge"), row.number("used"), row.number("limit"))
+            : null);
+  }
+
+  private static Event history(Row row) {
+    long end = row.time("startTime");
+    try {
+      return new Event.History(
+          row.number("run"),
+          row.text("site"),
+          row.text("source"),
+          row.flag("pool"),
+          row.flag("sized"),
+          end - Math.max(0, row.nanos("span")),
+          end,
+          Floors.parse(row.text("floors")));
+    } catch (NumberFormatException e) {
+      throw new Malformed();
+    }
   }
 
   private static Event resident(Row row) {

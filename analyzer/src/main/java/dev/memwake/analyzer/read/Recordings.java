@@ -54,6 +54,25 @@ public final class Recordings {
     new Recordings(sink, progress).read(Inputs.find(paths, sink::gap));
   }
 
+  /**
+   * When the last chunk ends, in nanoseconds since the epoch.
+   *
+   * @throws Refusal if a path can be read only once
+   */
+  public static long endOf(List<Path> paths) {
+    for (Path path : paths) {
+      if (path.equals(STANDARD_INPUT)
+          || (Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path))) {
+        throw new Refusal("--since must read a recording twice. Save it to a file first.");
+      }
+    }
+    return Inputs.find(paths, gap -> {}).stream()
+        .flatMap(input -> ChunkIndex.of(input.path()).stream())
+        .mapToLong(header -> header.start() + header.duration())
+        .max()
+        .orElse(0);
+  }
+
   /** Whether this is a file that starts like a recording. */
   public static boolean isRecording(Path path) {
     if (!Files.isRegularFile(path)) {

@@ -13,6 +13,7 @@ import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Resident;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Timeline;
+import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.resident.ProcessSamples;
 import dev.memwake.analyzer.resident.ResidentAccount;
 import dev.memwake.analyzer.resident.TrackedMemory;
@@ -60,6 +61,9 @@ final class AnalysisBuilder {
     var inventory = new Inventory(runs);
     Map<RunReplay, List<SiteHistory>> histories = new HashMap<>();
     for (RunReplay run : runs) {
+      if (run.hasDied()) {
+        run.process.noteDeath();
+      }
       gaps.addAll(run.gaps());
       notes.addAll(run.notes());
       if (!run.exited() && run.duration() < GrowthRule.SHORTEST_RECORDING) {
@@ -67,7 +71,12 @@ final class AnalysisBuilder {
       }
       List<SiteHistory> sites = histories.computeIfAbsent(run, RunReplay::histories);
       var judge =
-          new GrowthJudge(withProofOfTheirOwn(sites, run), start, run.heldInPools(), run.tracker());
+          new GrowthJudge(
+              withProofOfTheirOwn(sites, run),
+              start,
+              run.heldInPools(),
+              run.tracker(),
+              run.hasDied());
       parts.addAll(judge.judge(recorded));
       notes.addAll(judge.notes());
     }
@@ -85,6 +94,18 @@ final class AnalysisBuilder {
     for (ResidentAccount account : accounts) {
       account.gap().ifPresent(gaps::add);
       notes.addAll(account.notes());
+    }
+    for (RunReplay run : runs) {
+      Event.Interim last = run.lastBeforeKill();
+      if (last != null) {
+        Resident.Sample sample =
+            accounts.stream()
+                .filter(account -> account.isOf(run.process) && account.hasSamples())
+                .findAny()
+                .map(account -> account.describe(1).last())
+                .orElse(null);
+        gaps.add(LastWords.of(run, last, sample));
+      }
     }
     List<ResidentAccount> measured = accounts.stream().filter(ResidentAccount::hasSamples).toList();
     Optional<ResidentAccount> shown = measured.stream().max(ResidentAccount.BY_CONCERN);

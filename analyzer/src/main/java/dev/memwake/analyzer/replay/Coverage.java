@@ -91,7 +91,12 @@ final class Coverage {
     if (crashed) {
       return Run.Ending.CRASHED;
     }
-    return lastChunkClosed ? Run.Ending.RUNNING : Run.Ending.UNKNOWN;
+    if (!lastChunkClosed) {
+      return Run.Ending.UNKNOWN;
+    }
+    return census != null && census.event().interim() != null
+        ? Run.Ending.KILLED
+        : Run.Ending.RUNNING;
   }
 
   List<Gap> gaps(Censuses censuses) {
@@ -126,7 +131,7 @@ final class Coverage {
     }
     String cause =
         rolledOver
-            ? "The start of the run is not in the recording: an earlier one has it, or JFR deleted it (maxsize, which is 250 MB unless set, maxage, or disk=false)."
+            ? "The start of the run is not in the recording: an earlier one has it, or it gave way to newer data (maxsize, which is 250 MB unless set, maxage, or disk=false)."
             : "The recording began after the first blocks were allocated.";
     String effect =
         hasCensus

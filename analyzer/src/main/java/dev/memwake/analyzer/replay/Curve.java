@@ -1,7 +1,10 @@
 package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.growth.Levels;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 
 /** Values over time in a fixed number of steps, which widen as the recording gets longer. */
 final class Curve {
@@ -9,16 +12,26 @@ final class Curve {
 
   private static final int FIRST_WIDTH_BITS = 20; // about a millisecond
 
+  /** A floor keeps its last steps at about a second, and at every eightfold of that. */
+  private static final int FIRST_TAIL_BITS = 30;
+
+  private static final int BITS_BETWEEN_TAILS = 3;
+
   private enum Merge {
     LOWEST,
     HIGHEST,
     SUM
   }
 
-  private final long start;
+  private long start;
   private final Merge merge;
   private final double[] values = new double[STEPS];
   private int widthBits = FIRST_WIDTH_BITS;
+  private final List<Curve> tails = new ArrayList<>();
+
+  /** A tail forgets its older half when it is full, and so keeps its width. */
+  private boolean isTail;
+
   private int current;
   private double level;
   private long lastMove = Long.MIN_VALUE;
@@ -53,6 +66,9 @@ final class Curve {
     level += change;
     lastMove = Math.max(lastMove, time);
     values[current] = time <= start && current == 0 ? level : merged(values[current], level);
+    for (int i = 0; i < tails.size(); i++) {
+      tails.get(i).move(time, change);
+    }
   }
 
   void cover(long from, long to, double amount) {
@@ -85,6 +101,16 @@ final class Curve {
     return new Levels(start, end, result);
   }
 
+  /** The last part of a long floor, in ever finer steps. */
+  List<Levels> tailsUpTo(long end) {
+    extendTo(end);
+    return tails.stream()
+        .filter(tail -> tail.widthBits + 2 <= widthBits && tail.start < end)
+        .sorted(Comparator.comparingInt(tail -> -tail.widthBits))
+        .map(tail -> tail.upTo(end))
+        .toList();
+  }
+
   /** The level at a time: exact after the last move, and else the value of its step. */
   double at(long time) {
     return time >= lastMove ? level : highest(time, time);
@@ -98,7 +124,12 @@ final class Curve {
 
   private void extendTo(long time) {
     while ((time - start) >> widthBits >= STEPS) {
-      widen();
+      Arrays.fill(values, current + 1, STEPS, level);
+      if (isTail) {
+        slide();
+      } else {
+        widen();
+      }
     }
     int step = step(time);
     if (step > current) {
@@ -111,8 +142,19 @@ final class Curve {
     return (int) Math.max(0, (time - start) >> widthBits);
   }
 
+  private void slide() {
+    System.arraycopy(values, STEPS / 2, values, 0, STEPS / 2);
+    start += (long) (STEPS / 2) << widthBits;
+    current = STEPS / 2 - 1;
+  }
+
   private void widen() {
-    Arrays.fill(values, current + 1, STEPS, level);
+    int pastFirstTail = widthBits - FIRST_TAIL_BITS;
+    if (merge == Merge.LOWEST && pastFirstTail >= 0 && pastFirstTail % BITS_BETWEEN_TAILS == 0) {
+      Curve tail = copy();
+      tail.isTail = true;
+      tails.add(tail);
+    }
     for (int i = 0; i < STEPS / 2; i++) {
       values[i] = merged(values[2 * i], values[2 * i + 1]);
     }

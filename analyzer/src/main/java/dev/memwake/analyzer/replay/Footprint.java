@@ -43,10 +43,10 @@ final class Footprint {
     origin.live.add(moreBlocks, moreBytes);
     blocks += moreBlocks;
     bytes += moreBytes;
-    if (bytes > peakBytes || (peakBytes == 0 && blocks > peakBlocks)) {
+    if (time < start || bytes > peakBytes || (peakBytes == 0 && blocks > peakBlocks)) {
       peakBytes = bytes;
       peakBlocks = blocks;
-      peakTime = time;
+      peakTime = Math.max(start, time);
       peakNumber++;
     }
   }

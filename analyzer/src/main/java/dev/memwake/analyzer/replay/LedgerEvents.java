@@ -2,12 +2,15 @@ package dev.memwake.analyzer.replay;
 
 import com.carrotsearch.hppc.IntIntHashMap;
 import dev.memwake.analyzer.crash.CrashEvidence;
+import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.State;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** One ledger's events as they arrive, before its chunk has ended and they can be put in order. */
 final class LedgerEvents {
@@ -29,6 +32,7 @@ final class LedgerEvents {
   final RecordedFaults faults = new RecordedFaults();
   final Coverage coverage = new Coverage();
   final CrashEvidence crashes = new CrashEvidence();
+  final Map<SiteHistory.Key, Event.History> histories = new HashMap<>();
 
   private final IntIntHashMap indexes = new IntIntHashMap();
   private final long[] row = new long[TYPE + 1];
@@ -68,15 +72,7 @@ final class LedgerEvents {
       origin(info).describe(info);
       origin(info).state = info.state();
     } else if (event instanceof Event.LiveRow live) {
-      Origin origin = origin(live.origin());
-      boolean known = origin.described();
-      origin.describe(live.origin());
-      // A row's state is a verdict at the census, and not the state that its blocks were born in.
-      if (!known && live.origin().state() != State.POOL) {
-        origin.state = State.LIVE;
-      }
-      origin.sized &= live.amount().sized();
-      censuses.row(origin, live);
+      addRow(live);
     } else if (event instanceof Event.Fault fault) {
       faults.add(fault);
       if (fault.census() > 0) {
@@ -90,6 +86,11 @@ final class LedgerEvents {
     } else if (event instanceof Event.CensusEnd end) {
       coverage.add(end);
       censuses.end(end);
+    } else if (event instanceof Event.History past) {
+      histories.merge(
+          new SiteHistory.Key(past.site(), past.source(), past.pool(), past.sized()),
+          past,
+          (known, next) -> next.end() > known.end() ? next : known);
     } else if (event instanceof Event.RunMark mark) {
       coverage.add(mark);
     } else if (event instanceof Event.Program program) {
@@ -97,6 +98,18 @@ final class LedgerEvents {
     } else if (event instanceof Event.Revoke revoke) {
       crashes.add(revoke);
     }
+  }
+
+  private void addRow(Event.LiveRow live) {
+    Origin origin = origin(live.origin());
+    boolean known = origin.described();
+    origin.describe(live.origin());
+    // A row's state is a verdict at the census, and not the state that its blocks were born in.
+    if (!known && live.origin().state() != State.POOL) {
+      origin.state = State.LIVE;
+    }
+    origin.sized &= live.amount().sized();
+    censuses.row(origin, live);
   }
 
   Origin origin(int id) {

@@ -1,7 +1,10 @@
 package dev.memwake.analyzer.replay;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
+import dev.memwake.analyzer.crash.CrashEvidence;
 import dev.memwake.analyzer.crash.Suspect;
+import dev.memwake.analyzer.growth.Levels;
+import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.analyzer.model.Finding;
@@ -38,6 +41,9 @@ final class LedgerReplay extends RunReplay {
 
   private final LedgerEvents events;
 
+  /** What came before this time is replayed, but not judged. */
+  private final long since;
+
   /**
    * Blocks whose later event came first, which ties and clocks allow: the origin that a Reclassify
    * named, or null after a Free. Most were born before the recording, so they last two chunks.
@@ -56,8 +62,9 @@ final class LedgerReplay extends RunReplay {
   private List<Finding> ofCrash = List.of();
   private boolean crashWasCaught;
 
-  LedgerReplay(long run, LedgerEvents events, ProcessSamples process, long start) {
-    super(HexFormat.of().toHexDigits(run), process, events.origins, start);
+  LedgerReplay(long run, LedgerEvents events, ProcessSamples process, long start, long since) {
+    super(HexFormat.of().toHexDigits(run), process, events.origins, Math.max(start, since));
+    this.since = since;
     this.events = events;
   }
 
@@ -99,6 +106,9 @@ final class LedgerReplay extends RunReplay {
     events.coverage.endChunk(chunk, census != null && !census.event().beforeShutdown(), jvmEvents);
     aheadBefore = ahead;
     ahead = new LongObjectHashMap<>();
+    if (chunk.end() <= since) {
+      events.faults.passOver();
+    }
   }
 
   /** Gives the live blocks the states and holders that the last census has for them. */
@@ -110,8 +120,29 @@ final class LedgerReplay extends RunReplay {
     if (census.event().judged()) {
       judgedAt = Math.max(footprint.start, Math.min(end, census.event().start()));
     }
+    Event.Interim interim = census.event().interim();
+    if (interim != null && interim.searchAge() > 0) {
+      searchedAheadAt = census.event().start() - interim.searchAge();
+    }
     setApartBlocksBornAfter(census);
     census.rows().forEach(this::applyVerdicts);
+  }
+
+  @Override
+  Event.@Nullable Interim lastBeforeKill() {
+    Census census = events.censuses.latest();
+    return census != null && ending() == Run.Ending.KILLED ? census.event().interim() : null;
+  }
+
+  @Override
+  @Nullable Levels wholeRun(SiteHistory.Key site) {
+    Event.History past = events.histories.get(site);
+    if (past == null || events.coverage.fromTheStart() || since >= footprint.start) {
+      return null;
+    }
+    Levels levels = new Levels(past.start(), past.end(), past.floors());
+    // A site that has dropped out of the recorder's list has a history that ends too soon.
+    return levels.isNearItsEnd(activeUntil()) ? levels.between(since, activeUntil()) : null;
   }
 
   @Override
@@ -235,7 +266,7 @@ final class LedgerReplay extends RunReplay {
 
   private void freed(long block, Origin origin, long time, float weight, double bytes) {
     BlockTable.Entry entry = unlist(block, time);
-    if (origin.trend != null) {
+    if (origin.trend != null && time >= since) {
       origin.trend.noteFree(entry == null ? Long.MAX_VALUE : time - entry.birth(), weight, bytes);
     }
     if (entry == null) {
@@ -311,16 +342,22 @@ final class LedgerReplay extends RunReplay {
     List<String> notes = new ArrayList<>();
     if (ending() == Run.Ending.RUNNING) {
       notes.add("The process had not exited, so only blocks that were lost were judged as leaks.");
+    } else if (ending() == Run.Ending.KILLED) {
+      notes.add(
+          "With no exit, only blocks that were proven lost are leaks, and guards were not checked.");
     } else if (!exited()) {
       notes.add(
           (ending() == Run.Ending.CRASHED ? "The JVM crashed" : "The recording stops short")
               + ", so its live blocks were not judged as leaks, nor their guards checked.");
     }
+    ofCrash.forEach(crash -> CrashEvidence.whyNoLine(crash).ifPresent(notes::add));
     if (crashWasCaught) {
       notes.add("It crashed at the very access that is reported above.");
     }
     boolean late =
-        process.jvm().start() > 0 && footprint.start - process.jvm().start() > START_UP_NANOS;
+        since < footprint.start
+            && process.jvm().start() > 0
+            && footprint.start - process.jvm().start() > START_UP_NANOS;
     if (late && events.coverage.agent() && events.coverage.fromTheStart()) {
       notes.add("The recording began after the JVM, and the agent knows no block from before it.");
     }

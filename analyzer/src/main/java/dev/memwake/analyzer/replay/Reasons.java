@@ -34,6 +34,7 @@ final class Reasons {
     }
     return switch (run.ending()) {
       case CRASHED -> "The JVM crashed before they were judged.";
+      case KILLED -> "The process was killed before they were judged.";
       case UNKNOWN -> "The recording stops before they were judged.";
       case RUNNING -> "The process was still running, and no search proved them lost.";
       case EXITED -> "They were in use at exit, or no search proved them leaked.";

@@ -14,9 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** The latest that is known of each of a ledger's findings, whichever events were lost. */
 final class RecordedFaults {
   private final Map<Integer, Event.Fault> faults = new TreeMap<>();
+  private final Map<Integer, Long> passedOver = new TreeMap<>();
 
   void add(Event.Fault fault) {
     faults.merge(fault.id(), fault, RecordedFaults::combined);
+  }
+
+  /** Leaves out the findings so far, unless they happen again. */
+  void passOver() {
+    faults.forEach((id, fault) -> passedOver.put(id, fault.variant().occurrences()));
   }
 
   /** A verdict stands only if the last census has it, since each search judges anew. */
@@ -28,6 +34,7 @@ final class RecordedFaults {
                     || census == null
                     || fault.census() == 0
                     || fault.census() >= census.number())
+        .filter(fault -> fault.variant().occurrences() > passedOver.getOrDefault(fault.id(), -1L))
         .filter(fault -> !isReportedAsItsUse(fault))
         .map(Event.Fault::toFinding)
         .toList();

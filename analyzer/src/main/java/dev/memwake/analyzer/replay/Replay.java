@@ -43,10 +43,17 @@ public final class Replay implements EventSink {
   private @Nullable LedgerEvents lastLedger;
   private long lastRun;
   private final KnownCode code;
+  private final long since;
 
   /** The packages are the program's own, for recordings that do not say which are. */
   public Replay(Packages own) {
+    this(own, 0);
+  }
+
+  /** The same, but it judges only what came after a time. */
+  public Replay(Packages own, long since) {
     this.code = new KnownCode(own);
+    this.since = since;
   }
 
   @Override
@@ -77,11 +84,13 @@ public final class Replay implements EventSink {
   public void endChunk(ChunkSpan chunk) {
     ProcessSamples process = processOf(chunk);
     process.add(jvmEvents, chunk);
+    process.forgetBefore(since);
     firstFiles.putIfAbsent(process, chunk.file());
     inThisChunk.forEach(
         (run, events) ->
             ledgers
-                .computeIfAbsent(run, id -> new LedgerReplay(id, events, process, chunk.start()))
+                .computeIfAbsent(
+                    run, id -> new LedgerReplay(id, events, process, chunk.start(), since))
                 .endChunk(chunk, jvmEvents));
     // A quiet chunk still shows that the profiler was watching.
     boolean quiet =
@@ -90,7 +99,9 @@ public final class Replay implements EventSink {
     if (!mallocs.pending.isEmpty() || quiet) {
       profiles
           .computeIfAbsent(
-              process, jvm -> new MallocReplay(profiles.size() + 1, jvm, chunk.start(), code))
+              process,
+              jvm ->
+                  new MallocReplay(profiles.size() + 1, jvm, Math.max(chunk.start(), since), code))
           .endChunk(mallocs, chunk, jvmEvents);
     }
     inThisChunk.clear();
@@ -152,6 +163,8 @@ public final class Replay implements EventSink {
               + " Record them with java -javaagent:memwake.jar=file=leaks.jfr, or with async-profiler's nativemem.");
     }
     runs.forEach(run -> firstFiles.remove(run.process));
+    long last = runs.stream().mapToLong(run -> run.end).max().orElseThrow();
+    runs.removeIf(run -> run.end <= since && run.end < last);
     return new AnalysisBuilder(runs, damage, firstFiles.values()).analysis(listBlocks);
   }
 

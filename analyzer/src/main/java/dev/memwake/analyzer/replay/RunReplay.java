@@ -1,9 +1,11 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.growth.Levels;
 import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
+import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.resident.ProcessSamples;
 import dev.memwake.format.SourceNames;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The blocks of one ledger, or of one JVM under async-profiler. Runs never share a block. */
 abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
@@ -24,6 +27,9 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
 
   /** When the recorder searched the heap for the last time, if it did. */
   long judgedAt = GcHistory.NEVER;
+
+  /** When it found the holders that a census repeats, if that census had no search of its own. */
+  long searchedAheadAt = GcHistory.NEVER;
 
   /** When an orderly exit began, if a census marks that. */
   long shutdownAt = GcHistory.NEVER;
@@ -57,6 +63,16 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
   /** How far a site may move for reasons that are no bug of the program's. */
   abstract double noise(SiteTrend trend);
 
+  /** Null unless the run was killed. */
+  Event.@Nullable Interim lastBeforeKill() {
+    return null;
+  }
+
+  /** A site's levels since before the recording's first chunk, if the recorder kept them. */
+  @Nullable Levels wholeRun(SiteHistory.Key site) {
+    return null;
+  }
+
   /** Zero if the recording does not say. */
   long pid() {
     return process.jvm().pid();
@@ -74,6 +90,11 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
     // A dump, too, has no malloc from after its verdict began.
     boolean endsWithVerdict = exited() || ending() == Run.Ending.RUNNING;
     return endsWithVerdict && judgedAt != GcHistory.NEVER ? judgedAt : end;
+  }
+
+  /** Whether it is too late to ask the process for anything. */
+  final boolean hasDied() {
+    return ending() == Run.Ending.KILLED || ending() == Run.Ending.CRASHED;
   }
 
   final boolean exited() {

@@ -100,7 +100,14 @@ final class SiteHistories {
         });
     return run.footprint.trends().stream()
         .filter(trend -> trend.origins.stream().anyMatch(live::containsKey))
-        .map(trend -> history(trend, blocks.getOrDefault(trend, List.of())))
+        .flatMap(
+            trend ->
+                TimeScales.of(
+                    history(trend, blocks.getOrDefault(trend, List.of())),
+                    run.wholeRun(trend.key),
+                    trend.floor.tailsUpTo(until),
+                    searchedAt == GcHistory.NEVER ? run.searchedAheadAt : searchedAt)
+                    .stream())
         .toList();
   }
 
@@ -138,7 +145,7 @@ final class SiteHistories {
       }
     }
     return new Survival(
-        proofTimes()
+        LongStream.concat(searchAhead(trend), proofTimes())
             .map(time -> Math.min(time, until))
             .distinct()
             .mapToObj(seenAlive::upTo)
@@ -177,6 +184,13 @@ final class SiteHistories {
     long unloading = run.collections.lastWhole(now);
     boolean gone = verdict.state() == State.GARBAGE && (exited || !verdict.judged());
     return !gone && unloading > block.birth() ? unloading : GcHistory.NEVER;
+  }
+
+  /** A site that has stopped rising since then was only filling up. */
+  private LongStream searchAhead(SiteTrend trend) {
+    return LongStream.of(run.searchedAheadAt)
+        .filter(time -> searchedAt == GcHistory.NEVER && isLate(time))
+        .filter(time -> trend.floor.upTo(until).rise(0, any -> true).isPresent());
   }
 
   /** When a search or a late collection showed which blocks were reachable. */

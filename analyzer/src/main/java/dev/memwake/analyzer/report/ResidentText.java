@@ -70,8 +70,8 @@ final class ResidentText {
       notes.add(
           "Fragmentation: malloc keeps "
               + size(last.of(Part.MALLOC_FREE))
-              + " that was freed, which is no leak. Give it back with jcmd PID"
-              + " System.trim_native_heap or -XX:TrimNativeHeapInterval=5000, or run with"
+              + " that was freed, which is no leak. Give it back with"
+              + " -XX:TrimNativeHeapInterval=5000, or run with"
               + " MALLOC_ARENA_MAX=2 or with jemalloc.");
     }
     return notes;

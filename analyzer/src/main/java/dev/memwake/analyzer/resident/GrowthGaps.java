@@ -57,17 +57,20 @@ final class GrowthGaps {
         + ".";
   }
 
-  static String ofTheHeap(Rise rise) {
+  static String ofTheHeap(Rise rise, boolean dead) {
     return rose("What collections left of the Java heap", rise)
-        + " That is no native memory. If it goes on, take a heap dump with jcmd PID GC.heap_dump"
-        + " FILE.";
+        + " That is no native memory. If it goes on, take a heap dump with "
+        + (dead
+            ? "-XX:+HeapDumpOnOutOfMemoryError and a smaller -Xmx."
+            : "jcmd PID GC.heap_dump FILE.");
   }
 
-  static Gap ofFreeSpace(Rise rise) {
+  static Gap ofFreeSpace(Rise rise, boolean dead) {
     return gap(
         rose("Native memory", rise)
             + " Most of that was freed, but malloc keeps it, so no line is to blame. Give it back"
-            + " with jcmd PID System.trim_native_heap or -XX:TrimNativeHeapInterval=5000.");
+            + (dead ? " with" : " with jcmd PID System.trim_native_heap or")
+            + " -XX:TrimNativeHeapInterval=5000.");
   }
 
   static Gap ofTrackedBlocks(Rise rise, SiteHistory most) {
@@ -82,11 +85,13 @@ final class GrowthGaps {
                     + " holders."));
   }
 
-  static Gap ofClassesAndThreads(Rise rise) {
+  static Gap ofClassesAndThreads(Rise rise, boolean dead) {
     return gap(
         rose("Metaspace, code and thread stacks", rise)
-            + " See what the program keeps making, with jcmd PID VM.classloader_stats and"
-            + " Thread.print.");
+            + " See what the program keeps making, with "
+            + (dead
+                ? "-Xlog:class+load,os+thread."
+                : "jcmd PID VM.classloader_stats and Thread.print."));
   }
 
   static Gap ofTheTotal(Rise rise) {

@@ -30,6 +30,7 @@ public final class ProcessSamples {
   private final NavigableMap<Long, Map<String, Long>> jvmCategories = new TreeMap<>();
   private final NavigableMap<Long, Long> heapAfterGc = new TreeMap<>();
   private Event.HeapSize heap = new Event.HeapSize(0, Amount.UNKNOWN, Amount.UNKNOWN);
+  private boolean dead;
 
   public ProcessSamples(Event.Jvm jvm) {
     this.jvm = jvm;
@@ -60,6 +61,20 @@ public final class ProcessSamples {
       }
     }
     List.of(measured, totals, mallocFree, jvmCategories, heapAfterGc).forEach(ProcessSamples::thin);
+  }
+
+  public void forgetBefore(long time) {
+    List.of(measured, totals, mallocFree, jvmCategories, heapAfterGc)
+        .forEach(samples -> samples.headMap(time).clear());
+  }
+
+  /** Notes that no advice may need a live process. */
+  public void noteDeath() {
+    dead = true;
+  }
+
+  boolean isDead() {
+    return dead;
   }
 
   /** The most released memory that Memwake may hold back. */

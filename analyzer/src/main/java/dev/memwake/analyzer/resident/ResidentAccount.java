@@ -60,6 +60,10 @@ public final class ResidentAccount {
     return growth.notes();
   }
 
+  public boolean isOf(ProcessSamples other) {
+    return process == other;
+  }
+
   /** Without samples, there is nothing to {@link #describe} or to draw. */
   public boolean hasSamples() {
     return !samples.isEmpty();

@@ -170,7 +170,7 @@ final class ResidentGrowth {
     return largeRise(
             kept,
             from -> levels.hasParts() ? levels.of(ResidentParts::heapOverhead).gainSince(from) : 0)
-        .map(GrowthGaps::ofTheHeap);
+        .map(rise -> GrowthGaps.ofTheHeap(rise, process.isDead()));
   }
 
   private Optional<Gap> ofTheJvm() {
@@ -182,7 +182,7 @@ final class ResidentGrowth {
     return largeRise(
             levels.of(sample -> sample.metaspaceAndCode() + sample.threadStacks()), from -> 0)
         .filter(rise -> rise.duration().compareTo(LONGEST_START_UP) > 0)
-        .map(GrowthGaps::ofClassesAndThreads);
+        .map(rise -> GrowthGaps.ofClassesAndThreads(rise, process.isDead()));
   }
 
   /** All that Memwake holds back is in the total, but it is never more than was released. */
@@ -217,7 +217,7 @@ final class ResidentGrowth {
     double untracked = levels.programs().gainSince(from) - free - blocks;
     double uncoveredBlocks = blocks - covered(from);
     if (free > Math.max(untracked, uncoveredBlocks)) {
-      return Optional.of(GrowthGaps.ofFreeSpace(rise));
+      return Optional.of(GrowthGaps.ofFreeSpace(rise, process.isDead()));
     }
     Optional<SiteHistory> handles = risingSites(rise).ofHandles();
     double profiled = tracked.gainSince(from, site -> SourceNames.isProfiled(site.key().source()));
@@ -253,7 +253,8 @@ final class ResidentGrowth {
     double found = 0;
     for (SiteHistory site : tracked.sites()) {
       String source = site.key().source();
-      if (site.key().sized() && isExplained(site) && !source.equals(SourceNames.MAPPING)) {
+      boolean accounted = isExplained(site) || site.isWithinItsRange();
+      if (site.key().sized() && accounted && !source.equals(SourceNames.MAPPING)) {
         double gain =
             site.isFreedInBatches()
                 ? (double) site.amount().knownBytes()

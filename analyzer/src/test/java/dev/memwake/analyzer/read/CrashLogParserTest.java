@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.format.Fills;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class CrashLogParserTest {
@@ -59,7 +62,7 @@ class CrashLogParserTest {
 
   @Test
   void aWindowsLogNamesItsAddressInOtherWords() {
-    assertThat(CrashLogParser.parse(ON_WINDOWS))
+    assertThat(parse(ON_WINDOWS))
         .contains(
             new CrashLog(
                 4120,
@@ -77,7 +80,7 @@ class CrashLogParserTest {
         ON_WINDOWS.replace(
             "writing address 0x000001d2a0001000", "reading address 0xffffffffffffffff");
 
-    CrashLog log = CrashLogParser.parse(text).orElseThrow();
+    CrashLog log = parse(text).orElseThrow();
 
     assertThat(log.address()).isNull();
     assertThat(log.fill()).isEqualTo(Fills.POISON);
@@ -90,13 +93,12 @@ class CrashLogParserTest {
             .replace("# C  [tiles.dll+0x1109]", "# J 812 c2 app.Tiles.sum(J)J (41 bytes)")
             .replaceAll("(?m)^(C  \\[|j  |Java frames).*\r\n", "");
 
-    assertThat(CrashLogParser.parse(text).orElseThrow().javaFrames())
-        .containsExactly("app.Tiles.sum(Tiles.java)");
+    assertThat(parse(text).orElseThrow().javaFrames()).containsExactly("app.Tiles.sum(Tiles.java)");
   }
 
   @Test
   void takesTheCrashingThreadWhateverTheLineEnding() {
-    CrashLog log = CrashLogParser.parse(IN_C).orElseThrow();
+    CrashLog log = parse(IN_C).orElseThrow();
 
     assertThat(log.pid()).isEqualTo(93);
     assertThat(log.error()).isEqualTo("SIGSEGV");
@@ -106,14 +108,14 @@ class CrashLogParserTest {
         .containsExactly("0x156219(libc.so.6)", "tiles::scale(libtiles.so)");
     assertThat(log.javaFrames())
         .containsExactly("app.Tiles.scale(Native Method)", "app.Tiles$Job.run(Tiles.java)");
-    assertThat(CrashLogParser.parse(IN_C.replace("\n", "\r\n"))).contains(log);
+    assertThat(parse(IN_C.replace("\n", "\r\n"))).contains(log);
   }
 
   @Test
   void looksAtRegistersOnlyIfTheKernelGaveNoAddress() {
-    assertThat(CrashLogParser.parse(IN_C).orElseThrow().fill()).isNull();
+    assertThat(parse(IN_C).orElseThrow().fill()).isNull();
 
-    CrashLog log = CrashLogParser.parse(IN_C.replace("SEGV_MAPERR", "SI_KERNEL")).orElseThrow();
+    CrashLog log = parse(IN_C.replace("SEGV_MAPERR", "SI_KERNEL")).orElseThrow();
 
     assertThat(log.address()).isNull();
     assertThat(log.fill()).isEqualTo(Fills.POISON);
@@ -121,12 +123,43 @@ class CrashLogParserTest {
 
   @Test
   void aLogThatIsCutShortOrHasNoSignalStillCounts() {
-    CrashLog log =
-        CrashLogParser.parse("#  Out of Memory Error (arena.cpp:191), pid=7, tid=9\n")
-            .orElseThrow();
+    CrashLog log = parse("#  Out of Memory Error (arena.cpp:191), pid=7, tid=9\n").orElseThrow();
 
     assertThat(log.error()).isEqualTo("Out of Memory Error");
     assertThat(log.javaFrames()).isEmpty();
-    assertThat(CrashLogParser.parse("# notes\npid=7, tid=9")).isEmpty();
+    assertThat(parse("# notes\npid=7, tid=9")).isEmpty();
+  }
+
+  @Test
+  void aBytecodeIndexIsALineIfTheClassFileIsStillThere() throws URISyntaxException {
+    Path classes = Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());
+    var unchanged = new LineNumbers(List.of(classes.resolve("none.jar"), classes), Long.MAX_VALUE);
+
+    assertThat(caller("getStackTrace", 7, unchanged)).endsWith(".java:" + ownLine() + ")");
+    assertThat(caller("anotherMethod", 7, unchanged)).endsWith(".java)");
+    assertThat(caller("getStackTrace", 3, unchanged)).endsWith(".java)");
+    assertThat(caller("getStackTrace", 999, unchanged)).endsWith(".java)");
+    assertThat(caller("getStackTrace", 7, new LineNumbers(List.of(classes), 0))).endsWith(".java)");
+  }
+
+  private static int ownLine() {
+    return new Throwable().getStackTrace()[0].getLineNumber();
+  }
+
+  private String caller(String callee, int bytecodeIndex, LineNumbers lines) {
+    String text =
+        """
+        #  SIGSEGV (0xb) at pc=0x1, pid=7, tid=9
+
+        Java frames:
+        J 12 c1 app.Compiled.%s()V (9 bytes) @ 0x1
+        j  %s.ownLine()I+%d
+        """
+            .formatted(callee, getClass().getName(), bytecodeIndex);
+    return CrashLogParser.parse(text, lines).orElseThrow().javaFrames().get(1);
+  }
+
+  private static Optional<CrashLog> parse(String text) {
+    return CrashLogParser.parse(text, new LineNumbers(List.of(), 0));
   }
 }

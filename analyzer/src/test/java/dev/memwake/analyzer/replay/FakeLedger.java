@@ -10,6 +10,7 @@ import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.Cause;
+import dev.memwake.format.Floors;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
 import dev.memwake.format.Labelled;
@@ -34,7 +35,7 @@ final class FakeLedger {
 
   record Block(long id, int origin, long size, float weight) {}
 
-  private final Replay replay = new Replay(Packages.NONE);
+  private final Replay replay;
   private final List<Event.OriginInfo> origins = new ArrayList<>();
   private final Set<Block> live = new LinkedHashSet<>();
 
@@ -51,6 +52,9 @@ final class FakeLedger {
   /** What the next censuses give every row. */
   String reason;
 
+  /** Set it to make the next censuses those of a file that is kept up to date. */
+  Event.Interim interim;
+
   private final Map<Integer, Ruling> verdicts = new HashMap<>();
   private long now = EPOCH;
   private long chunkStart;
@@ -59,6 +63,12 @@ final class FakeLedger {
   private long lastId;
 
   FakeLedger() {
+    this(-1);
+  }
+
+  /** One of which only the part after so many seconds is judged. */
+  FakeLedger(double since) {
+    replay = new Replay(Packages.NONE, since < 0 ? 0 : EPOCH + (long) (since * SECOND));
     openChunk();
   }
 
@@ -151,6 +161,12 @@ final class FakeLedger {
     verdicts.put(origin, new Ruling(state, heldBy));
   }
 
+  /** Says how a site of sized blocks has moved since the start. */
+  void history(String site, Floors floors) {
+    events.add(
+        new Event.History(RUN, site, source, false, true, EPOCH, now, Floors.parse(floors.text())));
+  }
+
   void takeCensus() {
     takeCensus(false, false);
   }
@@ -169,10 +185,21 @@ final class FakeLedger {
   private void takeCensus(boolean beforeShutdown, boolean exiting) {
     Map<Integer, List<Block>> rows = live.stream().collect(Collectors.groupingBy(Block::origin));
     rows.forEach((origin, blocks) -> events.add(row(origins.get(origin), amount(blocks))));
-    boolean judged = !beforeShutdown && (exiting || !verdicts.isEmpty());
+    boolean judged = !beforeShutdown && (exiting || (interim == null && !verdicts.isEmpty()));
     events.add(
         new Event.CensusEnd(
-            RUN, census++, exiting, beforeShutdown, judged, now, now, rows.size(), 0, 0, written));
+            RUN,
+            census++,
+            exiting,
+            beforeShutdown,
+            judged,
+            now,
+            now,
+            rows.size(),
+            0,
+            0,
+            written,
+            interim));
   }
 
   private Event row(Event.OriginInfo born, Amount amount) {

@@ -2,6 +2,7 @@ package dev.memwake.internal.jfr;
 
 import dev.memwake.event.CensusEvent;
 import dev.memwake.event.FindingEvent;
+import dev.memwake.event.HistoryEvent;
 import dev.memwake.event.LiveSiteEvent;
 import dev.memwake.event.MemwakeEvent;
 import dev.memwake.event.RunEvent;
@@ -13,6 +14,7 @@ import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Origins;
 import dev.memwake.internal.ledger.Trace;
+import dev.memwake.internal.process.MemoryLimit;
 import dev.memwake.internal.verdict.Reason;
 import dev.memwake.internal.verdict.Ruling;
 import dev.memwake.internal.verdict.Verdicts;
@@ -21,7 +23,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Opens and closes each chunk, so that any chunk alone tells what the ledger knew. */
 final class CensusWriter {
@@ -36,9 +40,18 @@ final class CensusWriter {
   private final Ledger ledger;
   private final EventJournal journal;
   private final boolean agent;
+  private final Verdicts verdicts;
+  private final Supplier<@Nullable Outlook> outlooks;
   private long nextDue = System.nanoTime();
 
-  CensusWriter(Ledger ledger, EventJournal journal, boolean agent) {
+  CensusWriter(
+      Ledger ledger,
+      Verdicts verdicts,
+      EventJournal journal,
+      boolean agent,
+      Supplier<@Nullable Outlook> outlooks) {
+    this.verdicts = verdicts;
+    this.outlooks = outlooks;
     this.ledger = ledger;
     this.journal = journal;
     this.agent = agent;
@@ -60,11 +73,17 @@ final class CensusWriter {
   }
 
   /**
-   * Closes a chunk that is merely full. A large census would fill the next, so those are spaced.
+   * Closes a chunk with no search of its own. A large census would fill the next chunk, so those
+   * are spaced unless one is needed.
    */
-  synchronized void rotateChunk() {
-    if (System.nanoTime() - nextDue >= 0) {
-      write(new CensusEvent(), Verdicts.Survey.NONE);
+  synchronized void rotateChunk(boolean needed) {
+    if (needed || System.nanoTime() - nextDue >= 0) {
+      Outlook outlook = outlooks.get();
+      Outlook.Holders holders = outlook == null ? Outlook.Holders.NONE : outlook.holders();
+      CensusEvent event = new CensusEvent();
+      event.interim = outlook != null;
+      event.searchAge = holders.rulings().isEmpty() ? 0 : System.nanoTime() - holders.began();
+      write(event, verdicts.surveyOf(holders.rulings()));
     }
   }
 
@@ -82,6 +101,13 @@ final class CensusWriter {
         System.nanoTime()
             + Math.max(0, rows + findings.size() - ROWS_ALWAYS_WRITTEN) * NANOS_PER_ROW;
     gaps.forEach(gap -> journal.writeGap(gap, census.number()));
+    Outlook outlook = outlooks.get();
+    if (outlook != null) {
+      outlook.history().forEach(this::writeHistory);
+      MemoryLimit.Usage usage = outlook.usage();
+      event.used = usage.used();
+      event.limit = usage.limit();
+    }
 
     event.run = journal.run();
     event.format = MemwakeEvent.FORMAT;
@@ -162,6 +188,18 @@ final class CensusWriter {
   private static String idsOf(List<Entry> entries) {
     String ids = BlockIds.write(entries.stream().mapToLong(Entry::id).sorted().toArray());
     return ids.length() > MOST_ID_CHARACTERS ? "" : ids;
+  }
+
+  private void writeHistory(Outlook.History history) {
+    HistoryEvent event = new HistoryEvent();
+    event.run = journal.run();
+    event.site = history.site();
+    event.source = history.source();
+    event.pool = history.pool();
+    event.sized = history.sized();
+    event.span = history.span();
+    event.floors = history.floors();
+    event.commit();
   }
 
   private void writeFinding(Finding finding, long census) {

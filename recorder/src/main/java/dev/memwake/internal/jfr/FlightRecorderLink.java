@@ -7,6 +7,7 @@ import dev.memwake.event.FrameEvent;
 import dev.memwake.event.FreeEvent;
 import dev.memwake.event.GapEvent;
 import dev.memwake.event.GuardViolationEvent;
+import dev.memwake.event.HistoryEvent;
 import dev.memwake.event.LeakEvent;
 import dev.memwake.event.OriginEvent;
 import dev.memwake.event.OutOfMemoryEvent;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
@@ -41,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 public final class FlightRecorderLink {
 
   private final Ledger ledger;
+  private final Verdicts verdicts;
   private final boolean agent;
   private final Exit exit;
   private final RecordingEnds ends;
@@ -57,12 +60,19 @@ public final class FlightRecorderLink {
   private volatile @Nullable ResidentSampler resident;
 
   private volatile boolean onlyOwnRecordings;
+  private volatile @Nullable Outlook outlook;
+  private final DiskSpace disk;
+
+  /** Whether a chunk is being ended to bring the file up to date. JFR's lock guards it. */
+  boolean updating;
 
   public FlightRecorderLink(Ledger ledger, Verdicts verdicts, boolean agent) {
     this.ledger = ledger;
+    this.verdicts = verdicts;
     this.exit = new Exit(ledger, verdicts);
     this.ends = new RecordingEnds(ledger, verdicts, exit);
     this.agent = agent;
+    this.disk = new DiskSpace(ledger);
   }
 
   public Exit exit() {
@@ -109,9 +119,28 @@ public final class FlightRecorderLink {
     resident = sampler;
   }
 
+  /** The parts of the last sample of resident size, in bytes. */
+  public Map<String, Long> residentParts() {
+    ResidentSampler sampler = resident;
+    return sampler == null ? Map.of() : sampler.parts();
+  }
+
   /** From now on only an {@link OwnRecording} counts as running. */
   public void ignoreOtherRecordings() {
     onlyOwnRecordings = true;
+  }
+
+  /** Says that the file of the {@link OwnRecording} is written while the program runs. */
+  public void keepUpToDate(Outlook given) {
+    outlook = given;
+  }
+
+  boolean isDiskLow() {
+    return disk.isLow();
+  }
+
+  boolean isPeriodicThread() {
+    return Thread.currentThread() == periodicThread;
   }
 
   public StackTraceIds stackTraceIds() {
@@ -133,19 +162,18 @@ public final class FlightRecorderLink {
         });
   }
 
-  /**
-   * Writes running recordings to their files, and returns the files.
-   *
-   * @param evenUnnamed whether to make up a name for a recording that has no file
-   */
-  public List<Path> saveRecordings(boolean evenUnnamed) {
+  /** Writes running recordings before a halt, and returns their files. One with none gets one. */
+  public List<Path> saveRecordings() {
     List<Path> files = new ArrayList<>();
     if (!FlightRecorder.isInitialized()) {
       return files;
     }
     for (Recording recording : FlightRecorder.getFlightRecorder().getRecordings()) {
       Path file = recording.getDestination();
-      if (recording.getState() == RecordingState.RUNNING && (file != null || evenUnnamed)) {
+      Outlook ofOwnFile = OwnRecording.NAME.equals(recording.getName()) ? outlook : null;
+      if (recording.getState() == RecordingState.RUNNING && ofOwnFile != null) {
+        files.add(ofOwnFile.abort());
+      } else if (recording.getState() == RecordingState.RUNNING) {
         if (file == null) {
           file =
               Path.of(
@@ -180,11 +208,12 @@ public final class FlightRecorderLink {
             TestEvent.class,
             RunEvent.class,
             CensusEvent.class,
+            HistoryEvent.class,
             PulseEvent.class,
             ResidentEvent.class)
         .forEach(FlightRecorder::register);
-    EventJournal journal = new EventJournal(newRunId(), stackTraceIds, new DiskSpace(ledger));
-    CensusWriter census = new CensusWriter(ledger, journal, agent);
+    EventJournal journal = new EventJournal(newRunId(), stackTraceIds, disk);
+    CensusWriter census = new CensusWriter(ledger, verdicts, journal, agent, () -> outlook);
     ends.writeTo(census);
     ledger.stacks().whenUnloaded(journal.stacks::forget);
     FlightRecorder.addPeriodicEvent(RunEvent.class, census::openChunk);
@@ -251,9 +280,9 @@ public final class FlightRecorderLink {
     ledger.reportOrphans();
     // The search and the checks read every block, which a chunk that is merely full should not
     // cost.
-    if (Thread.currentThread() == periodicThread) {
+    if (updating || isPeriodicThread()) {
       beforeRotation.forEach(Runnable::run);
-      census.rotateChunk();
+      census.rotateChunk(updating);
     } else {
       ends.closeChunk();
     }

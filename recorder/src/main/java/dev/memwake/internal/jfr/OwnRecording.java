@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.lang.invoke.MethodHandles;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.text.ParseException;
@@ -39,20 +40,33 @@ public final class OwnRecording implements AutoCloseable {
    * @throws IllegalStateException if JFR cannot start, as when it has no folder for its repository
    */
   public static OwnRecording prepare(Path file) throws IOException {
-    Recording recording = new Recording(settings());
+    OwnRecording own = prepareWithoutFile(true);
     try {
-      recording.setName(NAME);
-      recording.setMaxSize(MOST_BYTES);
-      recording.setDumpOnExit(true);
-      recording.setDestination(file);
-      return new OwnRecording(recording);
+      own.recording.setDumpOnExit(true);
+      own.recording.setDestination(file);
+      return own;
     } catch (IOException e) {
-      recording.close();
+      own.close();
       throw e;
     }
   }
 
-  /** JFR writes the file at {@link #stop}, or else at exit. */
+  /** The same for a recording that JFR itself writes to no file but its repository's, if any. */
+  public static OwnRecording prepareWithoutFile(boolean toDisk) {
+    Recording recording = new Recording(settings());
+    recording.setName(NAME);
+    recording.setToDisk(toDisk);
+    recording.setMaxSize(MOST_BYTES);
+    return new OwnRecording(recording);
+  }
+
+  /** The lookup must reach the JDK's private members. */
+  public RecordingChunks chunks(FlightRecorderLink link, MethodHandles.Lookup lookup)
+      throws ReflectiveOperationException {
+    return new RecordingChunks(recording, link, lookup);
+  }
+
+  /** If it was given a file, JFR writes that at {@link #stop}, or else at exit. */
   public void start() {
     recording.start();
   }

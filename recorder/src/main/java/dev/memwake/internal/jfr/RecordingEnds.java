@@ -76,7 +76,7 @@ public final class RecordingEnds {
   }
 
   /** Whether a search may be taking memory of its own. */
-  boolean isJudging() {
+  public boolean isJudging() {
     return underWay.get() > 0;
   }
 

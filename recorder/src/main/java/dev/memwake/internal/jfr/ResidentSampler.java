@@ -18,6 +18,8 @@ import dev.memwake.internal.process.PageMap;
 import dev.memwake.internal.process.ResidentSizes;
 import java.io.File;
 import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +52,8 @@ public final class ResidentSampler {
   private final ReentrantLock sampling = new ReentrantLock();
 
   private Mappings.@Nullable Range heap;
+  private volatile @Nullable ResidentEvent latest;
+  private volatile long mallocFreeBytes = UNKNOWN;
   private long jfrBuffers;
   private long mostTracked;
   private long nextDue = System.nanoTime() + FIRST_PAUSE_NANOS;
@@ -79,6 +83,26 @@ public final class ResidentSampler {
     this.jvmCategories = new NativeMemoryTracking(jvm);
   }
 
+  /** The last sample, in bytes. A part that was not measured is left out. */
+  Map<String, Long> parts() {
+    ResidentEvent event = latest;
+    Map<String, Long> parts = new TreeMap<>();
+    if (event != null) {
+      parts.put("total", event.resident);
+      parts.put("heap", event.heap);
+      parts.put("metaspaceAndCode", event.metaspaceAndCode);
+      parts.put("threadStacks", event.threadStacks);
+      parts.put("mappedFiles", event.mappedFiles);
+      if (!parts.containsValue(UNKNOWN)) {
+        long known = event.heap + event.metaspaceAndCode + event.threadStacks + event.mappedFiles;
+        parts.put("native", Math.max(0, event.resident - known));
+      }
+      parts.put("mallocFree", mallocFreeBytes);
+      parts.values().removeIf(bytes -> bytes == UNKNOWN);
+    }
+    return parts;
+  }
+
   /** Takes a sample if one is due. The last of a recording shows what was freed just before it. */
   void sample(long run, boolean last) {
     if (!sampling.tryLock()) {
@@ -91,6 +115,7 @@ public final class ResidentSampler {
         event.run = run;
         measure(event, last);
         event.commit();
+        latest = event;
         if (!last && event.heap != UNKNOWN && event.metaspaceAndCode != UNKNOWN) {
           malloc.noteUnexplained(unexplained(event), event.mallocFree);
         }
@@ -121,6 +146,7 @@ public final class ResidentSampler {
         blocks * (2L * guard + MALLOC_HEADER_AND_PADDING) + quarantine.bytes() + jfrBuffers;
     event.heapOverhead = blocks * LEDGER_BYTES_PER_BLOCK;
     event.mallocFree = mallocFree.measure(sizes.of(Use.OTHER), last).orElse(UNKNOWN);
+    mallocFreeBytes = event.mallocFree == UNKNOWN ? mallocFreeBytes : event.mallocFree;
     event.tracksMalloc = malloc.isTracking();
     event.autoMalloc = malloc.isAutomatic();
     event.jvmCategories = jvmCategories.measure();

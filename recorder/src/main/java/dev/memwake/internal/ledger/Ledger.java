@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,7 @@ public final class Ledger {
   private final AtomicLong lastId = new AtomicLong();
   private final LongAdder live = new LongAdder();
   private Attribution tests = Attribution.NONE;
+  private volatile Consumer<Fault> onNewFinding = fault -> {};
   private volatile Journal journal = Journal.SILENT;
   private volatile boolean frozen;
   private volatile long inDoubtUpTo;
@@ -64,6 +66,11 @@ public final class Ledger {
 
   public void writeTo(Journal journal) {
     this.journal = journal;
+  }
+
+  /** The watcher hears of each finding's first fault, on its thread, once it has an event. */
+  public void whenFound(Consumer<Fault> watcher) {
+    onNewFinding = watcher;
   }
 
   public Stacks stacks() {
@@ -255,7 +262,7 @@ public final class Ledger {
     }
     Finding finding = findings.claim(fault);
     if (finding != null) {
-      journal.faulted(fault, finding, finding.addBlock(entry));
+      record(fault, finding, finding.addBlock(entry));
     } else if (entry != null && fault.cause() != Cause.DAMAGE && fault.kind() != Kind.LEAK) {
       finding = findings.addRepeat(entry, fault.kind());
     }
@@ -296,8 +303,15 @@ public final class Ledger {
   public Finding reportTogether(Fault first, List<Entry> entries) {
     Finding finding = findings.findingFor(first);
     entries.forEach(finding::addBlock);
-    journal.faulted(first, finding, entries.isEmpty() ? finding.addBlock(null) : finding.totals());
+    record(first, finding, entries.isEmpty() ? finding.addBlock(null) : finding.totals());
     return finding;
+  }
+
+  private void record(Fault fault, Finding finding, Finding.Totals totals) {
+    journal.faulted(fault, finding, totals);
+    if (fault == finding.first()) {
+      onNewFinding.accept(fault);
+    }
   }
 
   /** Makes a finding that the ledger does not keep, for a verdict that only one census has. */

@@ -190,6 +190,10 @@ public final class Origin {
     return blocks;
   }
 
+  public synchronized double liveBytes() {
+    return bytes;
+  }
+
   /** The mean size of its live blocks, or zero. */
   public synchronized double meanSize() {
     return newest == null ? 0 : bytes / blocks;

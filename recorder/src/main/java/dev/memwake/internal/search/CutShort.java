@@ -4,7 +4,7 @@ package dev.memwake.internal.search;
 public final class CutShort extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  CutShort() {
+  public CutShort() {
     super(null, null, false, false);
   }
 }

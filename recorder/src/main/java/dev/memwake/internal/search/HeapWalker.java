@@ -65,7 +65,7 @@ final class HeapWalker implements AutoCloseable {
     this.cleaners = new Frontier(budget.room());
     this.detours = new Frontier(budget.room());
     this.softlyHeld = new Frontier(budget.room());
-    this.visited = new Visited(budget.objects());
+    this.visited = new Visited(budget.objects(), budget.room());
   }
 
   boolean isDone() {
@@ -112,11 +112,14 @@ final class HeapWalker implements AutoCloseable {
   }
 
   void checkBudget() {
-    if (++steps > budget.objects()
-        || (steps % OBJECTS_PER_CLOCK_CHECK == 0
-            && budget.deadline().isPresent()
-            && System.nanoTime() - budget.deadline().getAsLong() > 0)) {
+    if (++steps > budget.objects()) {
       throw new CutShort();
+    }
+    if (steps % OBJECTS_PER_CLOCK_CHECK == 0) {
+      budget.room().pace();
+      if (budget.deadline().isPresent() && System.nanoTime() - budget.deadline().getAsLong() > 0) {
+        throw new CutShort();
+      }
     }
   }
 

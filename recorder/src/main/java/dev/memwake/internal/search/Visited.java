@@ -32,12 +32,14 @@ final class Visited implements AutoCloseable {
   private final long[] tables = new long[TABLE_SLOTS.length];
   private final int[] masks = new int[TABLE_SLOTS.length];
   private final long mostObjects;
+  private final HeapRoom room;
   private int count;
   private long freeSlots;
   private long random = ODD;
 
   /** A walk that is known to be short gets a small table. */
-  Visited(long mostObjects) {
+  Visited(long mostObjects, HeapRoom room) {
+    this.room = room;
     this.mostObjects = mostObjects;
   }
 
@@ -99,7 +101,7 @@ final class Visited implements AutoCloseable {
     }
     int slots = (int) Math.min(TABLE_SLOTS[count], 4 * Long.highestOneBit(mostObjects));
     long bytes = (long) slots * Integer.BYTES;
-    long table = UnsafeMemory.allocate(bytes);
+    long table = room.allowsNative(bytes) ? UnsafeMemory.allocate(bytes) : 0;
     if (table == 0) {
       throw new CutShort();
     }

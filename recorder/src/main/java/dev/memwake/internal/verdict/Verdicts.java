@@ -9,6 +9,7 @@ import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.OriginStats;
+import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.search.CutShort;
 import dev.memwake.internal.search.HeapRoom;
 import dev.memwake.internal.search.InstanceSweep;
@@ -32,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -53,6 +55,9 @@ public final class Verdicts {
   /** A search that keeps the program itself waiting. */
   private static final VerdictPoint GLANCE = VerdictPoint.DUMP.within(Duration.ofSeconds(2));
 
+  /** A search that nobody has asked for, and that a later one replaces. */
+  private static final VerdictPoint AHEAD = VerdictPoint.DUMP.within(Duration.ofMinutes(2));
+
   /** Blocks from several stacks may make one pile, so an origin with fewer than a pile counts. */
   private static final int BLOCKS_WORTH_WATCHING = 4;
 
@@ -62,6 +67,7 @@ public final class Verdicts {
   private final UseProbe useProbe = new UseProbe();
   private final List<Runnable> afterEachSearch = new CopyOnWriteArrayList<>();
   private volatile @Nullable SearchContext context;
+  private volatile LongSupplier spare = () -> Long.MAX_VALUE;
 
   /** The rulings on live blocks, and the leaks among them. */
   public record Survey(List<Ruling> rulings, List<Finding> leaks) {
@@ -77,6 +83,11 @@ public final class Verdicts {
   /** Without this there is no search, and no holder is known. */
   public void searchIn(SearchContext.Classes classes) {
     context = new SearchContext(classes, ledger.stacks().rules(), known);
+  }
+
+  /** Keeps each search to a share of the bytes that the process may take before it is killed. */
+  public void keepWithin(LongSupplier spareBytes) {
+    spare = spareBytes;
   }
 
   public LocalVariables locals() {
@@ -110,21 +121,58 @@ public final class Verdicts {
     if (context != null && point.ended()) {
       probeUse();
     }
-    // Loaders go first, since the search for blocks takes every class for a root.
+    List<Ruling> rulings = conclude(each -> true, point, () -> {});
+    return new Survey(
+        rulings, leaksIn(rulings, point.ended() ? Cause.EXIT : Cause.LOST, any -> true));
+  }
+
+  /**
+   * Judges the blocks of some origins as a dump would, for later censuses to repeat. It opens no
+   * gap, and leaves out the blocks that it could say nothing of.
+   *
+   * @param pace called as the search goes on. It may pause, or throw {@link CutShort}.
+   */
+  public List<Ruling> judgeAhead(Predicate<Origin> wanted, Runnable pace) {
+    return conclude(wanted.and(each -> each.ownership() != Ownership.JVM), AHEAD, pace).stream()
+        .filter(ruling -> ruling.heldBy() != null || ruling.handled() != null)
+        .filter(ruling -> ruling.reason() != Reason.NOT_CONFIRMED)
+        .toList();
+  }
+
+  /** What still stands of rulings that were made ahead. */
+  public Survey surveyOf(List<Ruling> earlier) {
+    return new Survey(
+        earlier,
+        leaksIn(earlier, Cause.LOST, entry -> entry.isLive() && !entry.origin().isSettled()));
+  }
+
+  /** Loaders go first, since the search for blocks takes every class for a root. */
+  private List<Ruling> conclude(Predicate<Origin> wanted, VerdictPoint point, Runnable pace) {
     List<Ruling> rulings =
-        new ArrayList<>(judge(Verdicts::isOfLoaders, point, Assessment::conclude));
+        new ArrayList<>(
+            judge(wanted.and(Verdicts::isOfLoaders), point, pace, Assessment::conclude));
     rulings.addAll(
-        judge(each -> !each.isSilent() && !isOfLoaders(each), point, Assessment::conclude));
+        judge(
+            wanted.and(each -> !each.isSilent() && !isOfLoaders(each)),
+            point,
+            pace,
+            Assessment::conclude));
+    return rulings;
+  }
+
+  private List<Finding> leaksIn(List<Ruling> rulings, Cause cause, Predicate<Entry> counts) {
     List<Finding> leaks = new ArrayList<>();
     for (Ruling ruling : rulings.stream().filter(Ruling::isNewLeak).toList()) {
       for (List<Entry> alike :
-          ruling.entries().stream().collect(Collectors.groupingBy(Entry::historyId)).values()) {
+          ruling.entries().stream()
+              .filter(counts)
+              .collect(Collectors.groupingBy(Entry::historyId))
+              .values()) {
         Entry oldest = Collections.min(alike, Comparator.comparingLong(Entry::id));
-        Cause cause = point.ended() ? Cause.EXIT : Cause.LOST;
         leaks.add(ledger.draft(Fault.leak(oldest, cause, null, ruling.heldBy()), alike));
       }
     }
-    return new Survey(rulings, leaks);
+    return leaks;
   }
 
   /** Whether an origin has made blocks for some seconds, and has many left. */
@@ -136,13 +184,16 @@ public final class Verdicts {
 
   /** Says who holds the blocks of some origins at this moment, with one short search. */
   public List<Ruling> glanceAt(Predicate<Origin> wanted) {
-    return judge(wanted.and(origin -> !isOfLoaders(origin)), GLANCE, Assessment::glance);
+    return judge(wanted.and(origin -> !isOfLoaders(origin)), GLANCE, () -> {}, Assessment::glance);
   }
 
   /** Judges these blocks. It costs nothing if there are none. */
   public List<Ruling> judge(List<Entry> entries, VerdictPoint point) {
     return withRoomFor(
-        entries.size(), point, room -> assess(entries, point, room, Assessment::conclude));
+        entries.size(),
+        point,
+        () -> {},
+        room -> assess(entries, point, room, Assessment::conclude));
   }
 
   /** Finds the objects of exactly these classes, up to a number. It needs the agent. */
@@ -182,15 +233,21 @@ public final class Verdicts {
   }
 
   private List<Ruling> judge(
-      Predicate<Origin> wanted, VerdictPoint point, Function<Assessment, List<Ruling>> depth) {
+      Predicate<Origin> wanted,
+      VerdictPoint point,
+      Runnable pace,
+      Function<Assessment, List<Ruling>> depth) {
     long blocks = ledger.origins().all().stream().filter(wanted).mapToLong(Origin::liveCount).sum();
     return withRoomFor(
-        blocks, point, room -> assess(ledger.origins().liveEntries(wanted), point, room, depth));
+        blocks,
+        point,
+        pace,
+        room -> assess(ledger.origins().liveEntries(wanted), point, room, depth));
   }
 
   private List<Ruling> withRoomFor(
-      long blocks, VerdictPoint point, Function<HeapRoom, List<Ruling>> work) {
-    HeapRoom room = new HeapRoom();
+      long blocks, VerdictPoint point, Runnable pace, Function<HeapRoom, List<Ruling>> work) {
+    HeapRoom room = new HeapRoom(spare, pace);
     try {
       if (!room.tryTake(blocks * Search.HEAP_PER_BLOCK)) {
         if (point.ended()) {
@@ -201,7 +258,7 @@ public final class Verdicts {
       }
       return blocks == 0 ? List.of() : work.apply(room);
     } catch (CutShort noRoom) {
-      if (point != GLANCE) {
+      if (isAskedFor(point)) {
         ledger.openGap(NO_ROOM);
       }
       return List.of();
@@ -232,10 +289,15 @@ public final class Verdicts {
         new Assessment(
             ledger, point, entries, new SearchResults(entries, search, this.known, room), run);
     List<Ruling> rulings = depth.apply(assessment);
-    if (!assessment.isComplete() && point != GLANCE) {
+    if (!assessment.isComplete() && isAskedFor(point)) {
       ledger.openGap(CUT_SHORT);
     }
     return rulings;
+  }
+
+  /** Only such a verdict leaves a gap if it falls short. */
+  private static boolean isAskedFor(VerdictPoint point) {
+    return point != GLANCE && point != AHEAD;
   }
 
   private boolean mayBeInUntrackedMemory(Entry entry, VerdictPoint point) {

@@ -105,7 +105,29 @@ public sealed interface Event {
       int liveSites,
       int findings,
       int gaps,
-      long blockEvents)
+      long blockEvents,
+      @Nullable Interim interim)
+      implements OfRun {}
+
+  /**
+   * What a census adds if the recording was to go on, and its file to be written again.
+   *
+   * @param searchAge how long before it its holders were found, or zero if it has none
+   * @param used what counted against the limit. It and the limit are zero if unknown.
+   */
+  record Interim(long searchAge, long used, long limit) {}
+
+  /** {@code memwake.History}. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record History(
+      long run,
+      String site,
+      String source,
+      boolean pool,
+      boolean sized,
+      long start,
+      long end,
+      double[] floors)
       implements OfRun {}
 
   /** Names the process that wrote the chunk. */

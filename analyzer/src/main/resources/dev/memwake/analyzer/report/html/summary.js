@@ -5,6 +5,7 @@ const ENDINGS = {
   exited: 'exited in order',
   running: 'still running at the end',
   crashed: 'crashed',
+  killed: 'did not exit in order',
   unknown: 'the recording stops short',
 };
 

@@ -1,4 +1,4 @@
-package dev.memwake.agent;
+package dev.memwake.internal.blackbox;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -8,6 +8,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,41 +20,56 @@ import org.jspecify.annotations.Nullable;
  * JFR closed a descriptor of it, or a new version was renamed over it. The system drops the lock
  * however the process ends, so a hidden file that a killed process left claims nothing.
  */
-record ClaimedFile(Path wanted, Path path) {
+record ClaimedFile(FileName name, Path wanted, Path path) {
   private static final int MOST_NAMES = 100;
 
   /** A channel that was collected would be closed, and lose its lock. */
   @SuppressWarnings("UnusedVariable")
   private static volatile @Nullable FileChannel held;
 
-  /** In the name, {@code %p} stands for the process id. */
-  static ClaimedFile claim(String name) throws IOException {
-    Path wanted = Path.of(name.contains("%p") ? name.replace("%p", pid()) : name).toAbsolutePath();
-    if (Files.exists(wanted) && !Files.isRegularFile(wanted)) {
-      // A device or a pipe has nothing to write over.
-      return new ClaimedFile(wanted, wanted);
+  static ClaimedFile claim(FileName name) throws IOException {
+    long pid = ProcessHandle.current().pid();
+    Path wanted = name.expand(pid, Instant.now());
+    ClaimedFile first = new ClaimedFile(name, wanted, wanted);
+    if (first.isDevice() || tryClaim(wanted)) {
+      return first;
     }
     // Processes in containers can share a folder and have the same id.
-    for (int attempt = 0; attempt < MOST_NAMES; attempt++) {
-      Path path =
-          attempt == 0 ? wanted : beside(wanted, attempt == 1 ? pid() : pid() + "-" + attempt);
+    for (int attempt = 1; attempt < MOST_NAMES; attempt++) {
+      Path path = FileName.beside(wanted, pid + (attempt == 1 ? "" : "-" + attempt));
       if (tryClaim(path)) {
-        return new ClaimedFile(wanted, path);
+        return new ClaimedFile(name, wanted, path);
       }
     }
     throw new IOException("other processes are recording to it");
   }
 
-  /** Puts the suffix before the extension, so that a pattern such as {@code *.jfr} still fits. */
-  static Path beside(Path file, String suffix) {
-    String name = file.getFileName().toString();
-    int end = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
-    return file.resolveSibling(name.substring(0, end) + "-" + suffix + name.substring(end));
+  /** A device or a pipe has nothing to write over. */
+  boolean isDevice() {
+    return Files.exists(path) && !Files.isRegularFile(path);
+  }
+
+  Path folder() {
+    return Objects.requireNonNull(path.getParent());
+  }
+
+  static Path lockOf(Path file) {
+    return file.resolveSibling("." + file.getFileName() + ".lock");
+  }
+
+  /** Whether another process claimed the file, and died. */
+  static boolean isAbandoned(Path file) {
+    try (FileChannel channel =
+        FileChannel.open(lockOf(file), StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+      return channel.tryLock() != null;
+    } catch (IOException neverClaimed) {
+      return false;
+    }
   }
 
   private static boolean tryClaim(Path file) throws IOException {
     Path real = Files.exists(file) ? file.toRealPath() : file;
-    Path lock = real.resolveSibling("." + real.getFileName() + ".lock");
+    Path lock = lockOf(real);
     try {
       return tryLock(lock);
     } catch (IOException noLockThere) {
@@ -98,9 +115,5 @@ record ClaimedFile(Path wanted, Path path) {
     } catch (NoSuchFileException deleted) {
       return null;
     }
-  }
-
-  private static String pid() {
-    return Long.toString(ProcessHandle.current().pid());
   }
 }
