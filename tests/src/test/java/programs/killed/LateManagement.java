@@ -13,10 +13,10 @@ public final class LateManagement {
   private LateManagement() {}
 
   /** The program's choice. */
-  public static final class OwnLogManager extends LogManager {}
+  public static final class OwnLogging extends LogManager {}
 
   public static void main(String[] arguments) throws JMException {
-    System.setProperty("java.util.logging.manager", OwnLogManager.class.getName());
+    System.setProperty("java.util.logging.manager", OwnLogging.class.getName());
     System.out.println(MBeanServerFactory.findMBeanServer(null).size() + " servers");
     System.out.println(LogManager.getLogManager().getClass().getSimpleName());
     long block = UNSAFE.allocateMemory(1000);

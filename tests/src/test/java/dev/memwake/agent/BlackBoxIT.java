@@ -184,7 +184,7 @@ class BlackBoxIT {
 
     assertThat(outcome.out().lines())
         .as(outcome.toString())
-        .containsExactly("0 servers", "OwnLogManager", "1000");
+        .containsExactly("0 servers", "OwnLogging", "1000");
   }
 
   private static void assertOpensWithNoFinding(Path file) {
