@@ -34,6 +34,7 @@ public final class AccessChecks {
   private final GuardedHeap heap;
   private final WatchedRanges watched;
   private final NativeBlocks nativeBlocks;
+  private final PoolQuarantines pooled;
   private final boolean onlyRecords;
 
   public AccessChecks(SourceContext context, NativeBlocks nativeBlocks) {
@@ -42,6 +43,7 @@ public final class AccessChecks {
     this.heap = context.recorder().heap();
     this.watched = heap.watched();
     this.nativeBlocks = nativeBlocks;
+    this.pooled = nativeBlocks.pooled();
     this.onlyRecords = onError == null || onError == OnError.RECORD;
   }
 
@@ -78,17 +80,21 @@ public final class AccessChecks {
   }
 
   /**
-   * Checks a bulk access through a buffer. It keeps to its bounds, so only a release matters.
+   * The quick test ahead of {@link #throughView}, which looks up no block.
    *
    * @param mayPeek whether the access would itself crash if the address were not mapped
    */
-  public void throughView(long address, long length, Cause cause, boolean mayPeek) {
+  public boolean mayBeReleased(long address, boolean mayPeek) {
     int level = watched.levelAt(address);
-    boolean suspect =
-        level >= WatchedRanges.WATCHED
-            || (level == WatchedRanges.PATTERNED
-                && (!mayPeek || UnsafeMemory.get(address) == Fills.POISON));
-    Entry block = suspect ? blockAt(address) : nativeBlocks.foreign().find(address);
+    return level >= WatchedRanges.WATCHED
+        || pooled.isExpected(address)
+        || (level == WatchedRanges.PATTERNED
+            && (!mayPeek || UnsafeMemory.get(address) == Fills.POISON));
+  }
+
+  /** Checks a bulk access through a buffer. It keeps to its bounds, so only a release matters. */
+  public void throughView(long address, long length, Cause cause) {
+    Entry block = blockAt(address);
     if (block != null && !block.isLive()) {
       reportStale(block, address - block.address(), length, cause);
     } else {
@@ -98,7 +104,7 @@ public final class AccessChecks {
 
   /** Checks only that the access does not begin in a released buffer of a pool's. */
   public void inPool(long address, long length, Cause cause) {
-    PoolQuarantines.Slice slice = nativeBlocks.pooled().find(address);
+    PoolQuarantines.Slice slice = pooled.find(address);
     if (slice != null) {
       reportStale(slice.buffer(), address - slice.address(), length, cause);
     }

@@ -33,6 +33,7 @@ public final class ForeignHeap {
 
   private final Ledger ledger;
   private final Quarantine quarantine;
+  private final PoolQuarantines pooled;
   private final BlockIndex<Block> blocks = new BlockIndex<>();
   private final Set<String> sitesFreedInJava = ConcurrentHashMap.newKeySet();
   private final Set<Long> sizesFreedInJava = ConcurrentHashMap.newKeySet();
@@ -116,7 +117,8 @@ public final class ForeignHeap {
     }
   }
 
-  ForeignHeap(Recorder recorder) {
+  ForeignHeap(Recorder recorder, PoolQuarantines pooled) {
+    this.pooled = pooled;
     this.ledger = recorder.ledger();
     this.quarantine = recorder.quarantine();
     ledger
@@ -200,6 +202,7 @@ public final class ForeignHeap {
       blocks.remove(block);
       return false;
     }
+    pooled.expect(block.low(), block.high());
     quarantine.admit(
         () -> {
           // If the address has another block by now, C freed this one a second time.

@@ -11,7 +11,8 @@ public record NativeBlocks(
     UnmappedRanges unmapped,
     PoolQuarantines pooled) {
   public static NativeBlocks of(Recorder recorder) {
-    ForeignHeap foreign = new ForeignHeap(recorder);
+    PoolQuarantines pooled = new PoolQuarantines();
+    ForeignHeap foreign = new ForeignHeap(recorder, pooled);
     GuardedAllocations guarded = new GuardedAllocations(recorder, foreign);
     UnmappedRanges unmapped = new UnmappedRanges(recorder.heap().watched());
     return new NativeBlocks(
@@ -20,7 +21,7 @@ public record NativeBlocks(
         foreign,
         new NativeMappings(recorder.ledger(), unmapped),
         unmapped,
-        new PoolQuarantines());
+        pooled);
   }
 
   /** Whether the address is in one of them, live or lately released. */

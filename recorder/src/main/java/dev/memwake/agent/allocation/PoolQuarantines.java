@@ -28,7 +28,7 @@ public final class PoolQuarantines {
     this.finder = finder;
   }
 
-  /** Call it before the finder knows of a range. */
+  /** Call it before a range enters a quarantine. C's blocks are noted too, having no poison. */
   public void expect(long low, long high) {
     for (long region = low >>> REGION_SHIFT; region <= (high - 1) >>> REGION_SHIFT; region++) {
       if (!regions[(int) region & (REGIONS - 1)]) {
@@ -37,8 +37,12 @@ public final class PoolQuarantines {
     }
   }
 
+  boolean isExpected(long address) {
+    return regions[(int) (address >>> REGION_SHIFT) & (REGIONS - 1)];
+  }
+
   @Nullable Slice find(long address) {
-    if (!regions[(int) (address >>> REGION_SHIFT) & (REGIONS - 1)]) {
+    if (!isExpected(address)) {
       return null;
     }
     LongFunction<@Nullable Slice> known = finder;

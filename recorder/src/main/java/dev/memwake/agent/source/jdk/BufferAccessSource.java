@@ -33,7 +33,7 @@ public final class BufferAccessSource implements Source {
     }
     Check check = new Check(context, new AccessChecks(context, nativeBlocks));
     // The JDK's class loaders copy from direct buffers, and there the check could load no class.
-    check.accept(DirectBuffers.view(0, 0), 0);
+    check.lookUp(DirectBuffers.view(0, 0), 0, 0);
     context.classes().hook("java.nio.ByteBuffer", ViewCode::hookCopies);
     context.classes().hook("sun.nio.ch.IOUtil", ViewCode::hookChannels);
     context.classes().hook("sun.nio.ch.DatagramChannelImpl", ViewCode::hookDatagrams);
@@ -47,21 +47,23 @@ public final class BufferAccessSource implements Source {
     @Override
     public void accept(ByteBuffer buffer, long use) {
       try {
-        boolean byKernel = ViewCode.isByKernel(use);
-        if (byKernel && DirectBuffers.isProbe(buffer)) {
-          return;
-        }
         long address = DirectBuffers.addressOf(buffer) + ViewCode.indexOf(use);
-        int length = ViewCode.lengthOf(use);
-        Cause cause = ViewCode.writes(use) ? Cause.WRITE : Cause.READ;
-        if (DirectBuffers.hasSegment(buffer)) {
-          // The JDK refuses a closed arena's memory by itself, and programs rely on that.
-          checks.inPool(address, length, cause);
-        } else {
-          checks.throughView(address, length, cause, !byKernel && length > 0);
+        boolean mayPeek = !ViewCode.isByKernel(use) && !DirectBuffers.hasSegment(buffer);
+        if (checks.mayBeReleased(address, mayPeek)) {
+          lookUp(buffer, address, use);
         }
       } catch (RuntimeException | Error failure) {
         context.contain(failure);
+      }
+    }
+
+    void lookUp(ByteBuffer buffer, long address, long use) {
+      Cause cause = ViewCode.writes(use) ? Cause.WRITE : Cause.READ;
+      if (DirectBuffers.hasSegment(buffer)) {
+        // The JDK refuses a closed arena's memory by itself, and programs rely on that.
+        checks.inPool(address, ViewCode.lengthOf(use), cause);
+      } else if (!DirectBuffers.isProbe(buffer)) {
+        checks.throughView(address, ViewCode.lengthOf(use), cause);
       }
     }
   }
