@@ -13,6 +13,10 @@ public final class Swelling {
       """
       #include <stdlib.h>
       #include <string.h>
+      #include <sys/mman.h>
+      void Java_programs_reports_Swelling_map(void *env, void *type) {
+        memset(mmap(0, 61440, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 61440);
+      }
       void Java_programs_reports_Swelling_lose(void *env, void *type) {
         memset(malloc(60000), 1, 60000);
       }
@@ -46,6 +50,7 @@ public final class Swelling {
       TimeUnit.NANOSECONDS.sleep(start + step * NANOS_PER_STEP - System.nanoTime());
       switch (arguments[0]) {
         case "lose" -> lose();
+        case "map" -> map();
         case "fragment" -> fragment();
         default -> fillHeapAndQuarantine();
       }
@@ -58,6 +63,8 @@ public final class Swelling {
   }
 
   private static native void lose();
+
+  private static native void map();
 
   private static native void fragment();
 }

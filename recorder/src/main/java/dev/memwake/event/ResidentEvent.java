@@ -51,6 +51,12 @@ public final class ResidentEvent extends MemwakeEvent {
   @DataAmount
   public long mallocFree;
 
+  @Label("All of malloc")
+  @Description(
+      "What glibc has from the system, resident or not. It is measured with its free part.")
+  @DataAmount
+  public long mallocTotal;
+
   @Label("Native Overhead")
   @Description("An estimate of Memwake's guards and quarantine, and of JFR's buffers")
   @DataAmount

@@ -11,6 +11,7 @@ public final class SourceNames {
   public static final String JVM = "jvm";
 
   public static final String MAPPING = "mapping";
+  public static final String MMAP = "mmap";
   public static final String NETTY = "netty";
 
   private SourceNames() {}

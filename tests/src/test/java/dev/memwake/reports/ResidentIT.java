@@ -32,9 +32,10 @@ class ResidentIT {
     String library = compile().toString();
     CompletableFuture<Path> losing = record(jdk, "-XX:+UseSerialGC", "lose", library);
     CompletableFuture<Path> fragmenting = record(jdk, "-XX:+UseG1GC", "fragment", library);
+    CompletableFuture<Path> mapping = record(jdk, "-XX:+UseSerialGC", "map", library);
     CompletableFuture<Path> warming =
         record(jdk, jdk.version() < 21 ? "-XX:+UseG1GC" : "-XX:+UseZGC", "warm");
-    CompletableFuture.allOf(losing, fragmenting, warming).join();
+    CompletableFuture.allOf(losing, fragmenting, mapping, warming).join();
 
     JsonReport lost = JsonReport.of(losing.join());
     assertThat(lost.status()).as(lost.json().get("resident").toString()).isEqualTo(3);
@@ -43,6 +44,11 @@ class ResidentIT {
     assertThat(lastSize(lost, "tracked")).isBetween(15 * MIB, 24 * MIB);
     assertThat(Analyzer.run(losing.join()).out())
         .contains("What rose: untracked native memory by", "malloc=auto");
+
+    JsonReport mapped = JsonReport.of(mapping.join());
+    assertThat(mapped.status()).isEqualTo(3);
+    assertThat(lastSize(mapped, "anonymous-mappings")).isBetween(180 * MIB, 260 * MIB);
+    assertThat(mapped.table("gaps", "message")).anyMatch(gap -> gap.contains("outside malloc"));
 
     Outcome fragmented = Analyzer.run(fragmenting.join());
     assertThat(fragmented.status()).as(fragmented.out()).isEqualTo(3);

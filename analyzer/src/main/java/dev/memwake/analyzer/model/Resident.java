@@ -24,7 +24,9 @@ public record Resident(
     OVERHEAD("Memwake and JFR"),
     TRACKED("tracked blocks"),
     MALLOC_FREE("malloc's free space"),
-    /** What is left: the mallocs and mmaps of C code and of the JVM itself. */
+    /** What C code and the JVM have mapped for themselves, apart from malloc. */
+    ANONYMOUS_MAPPINGS("anonymous mappings"),
+    /** What is left: above all the mallocs of C code and of the JVM itself. */
     UNTRACKED("untracked native memory");
 
     private final String title;

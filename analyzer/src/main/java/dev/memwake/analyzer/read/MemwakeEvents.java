@@ -235,6 +235,7 @@ final class MemwakeEvents {
         sizeIfAny(row, "trackedUntouched"),
         // glibc always keeps something. Early recorders wrote 0 under another allocator.
         row.number("mallocFree") > 0 ? row.number("mallocFree") : Amount.UNKNOWN,
+        sizeIfAny(row, "mallocTotal"),
         size(row.number("nativeOverhead")),
         size(row.number("heapOverhead")),
         sizeIfAny(row, "quarantine"),

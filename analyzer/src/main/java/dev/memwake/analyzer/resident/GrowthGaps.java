@@ -34,6 +34,14 @@ final class GrowthGaps {
                 : " malloc's free space is unknown, so it may be fragmentation."));
   }
 
+  static Gap ofMappings(Rise rise) {
+    return Gap.hiding(
+        Gap.UNTRACKED_GROWTH,
+        rose("Native memory", rise)
+            + " Most of that is in anonymous mappings, outside malloc: native code calls mmap, or"
+            + " has an allocator of its own. pmap -x PID shows which mappings grow.");
+  }
+
   static Gap ofHandles(Rise rise, SiteHistory handles) {
     return gap(
         inStepWith(rise, handles)

@@ -3,6 +3,7 @@ package dev.memwake.analyzer.resident;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
+import dev.memwake.format.SourceNames;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class ProcessSamples {
   private final NavigableMap<Long, Event.ResidentParts> totals = new TreeMap<>();
 
   private final NavigableMap<Long, Long> mallocFree = new TreeMap<>();
+  private final NavigableMap<Long, Long> outsideMalloc = new TreeMap<>();
   private final NavigableMap<Long, Map<String, Long>> jvmCategories = new TreeMap<>();
   private final NavigableMap<Long, Long> heapAfterGc = new TreeMap<>();
   private Event.HeapSize heap = new Event.HeapSize(0, Amount.UNKNOWN, Amount.UNKNOWN);
@@ -47,6 +49,10 @@ public final class ProcessSamples {
         if (parts.mallocFree() != Amount.UNKNOWN) {
           mallocFree.put(chunk.clamp(parts.time()), parts.mallocFree());
         }
+        if (parts.mallocTotal() > 0 && parts.isolatesNativeMemory()) {
+          long ifAllWereTouched = parts.nativeMemory() + Math.max(0, parts.trackedUntouched());
+          outsideMalloc.put(chunk.clamp(parts.time()), ifAllWereTouched - parts.mallocTotal());
+        }
         if (!parts.jvmCategories().isEmpty()) {
           jvmCategories.put(chunk.clamp(parts.time()), parts.jvmCategories());
         }
@@ -60,7 +66,8 @@ public final class ProcessSamples {
         }
       }
     }
-    List.of(measured, totals, mallocFree, jvmCategories, heapAfterGc).forEach(ProcessSamples::thin);
+    List.of(measured, totals, mallocFree, outsideMalloc, jvmCategories, heapAfterGc)
+        .forEach(ProcessSamples::thin);
   }
 
   public void forgetBefore(long time) {
@@ -134,6 +141,24 @@ public final class ProcessSamples {
    */
   long estimatedMallocFree(long time) {
     return knowsMallocFree() ? interpolate(mallocFree, time, bytes -> bytes) : 0;
+  }
+
+  boolean knowsMappingsAt(long time) {
+    return outsideMalloc.floorKey(time) != null;
+  }
+
+  /**
+   * The resident anonymous memory that is neither malloc's nor a tracked mapping. It is a lower
+   * bound, since malloc's memory need not be wholly resident. The first measurement stands for
+   * before.
+   */
+  long mappingsAt(long time, TrackedMemory tracked) {
+    if (outsideMalloc.isEmpty()) {
+      return 0;
+    }
+    long measured = Math.min(Math.max(time, outsideMalloc.firstKey()), outsideMalloc.lastKey());
+    long all = interpolate(outsideMalloc, measured, bytes -> bytes);
+    return Math.max(0, all - tracked.bytesAt(measured, SourceNames.MMAP::equals));
   }
 
   /** As the last collection left it, or {@link Amount#UNKNOWN}. */

@@ -74,8 +74,10 @@ public final class ResidentAccount {
     Sample last = last();
     ToLongFunction<Part> rise = part -> last.known(part) - first.known(part);
     long notable = Math.max(NOTABLE_RISE, (last.residentBytes() - first.residentBytes()) / 10);
-    // An untracked part that the other estimates left no room for was small.
-    Predicate<Part> comparable = part -> first.has(part == Part.UNTRACKED ? Part.HEAP : part);
+    // An untracked part that had no room, or was not yet told from the other, was small.
+    Predicate<Part> comparable =
+        part ->
+            first.has(part == Part.UNTRACKED || part == Part.ANONYMOUS_MAPPINGS ? Part.HEAP : part);
     List<Part> rose =
         Stream.of(Part.values())
             .filter(part -> comparable.test(part) && rise.applyAsLong(part) >= notable)
@@ -130,6 +132,9 @@ public final class ResidentAccount {
       shares.give(Part.TRACKED, tracked.residentBytesAt(time, event));
       shares.give(Part.OVERHEAD, event.nativeOverhead());
       shares.give(Part.MALLOC_FREE, process.mallocFreeAt(time));
+      if (process.knowsMappingsAt(time)) {
+        shares.give(Part.ANONYMOUS_MAPPINGS, process.mappingsAt(time, tracked));
+      }
       shares.give(Part.UNTRACKED, event.isolatesNativeMemory() ? shares.left : Amount.UNKNOWN);
     }
     return new Sample(event.resident(), allTracked, Amount.UNKNOWN, shares.parts);

@@ -226,6 +226,11 @@ final class ResidentGrowth {
           .filter(site -> !isExplained(site))
           .map(site -> GrowthGaps.ofHandles(rise, site));
     }
+    double mapped =
+        levels.overTheSamples(time -> process.mappingsAt(time, tracked)).gainSince(from);
+    if (mapped > Math.max(untracked - mapped, uncoveredBlocks)) {
+      return Optional.of(GrowthGaps.ofMappings(rise));
+    }
     MallocTracking malloc = levels.samples.lastEntry().getValue().malloc();
     // Tracking that began late has seen only its share of the rise.
     double unseen = profiled * (wholeOverWatched(from) - 1);

@@ -41,6 +41,9 @@ class ResidentTest {
   /** Tracked or not, beside the free space and the overhead. */
   private long inUse = 300;
 
+  /** The part of that which is not malloc's. */
+  private final long mapped = 20;
+
   private long trackedUntouched;
   private boolean knowsPages = true;
   private double secondsPerTick = 0.5;
@@ -66,7 +69,7 @@ class ResidentTest {
     assertThat(last.parts().values().stream().mapToLong(bytes -> bytes).sum())
         .isEqualTo(last.residentBytes());
     assertThat(Stream.of(Part.values()).map(part -> last.of(part) / MIB))
-        .containsExactly(99L, 30L, 2L, 40L, 11L, 50L, 5L, 250L);
+        .containsExactly(99L, 30L, 2L, 40L, 11L, 50L, 5L, 20L, 230L);
   }
 
   @ParameterizedTest
@@ -81,7 +84,7 @@ class ResidentTest {
 
     assertOneGap(analysis, "No tracked block explains it");
     assertThat(resident(analysis).last().of(Part.UNTRACKED))
-        .isEqualTo(byPage ? 404 * MIB : Amount.UNKNOWN);
+        .isEqualTo(byPage ? 384 * MIB : Amount.UNKNOWN);
   }
 
   @Test
@@ -427,6 +430,9 @@ class ResidentTest {
               untouched * MIB,
               knowsPages ? trackedUntouched * MIB : Amount.UNKNOWN,
               freeKnown ? free * MIB : Amount.UNKNOWN,
+              freeKnown
+                  ? (overhead + free + inUse + trackedUntouched - mapped) * MIB
+                  : Amount.UNKNOWN,
               overhead * MIB,
               MIB,
               64 * MIB,

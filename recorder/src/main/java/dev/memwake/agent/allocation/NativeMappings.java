@@ -30,7 +30,8 @@ public final class NativeMappings {
   private static final int MAP_ANONYMOUS =
       System.getProperty("os.name", "").equals("Linux") ? 0x20 : 0x1000;
 
-  private static final BlockType ANONYMOUS = BlockType.memory("mmap", Ownership.PROGRAM_OR_C);
+  private static final BlockType ANONYMOUS =
+      BlockType.memory(SourceNames.MMAP, Ownership.PROGRAM_OR_C);
 
   /** Shared memory too, which the kernel counts as a file's. */
   private static final BlockType OF_A_FILE =

@@ -19,6 +19,7 @@ import dev.memwake.internal.process.ResidentSizes;
 import java.io.File;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -145,7 +146,9 @@ public final class ResidentSampler {
     event.nativeOverhead =
         blocks * (2L * guard + MALLOC_HEADER_AND_PADDING) + quarantine.bytes() + jfrBuffers;
     event.heapOverhead = blocks * LEDGER_BYTES_PER_BLOCK;
-    event.mallocFree = mallocFree.measure(sizes.of(Use.OTHER), last).orElse(UNKNOWN);
+    Optional<MallocFree.Sizes> glibc = mallocFree.measure(sizes.of(Use.OTHER), last);
+    event.mallocFree = glibc.map(MallocFree.Sizes::free).orElse(UNKNOWN);
+    event.mallocTotal = glibc.map(MallocFree.Sizes::total).orElse(UNKNOWN);
     mallocFreeBytes = event.mallocFree == UNKNOWN ? mallocFreeBytes : event.mallocFree;
     event.tracksMalloc = malloc.isTracking();
     event.autoMalloc = malloc.isAutomatic();

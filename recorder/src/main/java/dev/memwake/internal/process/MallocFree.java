@@ -1,13 +1,13 @@
 package dev.memwake.internal.process;
 
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Asks glibc how much freed memory it keeps. It locks each arena while it counts, which is slow
- * once that is fragmented, so questions are spaced by how long the last ones took.
+ * Asks glibc how much freed memory it keeps, and how much it has in all. It locks each arena while
+ * it counts, which is slow once that is fragmented, so questions are spaced by how long the last
+ * ones took.
  */
 public final class MallocFree {
   private static final int PAUSE_PER_NANO_SPENT = 200;
@@ -24,6 +24,9 @@ public final class MallocFree {
   private static final Pattern XML_SYSTEM =
       Pattern.compile("<system type=\"current\" size=\"(\\d{1,18})\"");
 
+  private static final Pattern XML_MAPPED =
+      Pattern.compile("<total type=\"mmap\" count=\"\\d+\" size=\"(\\d{1,18})\"");
+
   private static final Pattern XML_TOTAL =
       Pattern.compile("<total type=\"(?:fast|rest)\" count=\"\\d+\" size=\"(\\d{1,18})\"");
 
@@ -38,17 +41,24 @@ public final class MallocFree {
   private long spentBefore;
   private long anonymousWhenAsked = -1;
 
+  /**
+   * What glibc answers.
+   *
+   * @param total its heaps and the large blocks that it has mapped one by one, resident or not
+   */
+  public record Sizes(long free, long total) {}
+
   public MallocFree(Jvm jvm) {
     this.jvm = jvm;
   }
 
   /**
-   * The free bytes, if it is time to ask and there is an answer.
+   * The sizes, if it is time to ask and there is an answer.
    *
    * @param anonymous the resident bytes that malloc's memory is part of
    * @param last whether the recording is ending, so that an earlier answer must not stand
    */
-  public OptionalLong measure(long anonymous, boolean last) {
+  public Optional<Sizes> measure(long anonymous, boolean last) {
     if (anonymousWhenAsked < 0) {
       anonymousWhenAsked = anonymous;
     }
@@ -56,19 +66,19 @@ public final class MallocFree {
     boolean worthIt =
         hasOwnCommand || Math.abs(anonymous - anonymousWhenAsked) >= MOVE_WORTH_ASKING;
     if (!(last && answered) && !(worthIt && start - nextDue >= 0)) {
-      return OptionalLong.empty();
+      return Optional.empty();
     }
-    OptionalLong free = ask();
-    answered |= free.isPresent();
+    Optional<Sizes> sizes = ask();
+    answered |= sizes.isPresent();
     anonymousWhenAsked = anonymous;
     // One slow answer may mean only that this thread was kept waiting.
     long spent = System.nanoTime() - start;
     nextDue = start + PAUSE_PER_NANO_SPENT * Math.min(spent, spentBefore);
     spentBefore = spent;
-    return free;
+    return sizes;
   }
 
-  private OptionalLong ask() {
+  private Optional<Sizes> ask() {
     if (!hasOwnCommand) {
       return inVmInfo(jvm.run("VM.info").orElse(""));
     }
@@ -78,18 +88,22 @@ public final class MallocFree {
   }
 
   /** The totals of the process follow those of the last arena. */
-  static OptionalLong inXml(String mallocInfo) {
+  static Optional<Sizes> inXml(String mallocInfo) {
     String totals = mallocInfo.substring(Math.max(0, mallocInfo.lastIndexOf("</heap>")));
     return sum(XML_SYSTEM, totals) < LEAST_IN_GLIBC
-        ? OptionalLong.empty()
-        : OptionalLong.of(sum(XML_TOTAL, totals));
+        ? Optional.empty()
+        : Optional.of(
+            new Sizes(sum(XML_TOTAL, totals), sum(XML_SYSTEM, totals) + sum(XML_MAPPED, totals)));
   }
 
-  static OptionalLong inVmInfo(String info) {
+  static Optional<Sizes> inVmInfo(String info) {
     Matcher line = INFO_LINE.matcher(info);
-    return line.find() && Long.parseLong(line.group(1)) << 10 >= LEAST_IN_GLIBC
-        ? OptionalLong.of(Long.parseLong(line.group(2)) << 10)
-        : OptionalLong.empty();
+    long inUse = line.find() ? Long.parseLong(line.group(1)) << 10 : 0;
+    if (inUse < LEAST_IN_GLIBC) {
+      return Optional.empty();
+    }
+    long free = Long.parseLong(line.group(2)) << 10;
+    return Optional.of(new Sizes(free, inUse + free));
   }
 
   private static long sum(Pattern figure, String text) {

@@ -95,12 +95,14 @@ class MeasuresTest {
     String totals =
         "<total type=\"fast\" count=\"4\" size=\"%d\"/><total type=\"rest\" count=\"6\" size=\"%d\"/>";
 
-    String system = "<system type=\"current\" size=\"9000000\"/>";
+    String system =
+        "<system type=\"current\" size=\"9000000\"/>"
+            + "<total type=\"mmap\" count=\"2\" size=\"500\"/>";
 
     assertThat(
             MallocFree.inXml(
                 totals.formatted(1, 2) + "</heap>" + totals.formatted(10, 20) + system))
-        .hasValue(30);
+        .hasValue(new MallocFree.Sizes(30, 9_000_500));
     assertThat(MallocFree.inXml("Error: not available")).isEmpty();
   }
 
@@ -108,7 +110,8 @@ class MeasuresTest {
   void aFigureThatMayHaveWrappedIsUnknown() {
     String line = "C-Heap outstanding allocations: 9000K, retained: 12K";
 
-    assertThat(MallocFree.inVmInfo(line + "\nmore")).hasValue(12 << 10);
+    assertThat(MallocFree.inVmInfo(line + "\nmore"))
+        .hasValue(new MallocFree.Sizes(12 << 10, 9012 << 10));
     assertThat(MallocFree.inVmInfo(line + " (may have wrapped)\n")).isEmpty();
   }
 
