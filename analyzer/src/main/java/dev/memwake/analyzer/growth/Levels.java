@@ -73,6 +73,15 @@ public final class Levels {
     return values[values.length - 1];
   }
 
+  /** Whether each third of the time from this one on has a good part of the gain. */
+  public boolean risesThroughout(long from) {
+    long third = (end - from) / 3;
+    double whole = gainSince(from);
+    double lastTwo = gainSince(from + third);
+    double last = gainSince(from + 2 * third);
+    return Math.min(whole - lastTwo, Math.min(lastTwo - last, last)) >= whole / 10;
+  }
+
   double lowest(long from, long to) {
     return Arrays.stream(values, indexOf(from), indexOf(Math.max(from, to)) + 1)
         .min()

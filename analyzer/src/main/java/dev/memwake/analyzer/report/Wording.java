@@ -227,8 +227,9 @@ final class Wording {
   }
 
   private static String growth(String source, Variant variant) {
-    if (source.equals(SourceNames.JVM)) {
-      return JvmPart.of(variant.allocated().stack()).describe();
+    JvmPart part = JvmPart.of(variant.allocated().stack());
+    if (source.equals(SourceNames.JVM) || part == JvmPart.JNI_COPIES) {
+      return part.describe();
     }
     HeldBy heldBy = variant.heldBy();
     String step;

@@ -13,12 +13,10 @@ import dev.memwake.format.SourceNames;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongToDoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +25,7 @@ import java.util.stream.Stream;
  */
 final class ResidentGrowth {
   /** Any JVM's compilers and tables take some megabytes as it warms up. */
-  private static final long LEAST_BYTES = 32 << 20;
+  static final long LEAST_BYTES = 32 << 20;
 
   /** A large program loads classes and starts threads at an even pace for this long. */
   private static final Duration LONGEST_START_UP = Duration.ofMinutes(5);
@@ -52,44 +50,14 @@ final class ResidentGrowth {
 
   /** The sites of C code and of the JVM that the rise of native memory proves to be growing. */
   List<Finding> provenFindings(long recordingStart) {
-    List<Finding> steady =
-        nativeRise.map(rise -> inStepWith(rise, recordingStart)).orElse(List.of());
-    return steady.isEmpty() && levels.hasParts() ? byTheirPeaks(recordingStart) : steady;
-  }
-
-  private List<Finding> inStepWith(Rise rise, long recordingStart) {
-    RisingSites rising = risingSites(rise);
-    Map<Boolean, List<SiteHistory>> byPool =
-        rising.ofMalloc().stream()
-            .filter(site -> !isExplained(site))
-            .collect(Collectors.partitioningBy(site -> site.key().pool()));
-    // What lies under handles is theirs to answer for, if they pile up.
-    boolean underHandles =
-        byPool.getOrDefault(false, List.of()).isEmpty() && rising.ofHandles().isEmpty();
-    return byPool.getOrDefault(underHandles, List.of()).stream()
-        .flatMap(site -> site.growth(rising.riseOf(site), recordingStart).stream())
-        .toList();
-  }
-
-  /**
-   * What the JVM frees in batches makes the process rise in uneven steps, which fail the rule. Such
-   * a site is to blame if its peak is much of a large gain that went on after warm-up.
-   */
-  private List<Finding> byTheirPeaks(long recordingStart) {
-    long start = levels.samples.firstKey();
-    long end = levels.samples.lastKey();
-    double gain = levels.programs().gainSince(start) - allowance(start);
-    long warm = start + (end - start) / 5;
-    if (gain < LEAST_BYTES
-        || levels.programs().gainSince(warm) - allowance(warm) < LEAST_BYTES / 2.0) {
+    if (!levels.hasParts()) {
       return List.of();
     }
-    var rise = new Rise(gain, gain * 1e9 / (double) (end - start), start, warm, end, 0);
-    return tracked.sites().stream()
-        .filter(site -> site.isFreedInBatches() && !isExplained(site))
-        .filter(site -> site.amount().knownBytes() >= Math.max(LEAST_BYTES, gain / 3))
-        .flatMap(site -> site.growth(rise, recordingStart).stream())
-        .toList();
+    List<SiteHistory> open = tracked.sites().stream().filter(site -> !isExplained(site)).toList();
+    var proven = new ProvenSites(open, levels, recordingStart);
+    List<Finding> steady =
+        nativeRise.map(rise -> proven.inStepWith(risingSites(rise))).orElse(List.of());
+    return steady.isEmpty() ? proven.withoutASteadyRise(this::allowance) : steady;
   }
 
   Optional<Gap> uncovered() {
@@ -167,10 +135,15 @@ final class ResidentGrowth {
             used.firstKey(),
             used.lastKey(),
             time -> ProcessSamples.interpolate(used, time, bytes -> bytes));
-    return largeRise(
-            kept,
-            from -> levels.hasParts() ? levels.of(ResidentParts::heapOverhead).gainSince(from) : 0)
+    return largeRise(kept, this::heapOfStartUpAndLedger)
         .map(rise -> GrowthGaps.ofTheHeap(rise, process.isDead()));
+  }
+
+  /** A program that is still loading its classes is filling their tables too. */
+  private double heapOfStartUpAndLedger(long from) {
+    return levels.hasParts()
+        ? levels.of(sample -> 2 * sample.metaspaceAndCode() + sample.heapOverhead()).gainSince(from)
+        : 0;
   }
 
   private Optional<Gap> ofTheJvm() {

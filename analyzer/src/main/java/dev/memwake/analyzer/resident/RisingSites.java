@@ -1,6 +1,5 @@
 package dev.memwake.analyzer.resident;
 
-import dev.memwake.analyzer.growth.Levels;
 import dev.memwake.analyzer.growth.Rise;
 import dev.memwake.analyzer.growth.SiteHistory;
 import dev.memwake.format.SourceNames;
@@ -16,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 final class RisingSites {
   private static final long SHORTEST_WATCH = TimeUnit.SECONDS.toNanos(2);
   private static final double LEAST_SHARE = 0.2;
-  private static final int TIMES_THE_NOISE = 3;
+  static final int TIMES_THE_NOISE = 3;
   private static final int FEWEST_HANDLES = 16;
 
   /** For the error of the samples, both the site's and the process's. */
@@ -62,7 +61,7 @@ final class RisingSites {
               return gain > TIMES_THE_NOISE * site.noise()
                   && gain * TrackedMemory.bytesTakenPerByte(site) >= LEAST_SHARE * processGain
                   && gain <= MOST_SHARE * mostMalloced
-                  && risesThroughout(site.floors(), watchedFrom);
+                  && site.floors().risesThroughout(watchedFrom);
             })
         .toList();
   }
@@ -80,21 +79,12 @@ final class RisingSites {
     return sites.stream()
         .filter(site -> !site.key().sized() && hasNativeMemory(site.key().source()))
         .filter(site -> site.floors().gainSince(from) >= FEWEST_HANDLES)
-        .filter(site -> risesThroughout(site.floors(), from))
+        .filter(site -> site.floors().risesThroughout(from))
         .max(Comparator.comparingDouble(site -> site.floors().gainSince(from)));
   }
 
   /** What threads and class loaders take is in other parts of resident size. */
   private static boolean hasNativeMemory(String source) {
     return !source.equals(SourceNames.THREAD) && !source.equals(SourceNames.CLASS_LOADER);
-  }
-
-  /** Each third of the time has a good part of its share. */
-  private boolean risesThroughout(Levels levels, long from) {
-    long third = (rise.end() - from) / 3;
-    double whole = levels.gainSince(from);
-    double lastTwo = levels.gainSince(from + third);
-    double last = levels.gainSince(from + 2 * third);
-    return Math.min(whole - lastTwo, Math.min(lastTwo - last, last)) >= whole / 10;
   }
 }

@@ -312,6 +312,24 @@ class ResidentTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  void soIsASmallOneButOnlyIfTheProcessGainedAsMuch(boolean gained) {
+    malloc = MallocTracking.ON;
+    ledger.source = "malloc";
+    int site = ledger.origin("a.B.lookUp");
+    ledger.judge(site, State.POSSIBLY_LEAKED, HeldBy.NOTHING);
+
+    Analysis analysis =
+        record(
+            tick -> {
+              ledger.allocate(site, MIB / 8);
+              inUse += gained && tick % 8 == 0 ? 1 : 0;
+            });
+
+    assertThat(analysis.verdict()).isEqualTo(gained ? Verdict.FINDINGS : Verdict.INCONCLUSIVE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
   void monitorsAreJudgedByTheirPeaksIfTheProcessGoesOnRising(boolean goesOn) {
     int site = profiled("jvm", "a.B.lock", "ObjectSynchronizer::inflate(libjvm.so)");
 
