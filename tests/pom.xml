@@ -27,9 +27,16 @@
     </dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
+      <artifactId>selenium-remote-driver</artifactId>
       <version>4.53.0</version>
       <scope>test</scope>
+      <exclusions>
+        <!-- It downloads browsers and sends statistics. The tests start the drivers themselves. -->
+        <exclusion>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-manager</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
 
-/** Piles up blocks from two lines of one method, loses one, and closes none of 500 streams. */
+/**
+ * Piles up blocks from two lines of one method, loses one, and closes none of 500 streams. With an
+ * argument, it crashes midway.
+ */
 public final class Shelves {
   private static final List<Long> SHELF = new ArrayList<>();
 
@@ -17,6 +20,9 @@ public final class Shelves {
   public static void main(String[] arguments) throws IOException {
     for (int i = 0; i < 20; i++) {
       stock();
+    }
+    if (arguments.length > 0) {
+      UNSAFE.putLong(24, 1);
     }
     drop();
     for (int i = 0; i < 500; i++) {

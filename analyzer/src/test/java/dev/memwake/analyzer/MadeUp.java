@@ -69,7 +69,7 @@ public final class MadeUp {
         List.of(),
         findings.stream().map(MadeUp::usage).toList(),
         new Peak(Amount.NONE, Duration.ZERO, false, List.of()),
-        new Timeline(Duration.ZERO, Map.of(), List.of()),
+        new Timeline(Duration.ZERO, Map.of(), Map.of(), List.of()),
         null,
         null,
         Excused.NOTHING);

@@ -1,71 +1,71 @@
 package dev.memwake.reports;
 
-import static org.junit.jupiter.api.Assumptions.abort;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
+import dev.memwake.testing.Product;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.openqa.selenium.By;
-import org.openqa.selenium.Dimension;
-import org.openqa.selenium.Keys;
+import org.openqa.selenium.ImmutableCapabilities;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** Headless Chromium from the PATH, which opens only local files. */
+/**
+ * A headless browser, which opens only local files. Selenium is handed a running driver, so it has
+ * nothing to look for or to download.
+ */
 final class Browser implements AutoCloseable {
-  private final ChromeDriverService service;
-  private final RemoteWebDriver driver;
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Pattern PORT =
+      Pattern.compile("(?:successfully on port |Listening on \\S+:)(\\d+)\\D");
 
-  private Browser(File chromium, File chromedriver) throws IOException {
-    var options = new ChromeOptions().setBinary(chromium);
-    options.addArguments(
-        "--headless",
-        "--window-size=1280,900",
-        "--disable-gpu",
-        "--disable-quic",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-dev-shm-usage");
-    if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox"); // it does not start as root otherwise
-    }
-    options.setCapability("goog:loggingPrefs", Map.of("browser", "ALL"));
+  private final Engine engine;
+  private final Path log;
+  private final Process service;
+  private final RemoteWebDriver driver;
+  private int complaintsSeen;
+
+  Browser(Engine engine) throws IOException {
+    this.engine = engine;
+    log = Product.ROOT.resolve("tests/target").resolve(engine + ".log");
     service =
-        new ChromeDriverService.Builder()
-            .usingDriverExecutable(chromedriver)
-            .withTimeout(Duration.ofMinutes(2))
-            .build();
-    service.start();
+        new ProcessBuilder(engine.driver().orElseThrow().toString(), "--port=0")
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
     try {
-      driver = new RemoteWebDriver(service.getUrl(), options, false);
-    } catch (RuntimeException e) {
-      service.stop();
+      await(() -> PORT.matcher(log()).find() || !service.isAlive());
+      Matcher port = PORT.matcher(log());
+      assertThat(port.find()).as(log()).isTrue();
+      driver =
+          new RemoteWebDriver(
+              URI.create("http://127.0.0.1:" + port.group(1)).toURL(),
+              new ImmutableCapabilities(engine.capabilities(engine.browser().orElseThrow())),
+              false);
+    } catch (RuntimeException | AssertionError e) {
+      service.destroy();
       throw e;
     }
   }
 
-  /** Skips the calling tests, and says so, if there is no browser. */
-  static Browser start() throws IOException {
-    Optional<File> chromium = onPath("chromium", "chromium-browser", "google-chrome");
-    Optional<File> chromedriver = onPath("chromedriver");
-    if (chromium.isEmpty() || chromedriver.isEmpty()) {
-      String reason =
-          "The browser tests are skipped: they need chromium and chromedriver on the PATH.";
-      System.err.println(reason);
-      abort(reason);
+  static void await(BooleanSupplier condition) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!condition.getAsBoolean()) {
+      assertThat(deadline - System.nanoTime()).as("time left to wait").isPositive();
+      LockSupport.parkNanos(20_000_000);
     }
-    return new Browser(chromium.orElseThrow(), chromedriver.orElseThrow());
   }
 
   void open(Path page) {
@@ -73,8 +73,13 @@ final class Browser implements AutoCloseable {
     settle();
   }
 
-  void setWidth(int pixels) {
-    driver.manage().window().setSize(new Dimension(pixels, 900));
+  /** It goes in a frame, since Firefox's window cannot be as narrow as a phone. */
+  void open(Path page, int width) throws IOException {
+    String frame = "<!DOCTYPE html><iframe src='%s' width=%s height=700></iframe>";
+    Path host = page.resolveSibling("narrow.html");
+    driver.get(
+        Files.writeString(host, frame.formatted(page.getFileName(), width)).toUri().toString());
+    driver.switchTo().frame(0);
     settle();
   }
 
@@ -84,44 +89,79 @@ final class Browser implements AutoCloseable {
 
   /** Clicks the first element that has this text. */
   void click(String selector, String text) {
-    WebElement element =
-        driver.findElements(By.cssSelector(selector)).get(indexOf(texts(selector), text));
-    run("arguments[0].scrollIntoView({block: 'center'})", element);
-    element.click();
+    Object element =
+        run(
+            """
+            const found = [...document.querySelectorAll(arguments[0])]
+              .find((e) => e.textContent.includes(arguments[1]));
+            found?.scrollIntoView({ block: 'center' });
+            return found;
+            """,
+            selector,
+            text);
+    assertThat(element).as("%s with %s", selector, text).isNotNull();
+    ((WebElement) element).click();
   }
 
   void press(CharSequence... keys) {
     new Actions(driver).sendKeys(keys).perform();
   }
 
-  /** Replaces what a search box holds. */
-  void search(String section, String query) {
-    find(section + " [type=search]").sendKeys(Keys.chord(Keys.CONTROL, "a"), query);
+  void pressIn(String selector, CharSequence... keys) {
+    run("arguments[0].focus()", find(selector));
+    press(keys);
   }
 
+  /** Replaces what a search box holds. */
+  void search(String section, String query) {
+    WebElement box = find(section + " [type=search]");
+    run("arguments[0].value = ''", box);
+    box.sendKeys(query);
+  }
+
+  /** Of the elements that are on the page, and neither hidden nor in a closed card. */
   List<String> texts(String selector) {
-    Object texts =
-        run(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)",
-            selector);
-    return ((List<?>) texts).stream().map(String::valueOf).toList();
+    return list(
+        """
+        return [...document.querySelectorAll(arguments[0])]
+          .filter((e) => e.checkVisibility())
+          .map((e) => e.textContent)
+        """,
+        selector);
+  }
+
+  List<String> list(String script, Object... arguments) {
+    return ((List<?>) run(script, arguments)).stream().map(String::valueOf).toList();
   }
 
   Object run(String script, Object... arguments) {
     return driver.executeScript(script, arguments);
   }
 
-  /** Script errors and breaches of the page's policy since the last call. */
+  /** Script errors, and in Chromium breaches of the page's policy, since the last call. */
   List<String> complaints() {
-    return driver.manage().logs().get("browser").getAll().stream()
-        .map(LogEntry::getMessage)
-        .toList();
+    if (engine == Engine.CHROMIUM) {
+      return driver.manage().logs().get("browser").getAll().stream()
+          .map(LogEntry::getMessage)
+          .toList();
+    }
+    List<String> errors =
+        log()
+            .lines()
+            .filter(line -> line.startsWith("JavaScript error: file:"))
+            .skip(complaintsSeen)
+            .toList();
+    complaintsSeen += errors.size();
+    return errors;
   }
 
   /** The charts draw themselves a frame after they learn their width. */
   void settle() {
     driver.executeAsyncScript(
-        "const next = requestAnimationFrame; next(() => next(() => next(() => arguments[0]())))");
+        """
+        const next = (step) => window.requestAnimationFrame(step);
+        next(() => next(() => next(() => arguments[0]())));
+        """);
   }
 
   @Override
@@ -129,20 +169,15 @@ final class Browser implements AutoCloseable {
     try {
       driver.quit();
     } finally {
-      service.stop();
+      service.destroy();
     }
   }
 
-  private static int indexOf(List<String> texts, String part) {
-    return texts.indexOf(
-        texts.stream().filter(text -> text.contains(part)).findFirst().orElseThrow());
-  }
-
-  private static Optional<File> onPath(String... names) {
-    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-        .flatMap(folder -> Stream.of(names).map(name -> Path.of(folder, name)))
-        .filter(Files::isExecutable)
-        .map(Path::toFile)
-        .findFirst();
+  private String log() {
+    try {
+      return Files.readString(log, StandardCharsets.ISO_8859_1);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -52,11 +52,28 @@ class HtmlPageIT extends PageTests {
         .contains("</script><img src=x onerror=alert(1)>{{data}}\\u001b[2J\\u202e");
     assertThat(browser.texts("img")).isEmpty();
 
-    browser.run("document.head.append(el('script', {}, 'document.title = \"ran\"'))");
-    assertThat(browser.run("return document.title")).isNotEqualTo("ran");
-    assertThat(browser.complaints()).singleElement().asString().contains("Content Security Policy");
+    browser.run(
+        """
+        const script = Object.assign(document.createElement('script'), { text: 'document.title = 1' });
+        document.addEventListener('securitypolicyviolation', () => document.body.id = 'refused');
+        document.head.append(script);
+        """);
+    Browser.await(() -> !browser.texts("#refused").isEmpty());
+    assertThat(browser.run("return document.title")).isNotEqualTo("1");
+    assertThat(browser.complaints())
+        .allMatch(line -> line.matches("(?s).*Content.Security.Policy.*"));
     assertThat(browser.find("meta[http-equiv]").getDomAttribute("content"))
         .startsWith("default-src 'none';");
+  }
+
+  /** The other tests count on hearing of one. */
+  @Test
+  void anErrorInAScriptIsNoticed() {
+    open(leaking());
+
+    browser.run("window.frameLabel = null; document.querySelector('.box').click()");
+
+    Browser.await(() -> browser.complaints().stream().anyMatch(line -> line.contains("TypeError")));
   }
 
   @Test
@@ -94,7 +111,9 @@ class HtmlPageIT extends PageTests {
     browser.click("#sites .expand", "decode");
     assertThat(browser.texts(SITES)).containsExactly("Tiles.decode");
     assertThat(browser.texts("#sites .stack:not(.holder) h4"))
-        .containsExactly("leaked 4,000 bytes in 4 blocks", "leaked 200 bytes in 2 blocks");
+        .satisfiesExactly(
+            stack -> assertThat(stack).startsWith("leaked 4,000 bytes in 4 blocks"),
+            stack -> assertThat(stack).startsWith("leaked 200 bytes in 2 blocks"));
   }
 
   @Test
@@ -121,7 +140,7 @@ class HtmlPageIT extends PageTests {
 
   @Test
   void baselineSuppressionsAndBlocksHaveTables() throws IOException {
-    Path rules = Files.writeString(folder.resolve("rules"), "zombie-call:*\nleak:<nothing>");
+    Path rules = rules("zombie-call:*\nleak:<nothing>");
     open("--baseline", leaking(), "--suppressions", rules, "--blocks", corrupt());
 
     assertThat(browser.texts("#baseline .badge")).containsExactly("new", "new", "larger");

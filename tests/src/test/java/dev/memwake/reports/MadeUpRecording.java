@@ -40,13 +40,18 @@ final class MadeUpRecording {
     leak.run = run;
     leak.commit();
     for (long heap : heapMebibytes) {
-      var sample = new ResidentEvent();
-      sample.run = run;
-      sample.heap = heap << 20;
-      sample.resident = (heap + 100) << 20;
-      sample.mallocFree = ResidentEvent.UNKNOWN;
-      sample.commit();
+      sample(run, heap).commit();
       LockSupport.parkNanos(30_000_000);
     }
+  }
+
+  /** One sample of such a process, not yet committed. */
+  static ResidentEvent sample(long run, long heapMebibytes) {
+    var sample = new ResidentEvent();
+    sample.run = run;
+    sample.heap = heapMebibytes << 20;
+    sample.resident = (heapMebibytes + 100) << 20;
+    sample.mallocFree = ResidentEvent.UNKNOWN;
+    return sample;
   }
 }

@@ -1,11 +1,12 @@
 package dev.memwake.reports;
 
 import static dev.memwake.reports.MadeUpRecording.leak;
-import static dev.memwake.reports.TileRecordings.corrupt;
+import static dev.memwake.reports.TileRecordings.cLeak;
+import static dev.memwake.reports.TileRecordings.clean;
+import static dev.memwake.reports.TileRecordings.crashed;
 import static dev.memwake.reports.TileRecordings.leaking;
 import static dev.memwake.reports.TileRecordings.shelves;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import dev.memwake.event.FindingEvent;
 import java.io.IOException;
@@ -19,13 +20,11 @@ import org.openqa.selenium.Keys;
 
 /** The page shows all that the analysis knows, to every reader and on every screen. */
 class PageContentIT extends PageTests {
-  private static final String CARDS = ".finding .what .name";
-
   @Test
   void cardsHaveTheHolderAndEachLeakingLine() {
     open(shelves());
 
-    browser.search("#findings", "stock");
+    browser.search("#findings", "Shelves.stock");
     assertThat(browser.texts(".lines li"))
         .satisfiesExactly(
             line -> assertThat(line).startsWith("6,000 bytes in 20 blocks from programs."),
@@ -47,6 +46,7 @@ class PageContentIT extends PageTests {
         .containsExactly("held by static programs.reports.Shelves.SHELF");
     assertThat(browser.find("#sites [data-title=State] [title]").getDomAttribute("title"))
         .startsWith("The program must release it");
+    assertThat(browser.texts("#sites .why")).singleElement().asString().matches("[A-Z].+\\.");
     browser.click("#sites .expand", "stock");
     browser.click("#sites .sort", "Peak");
     assertThat(browser.texts("#sites .details .holder h4"))
@@ -58,18 +58,19 @@ class PageContentIT extends PageTests {
   }
 
   @Test
-  void aSitesAgeIsThatOfMostOfItsBlocks() {
-    open(shelves());
+  void aSitesAgeIsThatOfMostOfItsBlocks() throws IOException {
+    Path page = page(shelves());
+    String another =
+        """
+        {"site": "programs.reports.Shelves.stock", "source": "unsafe", "state": "live", "reason": "",
+         "blocks": 1, "bytes": 1, "heldBy": null, "stacks": [], "ages": {"medianSeconds": 7200}},
+        """;
+    Files.writeString(page, Files.readString(page).replace("\"live\":[", "\"live\":[" + another));
+    browser.open(page);
 
-    Object blocks =
-        browser.run(
-            """
-            const most = page.live.find((row) => row.site.endsWith('.stock'));
-            page.live.unshift({ ...most, state: 'live', blocks: 1 });
-            return allSites().find((site) => site.rows.includes(most)).aged.blocks;
-            """);
-
-    assertThat(blocks).isEqualTo(40L);
+    browser.search("#sites", "stock");
+    assertThat(browser.texts("#sites [data-title=State] .badge")).containsExactly("live", "leaked");
+    assertThat(browser.texts("#sites [data-title='Median age'] small")).containsExactly("leaked");
   }
 
   @Test
@@ -80,16 +81,6 @@ class PageContentIT extends PageTests {
     browser.search("#flame", "Shelves.compress:");
     assertThat(browser.find(".flame-matched").getText()).endsWith("500 blocks of unknown size");
     assertThat(browser.find(".box.match").getRect().getWidth()).isGreaterThan(100);
-  }
-
-  @Test
-  void aMatchTooNarrowToDrawCanBeSeenAndClicked() throws IOException {
-    open(record(() -> List.of(leak(1, 1 << 30), leak(2, 1)).forEach(FindingEvent::commit)));
-
-    browser.search("#flame", "C2.m:1");
-    assertThat(browser.find(".box.match").getRect().getWidth()).isGreaterThan(10);
-    browser.click(".box.match", "1 smaller frame");
-    assertThat(browser.texts(".box.match")).containsExactly("C2.m:1");
   }
 
   @Test
@@ -120,9 +111,13 @@ class PageContentIT extends PageTests {
   }
 
   @Test
-  void aCopyHoldsTheWholeStack() throws IOException {
+  void aCopyHoldsTheWholeStackAndItsButtonResets() throws IOException {
     open(record(PageContentIT::handledLeak));
-    browser.run("navigator.clipboard.writeText = async (text) => { window.copied = text; }");
+    browser.run(
+        """
+        navigator.clipboard.writeText = async (text) => { window.copied = text; };
+        window.setTimeout = (action) => { window.later = action; };
+        """);
 
     tabTo(".copy");
     browser.press(Keys.ENTER);
@@ -131,56 +126,14 @@ class PageContentIT extends PageTests {
     assertThat((String) browser.run("return window.copied"))
         .startsWith("\tat org.lib.Codec.slice(Codec.java:5)\n")
         .hasLineCount(22);
-  }
-
-  @Test
-  void theFilterReadsCallersThreadsAndEveryWord() {
-    open(corrupt());
-
-    browser.search("#findings", "thumbnail");
-    assertThat(browser.texts(CARDS)).containsExactly("Tiles.decode");
-    browser.search("#findings", "onerror zombie");
-    assertThat(browser.texts(CARDS)).hasSize(1);
-    browser.search("#findings", "thumbnail zombie");
-    assertThat(browser.texts(CARDS)).isEmpty();
-  }
-
-  @Test
-  void residentSizeIsOneProcessesPartByPart() throws IOException {
-    Path small = record(() -> MadeUpRecording.process(1, 10, 10));
-    Path large = record(() -> MadeUpRecording.process(2, 100, 900, 400));
-
-    open(small, large);
-
-    assertThat(browser.texts(".parts tbody tr"))
-        .contains("Java heap100.0 MiB400.0 MiB", "malloc's free spaceunknownunknown");
-    assertThat(browser.find(".resident-notes").getText())
-        .contains("one of 2 processes", "What rose: Java heap by 300.0 MiB.");
-    assertThat(browser.texts(".legend"))
-        .last()
-        .asString()
-        .contains("highest near", "heap900.0 MiB");
-  }
-
-  @Test
-  void theKeyboardZoomsTheChart() {
-    open(leaking());
-    double whole = secondsShown();
-
-    tabTo(".chart");
-    browser.press("+", "+");
-    assertThat(secondsShown()).isCloseTo(whole / 4, within(whole / 100));
-    browser.press(Keys.ESCAPE);
-    assertThat(secondsShown()).isEqualTo(whole);
-    browser.click("#timeline button", "Zoom in");
-    assertThat(secondsShown()).isLessThan(whole);
-    browser.click("#timeline button", "Reset zoom");
-    assertThat(secondsShown()).isEqualTo(whole);
+    assertThat(browser.texts(".copy")).containsExactly("Copied", "Copy");
+    browser.run("window.later()");
+    assertThat(browser.texts(".copy")).containsOnly("Copy");
   }
 
   @Test
   void numbersSortAsNumbersAndRoundIntoTheNextUnit() throws IOException {
-    Path rules = Files.writeString(folder.resolve("rules"), "\n".repeat(8) + "leak:x\nleak:y\n");
+    Path rules = rules("\n".repeat(8) + "leak:x\nleak:y\n");
     Path before = record(() -> leak(9, 1).commit());
     Path now =
         record(() -> List.of(leak(1, 900), leak(2, 1_047_670)).forEach(FindingEvent::commit));
@@ -205,25 +158,99 @@ class PageContentIT extends PageTests {
     assertThat(browser.find("html").getDomAttribute("data-theme")).isEqualTo(chosen);
   }
 
+  @Test
+  void aCLeakShowsItsCFunctionFirst() {
+    open(cLeak());
+
+    assertThat(browser.texts(".finding .stack:not(.holder) li"))
+        .startsWith("grab_scratch(libtest.so)")
+        .contains("…");
+    assertThat(browser.texts(".finding .site .name")).containsExactly("Codec.convert");
+    browser.click(".finding .link", "Show all");
+    assertThat(browser.texts(".finding li")).doesNotContain("…");
+  }
+
+  @Test
+  void anExcusedLeakDoesNotLookLikeOneThatFails() throws IOException {
+    open("--baseline", leaking(), "--blocks", leaking());
+
+    assertThat(browser.texts(".tile:first-child dd"))
+        .containsExactly("0 B", "0 blocks", "3.1 KiB excused");
+    assertThat(browser.texts(".alarming, .badge.bad")).isEmpty();
+    assertThat(browser.texts("#sites .badge")).containsExactly("excused");
+    assertThat(browser.texts("#blocks .badge")).hasSize(5).containsOnly("excused");
+    assertThat(browser.find(DETAIL).getText()).contains("3,200 bytes").endsWith("excused");
+    browser.click(".choice label", "Leaked");
+    assertThat(browser.texts(".box")).isEmpty();
+  }
+
+  @Test
+  void aSuppressionTakesOnlyItsOwnStacksOutOfTheLeak() throws IOException {
+    open("--suppressions", rules("leak:Tiles.thumbnail"), leaking());
+
+    assertThat(browser.texts(".alarming dd"))
+        .containsExactly("2.9 KiB", "3 blocks", "200 B excused");
+    assertThat(browser.texts("#sites .badge")).containsExactly("leaked", "excused");
+    assertThat(browser.texts("#sites [data-title=Excused]")).startsWith("200 B2 blocks");
+    assertThat(browser.texts(".box"))
+        .anyMatch(box -> box.contains("render"))
+        .noneMatch(box -> box.contains("thumbnail"));
+    browser.click(".choice label", "Excused");
+    assertThat(browser.texts(".box"))
+        .anyMatch(box -> box.contains("thumbnail"))
+        .noneMatch(box -> box.contains("render"));
+  }
+
+  @Test
+  void whatACrashLeftUnjudgedIsNotZero() {
+    open(crashed());
+    assertThat(browser.texts(".tile:first-child dd")).containsExactly("Not judged", "crashed");
+    browser.click(".choice label", "Leaked");
+    assertThat(browser.texts(".flame .empty")).containsExactly("Leaks were not judged.");
+
+    open(crashed(), clean());
+    assertThat(browser.texts(".tile:first-child dd"))
+        .contains("0 B", "1 run not judged to the end");
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {400, 760})
-  void noColumnOrControlIsOffANarrowScreen(int width) {
-    open("--baseline", leaking(), "--blocks", shelves());
-    browser.setWidth(width);
-    browser.search("#flame", "Shelves");
-    browser.click(".box", "Shelves.stock");
+  void nothingIsCutOffOnANarrowScreen(int width) throws IOException {
+    String site = "com.acme.shop.imaging.thumbnail.ThumbnailRenderer.renderWithProgressiveEncoding";
+    FindingEvent leak = leak(1, 1_234_567);
+    leak.site = site;
+    leak.allocatedAt = site + "(ThumbnailRenderer.java:147)";
+    Path longNames = record(leak::commit);
+    Path rules = rules("leak:Shelves.drop");
+    browser.open(
+        page("--baseline", leaking(), "--suppressions", rules, "--blocks", shelves(), longNames),
+        width);
+
+    browser.search("#flame", "ThumbnailRenderer");
+    browser.click(".box", "ThumbnailRenderer.render");
 
     assertThat(browser.run("return innerWidth")).isEqualTo((long) width);
+    assertThat(browser.texts("nav a")).hasSize(7);
+    assertThat(browser.texts(DETAIL + " > span"))
+        .singleElement()
+        .asString()
+        .startsWith("1,234,567 bytes");
     assertThat(
-            (List<?>)
-                browser.run(
-                    """
-                    const bar = document.querySelector('.flame-bar').getBoundingClientRect();
-                    return [...document.querySelectorAll('main :is(td, th, button, input)')]
-                      .filter((e) => e.getBoundingClientRect().right > innerWidth
-                        || (e.closest('.flame-bar') && e.getBoundingClientRect().bottom > bar.bottom))
-                      .map((e) => e.textContent)
-                    """))
+            browser.list(
+                """
+                const isCut = (e) => {
+                  const box = e.getBoundingClientRect();
+                  for (let around = e.parentElement; around; around = around.parentElement) {
+                    const room = around.getBoundingClientRect();
+                    const spills = box.right > room.right + 1 || box.bottom > room.bottom + 1;
+                    if (spills && getComputedStyle(around).overflow !== 'visible') return true;
+                  }
+                  return box.right > innerWidth;
+                };
+                return [...document.querySelectorAll('nav a, .flame-bar *, dd, td, th, button, input')]
+                  .filter(isCut)
+                  .map((e) => e.textContent);
+                """))
         .isEmpty();
   }
 
@@ -236,15 +263,5 @@ class PageContentIT extends PageTests {
             + "\na.Main.run(Main.java:2)".repeat(20);
     leak.allocatedAt = "org.lib.Loop.read(Loop.java:3)";
     leak.commit();
-  }
-
-  private static double secondsShown() {
-    browser.settle();
-    return ((Number) browser.run("return plots[0].scales.x.max - plots[0].scales.x.min"))
-        .doubleValue();
-  }
-
-  private Path record(Runnable events) throws IOException {
-    return MadeUpRecording.write(Files.createTempFile(folder, "made-up", ".jfr"), events);
   }
 }

@@ -2,6 +2,7 @@ package dev.memwake.reports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.testing.Gcc;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Product;
@@ -10,13 +11,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import programs.reports.Codec;
+import programs.reports.Filling;
 import programs.reports.Shelves;
 import programs.reports.Tiles;
 
-/** Recordings of {@link Tiles} with the JDK's default settings, each made once for all tests. */
+/** Recordings of {@link Tiles} and other small programs, each made once for all tests. */
 final class TileRecordings {
   /** In a variable and a property of every recorded JVM. */
   static final String SECRET = "s3cr3t-of-the-process";
@@ -44,6 +49,44 @@ final class TileRecordings {
     return MADE.computeIfAbsent(
         List.of("shelves"),
         key -> record(new Program(Jdk.newest(), folder(key), Shelves.class).agent()));
+  }
+
+  /** Of {@link Shelves}, which crashes once they are stocked. */
+  static synchronized Path crashed() {
+    return MADE.computeIfAbsent(
+        List.of("crashed"),
+        key -> {
+          Path folder = folder(key);
+          new Program(Jdk.newest(), folder, Shelves.class)
+              .agent()
+              .flags("-XX:-CreateCoredumpOnCrash")
+              .run("crash");
+          try (Stream<Path> files = Files.list(folder)) {
+            return files
+                .filter(file -> file.getFileName().toString().matches("hs_err.*\\.jfr"))
+                .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+                .orElseThrow();
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  /** Of {@link Codec}. */
+  static synchronized Path cLeak() {
+    return MADE.computeIfAbsent(
+        List.of("codec"),
+        key ->
+            record(
+                new Program(Jdk.newest(), folder(key), Codec.class).agent("malloc=on"),
+                Gcc.library(folder(key), Codec.C_SOURCE).toString()));
+  }
+
+  /** Of {@link Filling}. */
+  static synchronized Path filling() {
+    return MADE.computeIfAbsent(
+        List.of("filling"),
+        key -> record(new Program(Jdk.newest(), folder(key), Filling.class).agent()));
   }
 
   static Path record(Program program, String... arguments) {

@@ -38,4 +38,11 @@ public record Amount(long blocks, long bytes) {
     long sum = sized() || other.sized() ? knownBytes() + other.knownBytes() : UNKNOWN;
     return new Amount(blocks + other.blocks, sum);
   }
+
+  /** What is left without a part of it. */
+  public Amount minus(Amount part) {
+    return part.blocks >= blocks
+        ? NONE
+        : new Amount(blocks - part.blocks, sized() ? bytes - part.knownBytes() : UNKNOWN);
+  }
 }

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.LongToDoubleFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -203,18 +204,25 @@ final class AnalysisBuilder {
       step *= 2;
     }
     int points = (int) ((end - start) / step) + 1;
+    return new Timeline(
+        Duration.ofNanos(step),
+        sumOfRuns(Footprint::bySource, step, points),
+        sumOfRuns(Footprint::unsizedBySource, step, points),
+        resident == null ? List.of() : resident.highestOfEachStep(start, step, points));
+  }
+
+  private Map<String, List<Long>> sumOfRuns(
+      Function<Footprint, Map<String, Curve>> curves, long step, int points) {
     Map<String, double[]> bySource = new TreeMap<>();
     for (RunReplay run : runs) {
-      for (Map.Entry<String, Curve> source : run.footprint.bySource().entrySet()) {
+      for (Map.Entry<String, Curve> source : curves.apply(run.footprint).entrySet()) {
         double[] sum = bySource.computeIfAbsent(source.getKey(), unused -> new double[points]);
         addTo(sum, step, run, source.getValue());
       }
     }
     Map<String, List<Long>> sources = new LinkedHashMap<>();
     bySource.forEach((source, values) -> sources.put(source, rounded(values)));
-    List<Resident.Sample> samples =
-        resident == null ? List.of() : resident.highestOfEachStep(start, step, points);
-    return new Timeline(Duration.ofNanos(step), Collections.unmodifiableMap(sources), samples);
+    return Collections.unmodifiableMap(sources);
   }
 
   private void addTo(double[] sum, long step, RunReplay run, Curve values) {

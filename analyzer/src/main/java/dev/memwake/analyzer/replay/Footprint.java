@@ -15,6 +15,7 @@ final class Footprint {
   final long start;
 
   private final Map<String, Curve> bySource = new TreeMap<>();
+  private final Map<String, Curve> unsizedBySource = new TreeMap<>();
   private final Map<SiteHistory.Key, SiteTrend> trends = new LinkedHashMap<>();
   private double bytes;
   private double blocks;
@@ -39,6 +40,7 @@ final class Footprint {
     if (trend != null) {
       trend.floor.move(time, trend.measure(moreBlocks, moreBytes));
       trend.sourceCeiling.move(time, moreBytes);
+      countIfUnsized(trend.key, time, moreBlocks);
     }
     origin.live.add(moreBlocks, moreBytes);
     blocks += moreBlocks;
@@ -88,6 +90,18 @@ final class Footprint {
     return bySource;
   }
 
+  Map<String, Curve> unsizedBySource() {
+    return unsizedBySource;
+  }
+
+  private void countIfUnsized(SiteHistory.Key site, long time, double moreBlocks) {
+    if (!site.sized()) {
+      unsizedBySource
+          .computeIfAbsent(site.source(), unused -> Curve.ceiling(start))
+          .move(time, moreBlocks);
+    }
+  }
+
   private void noteDrift(
       @Nullable SiteTrend trend, long time, double moreBlocks, double moreBytes) {
     if (trend != null && time > start) {
@@ -110,6 +124,7 @@ final class Footprint {
       trend.origins.add(origin);
       trend.floor.move(time, trend.measure(origin.live.blocks, origin.live.bytes));
       ceiling.move(time, origin.live.bytes);
+      countIfUnsized(key, time, origin.live.blocks);
       origin.trend = trend;
     }
     return origin.trend;

@@ -85,7 +85,7 @@ final class StackTotals {
 
   private void add(StackUsage usage) {
     byStack.merge(
-        new Key(usage.site(), usage.source(), usage.stack().frames()),
+        new Key(usage.site(), usage.source(), usage.stack().whole()),
         usage,
         (a, b) ->
             new StackUsage(

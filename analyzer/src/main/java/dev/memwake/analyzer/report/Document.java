@@ -229,12 +229,11 @@ record Document(
   record Curves(
       long stepNanos,
       Map<String, Series> bytesBySource,
+      Map<String, Series> unsizedBlocksBySource,
       Series residentBytes,
       Map<Resident.Part, Series> residentBytesByPart) {
     static Curves of(Timeline it) {
       List<Resident.Sample> samples = it.resident();
-      Map<String, Series> sources = new LinkedHashMap<>();
-      it.bytesBySource().forEach((source, bytes) -> sources.put(source, new Series(bytes)));
       Map<Resident.Part, Series> parts = new EnumMap<>(Resident.Part.class);
       for (Resident.Part part : Resident.Part.values()) {
         if (samples.stream().anyMatch(sample -> sample.has(part))) {
@@ -243,9 +242,16 @@ record Document(
       }
       return new Curves(
           it.step().toNanos(),
-          sources,
+          series(it.bytesBySource()),
+          series(it.unsizedBlocksBySource()),
           new Series(each(samples, Resident.Sample::residentBytes)),
           parts);
+    }
+
+    private static Map<String, Series> series(Map<String, List<Long>> bySource) {
+      Map<String, Series> series = new LinkedHashMap<>();
+      bySource.forEach((source, values) -> series.put(source, new Series(values)));
+      return series;
     }
   }
 

@@ -35,6 +35,7 @@ public final class HtmlReport implements Report {
       List.of(
           "uplot/uPlot.iife.min.js",
           "dom.js",
+          "search.js",
           "units.js",
           "theme.js",
           "stacks.js",
@@ -43,6 +44,7 @@ public final class HtmlReport implements Report {
           "memory.js",
           "findings.js",
           "excused.js",
+          "marks.js",
           "chart.js",
           "timeline.js",
           "calltree.js",

@@ -36,29 +36,43 @@ record Page(
     List<String> residentNotes,
     List<Usage> stacks,
     List<FrameText> frames) {
-  private static final Pattern NATIVE_FRAME = Pattern.compile("\\.(so[.\\d]*|dylib|dll)\\)$");
+  /** A C function has no class, or has a library where a Java frame has its file. */
+  private static final Pattern C_FRAME =
+      Pattern.compile("^[^.]+\\([^()]+\\)$|\\.(so[.\\d]*|dylib|dll)\\)$");
 
-  record FrameText(String text, boolean own) {}
+  record FrameText(String text, boolean own, boolean inC) {}
 
+  /**
+   * What one stack allocated.
+   *
+   * @param through the library and C frames above the site
+   * @param leaked what fails the build
+   * @param excused what leaked too, but is suppressed or in the baseline
+   */
   record Usage(
       String site,
       Frame location,
       String source,
+      List<Frame> through,
       List<Frame> frames,
       boolean estimated,
       Amount leaked,
+      Amount excused,
       Amount live,
       Amount peak,
       Amount allocated) {
-    static Usage of(StackUsage it) {
+    static Usage of(StackUsage it, FailingLeaks failing) {
       List<String> frames = it.stack().frames();
+      Amount leaked = failing.takeShareOf(it);
       return new Usage(
           it.site(),
           new Frame(it.stack().locate(it.site())),
           it.source(),
+          Json.frames(it.stack().above()),
           Json.frames(frames.isEmpty() ? List.of(it.site()) : frames),
           it.estimated(),
-          it.leaked(),
+          leaked,
+          it.leaked().minus(leaked),
           it.live(),
           it.atPeak(),
           it.allocated());
@@ -68,6 +82,9 @@ record Page(
   static void write(Analysis analysis, Writer out) throws IOException {
     Map<Resident.Part, String> titles = new EnumMap<>(Resident.Part.class);
     Stream.of(Resident.Part.values()).forEach(part -> titles.put(part, part.title()));
+    var failing = new FailingLeaks(analysis.findings());
+    List<Usage> stacks = new ArrayList<>();
+    analysis.stacks().forEach(stack -> stacks.add(Usage.of(stack, failing)));
     var page =
         new Page(
             Document.of(analysis),
@@ -77,7 +94,7 @@ record Page(
             analysis.duration(),
             titles,
             analysis.resident() == null ? List.of() : ResidentText.notes(analysis.resident()),
-            analysis.stacks().stream().map(Usage::of).toList(),
+            stacks,
             new ArrayList<>());
     Map<String, Integer> indexes = new HashMap<>();
     Function<String, Integer> add = page::addFrame;
@@ -85,8 +102,8 @@ record Page(
   }
 
   private int addFrame(String text) {
-    frames.add(
-        new FrameText(text, KnownCode.mayBeSite(text) && !NATIVE_FRAME.matcher(text).find()));
+    boolean inC = C_FRAME.matcher(text).find();
+    frames.add(new FrameText(text, !inC && KnownCode.mayBeSite(text), inC));
     return frames.size() - 1;
   }
 }

@@ -253,7 +253,7 @@ class ReportsTest {
             List.of(),
             List.of(),
             new Peak(Amount.NONE, Duration.ZERO, false, List.of()),
-            new Timeline(Duration.ZERO, Map.of(), List.of()),
+            new Timeline(Duration.ZERO, Map.of(), Map.of(), List.of()),
             null,
             null,
             Excused.NOTHING);

@@ -3,6 +3,27 @@
 /** Among bytes, the blocks of unknown size share this much of the width, so that they stay in sight. */
 const UNSIZED_SHARE = 0.2;
 
+const liveRowsBySite = cached((/** @type {Page} */ { live }) => bySite(live));
+
+/** The frames that last handled a site's buffers. Its findings show them, but they allocated nothing. */
+const handlersOf = cached((/** @type {Usage} */ stack) => [...new Set([
+  stack.location,
+  ...(liveRowsBySite(page).get(siteKey(stack)) ?? [])
+    .flatMap((row) => row.stacks)
+    .flatMap((share) => [...share.handledThrough, ...share.handledAt]),
+])]);
+
+/**
+ * The stacks that have each word somewhere.
+ * @param {string[]} words
+ */
+function stacksMatching(words) {
+  return new Set(words.length === 0 ? [] : page.stacks.filter((stack) => hasEveryWord(words, [
+    stack.source.toLowerCase(),
+    ...[...stack.through, ...stack.frames, ...handlersOf(stack)].map(searchTextOf),
+  ])));
+}
+
 class CallTree {
   /**
    * @param {Measure} measure
@@ -59,9 +80,20 @@ class CallTree {
    * @param {number} depth
    * @returns {number | string | undefined}
    */
-  step({ frames, source }, depth) {
-    const index = this.sitesFirst ? depth - 1 : frames.length - 1 - depth;
-    return index === -1 ? source : frames[index];
+  step({ through, frames, source }, depth) {
+    if (this.sitesFirst) return depth === 0 ? source : frames[depth - 1];
+    const index = frames.length - 1 - depth;
+    return index >= 0 ? frames[index] : index + through.length === -1 ? source : through[index + through.length];
+  }
+
+  /**
+   * What a search reads of one box. That of a site also answers for the frames that have no box.
+   * @type {(call: Call, stack: Usage) => string[]}
+   */
+  searchTexts({ frame, name, depth }, stack) {
+    if (frame === null) return [name.toLowerCase()];
+    const isSite = depth === (this.sitesFirst ? 2 : stack.frames.length);
+    return [frame, ...(isSite ? [...handlersOf(stack), ...(this.sitesFirst ? stack.through : [])] : [])].map(searchTextOf);
   }
 
   /** @type {(parent: Call, step: number | string) => Call} */

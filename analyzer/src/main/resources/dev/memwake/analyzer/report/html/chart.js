@@ -1,6 +1,10 @@
 // A chart of stacked sizes over time. All the charts of the page move and zoom together.
 
-const BYTE_STEPS = Array.from({ length: 62 }, (_, power) => 2 ** power);
+/** @type {Record<'bytes' | 'blocks', Unit>} */
+const UNITS = {
+  bytes: { steps: Array.from({ length: 62 }, (_, power) => 2 ** power), format: size },
+  blocks: { steps: Array.from({ length: 45 }, (_, i) => [1, 2, 5][i % 3] * 10 ** Math.floor(i / 3)), format: digits },
+};
 const TIME_STEPS = [
   0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30,
   ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * 60),
@@ -33,28 +37,40 @@ function stepTimes(steps) {
   return [...Array.from({ length: steps }, (_, i) => i * step), Math.max(page.seconds, (steps - 0.99) * step)];
 }
 
-/** @type {(title: string, series: Series[], height: number) => HTMLElement} */
-function chart(title, series, height) {
-  const last = series[0].values.length - 1;
+/** @param {Chart} spec */
+function chart(spec) {
+  const { title, series, totals, unit, height } = spec;
+  const last = totals.length - 1;
   const times = stepTimes(last + 1);
   const layers = series.map((_, top) =>
-    times.map((__, i) => series.slice(0, top + 1).reduce((sum, one) => sum + one.values[Math.min(i, last)], 0)));
-  const outline = layers[layers.length - 1];
-  const peak = outline.indexOf(Math.max(...outline));
+    times.map((__, i) => series.slice(0, top + 1).reduce((sum, one) => sum + (one.values[Math.min(i, last)] ?? 0), 0)));
+  const peak = totals.indexOf(Math.max(...totals.map((value) => value ?? 0)));
 
   const legend = el('span', { class: 'legend', role: 'status' });
   /** @param {number | null} [pointedAt] */
   const describe = (pointedAt) => {
     const index = Math.min(last, pointedAt ?? peak);
+    const figure = (/** @type {number | null} */ value) => el('b', {}, value === null ? 'unknown' : unit.format(value));
     legend.replaceChildren(
       el('span', { class: 'muted' }, `${typeof pointedAt === 'number' ? 'near' : 'highest near'} ${time(times[index])}`),
-      ...series.map(({ name, colour, values }) => el('span', {}, sourceLabel(name, colour), el('b', {}, size(values[index])))));
+      series.length > 1 ? el('span', { class: 'in-all' }, 'in all', figure(totals[index])) : '',
+      ...series.map(({ name, colour, values }) =>
+        el('span', {}, sourceLabel(name, colour), figure(totals[index] === null ? null : values[index]))));
   };
   describe();
 
-  const keys = 'The arrow keys move through time, plus and minus zoom, and Escape resets.';
-  const holder = el('div', { class: 'chart', tabindex: '0', role: 'img', 'aria-label': `${title}. ${keys}` });
-  const plot = new uPlot(chartOptions(series, height, describe), [times, ...layers], holder);
+  const holder = el('div', { class: 'chart', tabindex: '0', role: 'img' });
+  const marks = [...blankMarks(totals, times), ...spec.marks];
+  const markLayer = el('div', { class: 'chart-marks' });
+  const drawn = (/** @type {uPlot} */ plot) => {
+    const { min, max } = plot.scales.x;
+    drawMarks(plot, markLayer, marks);
+    holder.setAttribute('aria-label', `${title}, from ${min.toFixed(3)} to ${max.toFixed(3)} seconds. `
+      + 'The arrow keys move through time, plus and minus zoom, and Escape resets.');
+  };
+  const hooks = { setCursor: [(/** @type {uPlot} */ plot) => describe(plot.cursor.idx)], draw: [drawn] };
+  const plot = new uPlot({ ...chartOptions(spec), hooks }, [times, ...layers], holder);
+  plot.over.append(markLayer);
   plots.push(plot);
   new ResizeObserver(() => plot.setSize({ width: holder.clientWidth, height })).observe(holder);
   document.addEventListener('themechange', () => plot.redraw());
@@ -84,9 +100,10 @@ function pressInChart(plot, event) {
   queueMicrotask(() => plot.setCursor({ left: plot.valToPos(at, 'x'), top: 1 }, true, true));
 }
 
-/** @type {(series: Series[], height: number, pointedAt: (index?: number | null) => void) => object} */
-function chartOptions(series, height, pointedAt) {
-  const fill = (/** @type {Series} */ { colour }) => () => `${themeColour(colour)}40`;
+/** @param {Chart} spec */
+function chartOptions({ series, unit, height, marks }) {
+  const fill = (/** @type {Series} */ { colour }) => () => `${themeColour(colour)}c0`;
+  const highestMark = Math.max(1, ...marks.map((mark) => mark.level ?? 0));
   /** @type {(incrs: number[], format: (value: number) => string) => object} */
   const axis = (incrs, format) => ({
     incrs,
@@ -104,21 +121,20 @@ function chartOptions(series, height, pointedAt) {
     cursor: { y: false, points: { show: false }, sync: { key: 'time' } },
     scales: {
       x: { time: false },
-      y: { range: (/** @type {uPlot} */ _, /** @type {number} */ __, /** @type {number} */ most) => [0, Math.max(1, most) * 1.1] },
+      y: { range: (/** @type {uPlot} */ _, /** @type {number} */ __, /** @type {number} */ most) => [0, Math.max(highestMark, most) * 1.15] },
     },
     axes: [
       { ...axis(TIME_STEPS, timeTick), space: 90, size: 28 },
-      { ...axis(BYTE_STEPS, (bytes) => size(bytes).replace('.0', '')), space: 28, size: 72 },
+      { ...axis(unit.steps, (value) => unit.format(value).replace('.0', '')), space: 28, size: 72 },
     ],
+    // No band has an outline, which would draw a line for a part that is unknown or empty.
     series: [{}, ...series.map((one, index) => ({
-      stroke: () => themeColour(one.colour),
+      paths: uPlot.paths.stepped({ align: 1 }),
       fill: index === 0 ? fill(one) : undefined,
-      // The outline of a layer that ends empty would make the rise below it look like its own.
-      width: index > 0 && one.values.at(-1) === 0 ? 0 : 1.5,
+      width: 0,
       points: { show: false },
     }))],
     bands: series.slice(1).map((one, below) => ({ series: [below + 2, below + 1], fill: fill(one) })),
-    hooks: { setCursor: [(/** @type {uPlot} */ plot) => pointedAt(plot.cursor.idx)] },
   };
 }
 

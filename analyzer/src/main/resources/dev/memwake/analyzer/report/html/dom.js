@@ -31,19 +31,6 @@ function button(label, action, look = 'plain') {
   return element;
 }
 
-/** @type {(label: string, changed: (query: string) => void) => HTMLInputElement} */
-function searchBox(label, changed) {
-  const input = el('input', { type: 'search', placeholder: label, 'aria-label': label, spellcheck: 'false' });
-  input.addEventListener('input', () => changed(input.value.trim().toLowerCase()));
-  return input;
-}
-
-/** @type {(query: string, text: string) => boolean} */
-function hasEveryWord(query, text) {
-  const lower = text.toLowerCase();
-  return query.split(/\s+/).every((word) => lower.includes(word));
-}
-
 /**
  * Radio buttons that look like one switch.
  * @template {string} Value
@@ -72,22 +59,29 @@ function choice(name, labels, chosen, changed) {
  * @returns the button that adds the next batch
  */
 function inBatches(container, items, batch, render) {
-  let shown = 0;
-  const fill = () => {
-    const added = items.slice(shown, shown + batch).map((item, i) => render(item, shown + i));
-    container.append(...added);
-    shown += added.length;
-    more.hidden = shown === items.length;
-    more.textContent = `Show more (${digits(items.length - shown)} left)`;
-    return added[0];
+  const left = new Set(items.keys());
+  const view = (/** @type {number} */ index) => render(items[index], index);
+  const show = (/** @type {number[]} */ indexes) => {
+    const shown = indexes.slice(0, batch);
+    const views = shown.map(view);
+    container.append(...views);
+    shown.forEach((index) => left.delete(index));
+    more.hidden = left.size === 0;
+    more.textContent = `Show more (${digits(left.size)} left)`;
+    return views[0];
   };
   const more = button(null, () => {
-    const first = fill();
+    const first = show([...left]);
     first.tabIndex = -1;
     first.focus();
   }, 'more');
+  const textOf = cached((/** @type {number} */ index) => textIn(view(index)));
+  folds.set(more, {
+    text: () => [...left].map(textOf).join(' '),
+    open: (word) => show([...left].filter((index) => textOf(index).includes(word))),
+  });
   container.replaceChildren();
-  fill();
+  show([...left]);
   return more;
 }
 

@@ -1,34 +1,24 @@
 // One card for each finding: what happened, its stacks side by side, then what to do.
 
 const FINDINGS_OPEN = 4;
+const VARIANTS_SHOWN = 3;
 const KINDS_OF_TOO_MUCH = ['out-of-memory', 'leak', 'growth'];
 
 function findingsSection() {
   if (page.findings.length === 0) return null;
   const list = el('div', { class: 'findings' });
   const foot = el('div');
-  const draw = (/** @type {string} */ query) => {
-    const matching = page.findings.filter((finding) => !query || hasEveryWord(query, findingText(finding)));
-    const more = inBatches(list, matching, 20, (finding, index) => findingCard(finding, index < FINDINGS_OPEN));
+  const textOf = cached((/** @type {Finding} */ finding) => textIn(findingCard(finding, false)));
+  const draw = (/** @type {string[]} */ words) => {
+    const matching = words.length === 0 ? page.findings : page.findings.filter((finding) => hasEveryWord(words, [textOf(finding)]));
+    const more = inBatches(list, matching, 20, (finding, index) =>
+      reveal(findingCard(finding, words.length > 0 || index < FINDINGS_OPEN), words));
     foot.replaceChildren(matching.length > 0 ? more : emptyNote('No finding matches.'));
   };
-  draw('');
-  const filter = page.findings.length > 1 && searchBox('Filter findings', draw);
+  draw([]);
+  const [only, second] = page.findings;
+  const filter = (Boolean(second) || only.variants.length > VARIANTS_SHOWN) && searchBox('Filter findings', draw);
   return section('findings', 'Findings', [filter], list, foot);
-}
-
-/**
- * What the filter reads.
- * @param {Finding} finding
- */
-function findingText({ kind, source, site, message, fingerprint, variants }) {
-  const details = variants.flatMap(({ test, type, heldBy, steps }) => [
-    test,
-    type,
-    ...heldBy ?? [],
-    ...steps.flatMap((step) => [step.traceBy, ...[...step.traceThrough, ...step.traceAt].map(searchText)]),
-  ]);
-  return [kind, source, site, message, fingerprint, ...details].join(' ');
 }
 
 /** @type {(finding: Finding, open: boolean) => HTMLElement} */
@@ -46,7 +36,7 @@ function findingCard(finding, open) {
     el('div', { class: 'finding-body' },
       findingFacts(finding),
       variants,
-      inBatches(variants, finding.variants, 3, (variant, index) => variantView(finding, variant, index)),
+      inBatches(variants, finding.variants, VARIANTS_SHOWN, (variant, index) => variantView(finding, variant, index)),
       el('div', { class: 'advice' },
         el('p', {}, finding.advice.join(' ')),
         el('code', { class: 'muted', title: 'The fingerprint, which is the same in every run' }, fingerprint))));
@@ -56,21 +46,23 @@ function findingCard(finding, open) {
 
 /** @type {(finding: Finding) => Child[]} */
 function findingFacts(finding) {
-  const { kind, lines, occurrences, estimated } = finding;
-  const ages = finding.growth?.ages ?? null;
+  const { kind, lines, occurrences, estimated, growth } = finding;
+  const ages = growth?.ages ?? null;
   return [
     !KINDS_OF_TOO_MUCH.includes(kind) && occurrences > 1
       && el('p', {}, `In all ${count(occurrences, 'time')}, on ${exactly(finding, estimated)}.`),
     kind !== 'out-of-memory' && lines.length > 1
       && el('ul', { class: 'lines' }, lines.map((line) => el('li', {}, `${exactly(line, estimated)} from `, frameView(line.location)))),
-    ages && el('p', {}, `The youngest block is ${time(ages.youngestSeconds)} old, `
-      + `the median ${time(ages.medianSeconds)} and the oldest ${time(ages.oldestSeconds)}.`),
+    growth && el('p', { class: 'growth-facts' },
+      `It began ${time(growth.beganSeconds)} into the recording.`,
+      ages && ` The youngest block is ${time(ages.youngestSeconds)} old, `
+        + `the median ${time(ages.medianSeconds)} and the oldest ${time(ages.oldestSeconds)}.`),
   ];
 }
 
 /** @type {(finding: Finding, variant: Variant, index: number) => HTMLElement} */
-function variantView({ kind, variants, estimated }, variant, index) {
-  const { test, steps, heldBy, history, cause } = variant;
+function variantView({ kind, message, variants, estimated }, variant, index) {
+  const { test, type, steps, heldBy, history, cause } = variant;
   const stacks = steps.map(({ verb, traceBy, traceAt, traceThrough }) =>
     stackView([el('b', {}, verb), traceBy && ` by “${traceBy}”`], traceAt, traceThrough));
   // Paths may differ only in that one's holder is not known.
@@ -80,6 +72,7 @@ function variantView({ kind, variants, estimated }, variant, index) {
       `Path ${index + 1} of ${digits(variants.length)}: ${exactly(variant, estimated)} `,
       variants.some((other) => other.cause !== cause) && badge(`cause: ${cause}`)),
     test && el('p', {}, 'In test ', el('code', {}, test)),
+    type && !message.includes(type) && el('p', {}, 'Of class ', el('code', {}, type)),
     el('div', { class: 'stacks' }, stacks, withHolder && holderView([el('b', {}, 'held by')], heldBy)),
     history.length > 0 && el('div', { class: 'stack history' },
       el('h4', {}, 'History, oldest first'),

@@ -4,23 +4,23 @@ const FLAME_ROW = 22;
 const NARROWEST_BOX = 4;
 const NARROWEST_MATCH = 12;
 const NARROWEST_LABEL = 36;
-const MEASURES = { leaked: 'Leaked', live: 'Live', peak: 'Peak', allocated: 'Allocated' };
+const MEASURES = { leaked: 'Leaked', excused: 'Excused', live: 'Live', peak: 'Peak', allocated: 'Allocated' };
 
 function flameSection() {
   if (page.stacks.length === 0) return null;
-  const has = (/** @type {Measure} */ measure) => page.stacks.some((stack) => stack[measure].blocks > 0);
+  const { excused, ...always } = MEASURES;
   /** @type {Measure} */
-  let measure = has('leaked') ? 'leaked' : has('live') ? 'live' : 'allocated';
+  let measure = WORST_MEASURES.find(hasAny) ?? 'allocated';
   /** @type {'bytes' | 'blocks'} */
   let unit = page.stacks.some((stack) => stack[measure].bytes) ? 'bytes' : 'blocks';
   let order = 'callers';
   const graph = new FlameGraph(new CallTree(measure, unit, false));
   const rebuild = () => graph.show(new CallTree(measure, unit, order === 'sites'));
   return section('flame', 'Flame graph', [
-    choice('Measure', MEASURES, measure, (value) => { measure = value; rebuild(); }),
+    choice('Measure', hasAny('excused') ? MEASURES : always, measure, (value) => { measure = value; rebuild(); }),
     choice('Unit', { bytes: 'Bytes', blocks: 'Blocks' }, unit, (value) => { unit = value; rebuild(); }),
     choice('Order', { callers: 'Callers first', sites: 'Sites first' }, order, (value) => { order = value; rebuild(); }),
-    searchBox('Search frames', (query) => graph.search(query)),
+    searchBox('Search frames', (words) => graph.search(words)),
   ], graph.view);
 }
 
@@ -30,7 +30,9 @@ class FlameGraph {
     this.tree = tree;
     this.zoomed = tree.root;
     this.selected = tree.root;
-    this.query = '';
+    /** @type {string[]} */
+    this.words = [];
+    this.matching = stacksMatching([]);
     this.width = 0;
     /** @type {Map<Call, HTMLElement>} */
     this.boxes = new Map();
@@ -41,8 +43,8 @@ class FlameGraph {
     this.unsized = el('p', { class: 'hint' });
     const hint = 'Click a box to zoom. Arrow keys move, Enter zooms and Escape resets.';
     this.view = el('div', { class: 'card padded' },
-      el('div', { class: 'flame-bar' }, this.detail, this.matched, this.reset),
       this.area,
+      el('div', { class: 'flame-bar' }, this.detail, this.matched, this.reset),
       this.unsized,
       el('p', { class: 'hint' }, hint));
     this.area.addEventListener('keydown', (event) => this.press(event));
@@ -65,9 +67,10 @@ class FlameGraph {
     this.draw();
   }
 
-  /** @param {string} query */
-  search(query) {
-    this.query = query;
+  /** @param {string[]} words */
+  search(words) {
+    this.words = words;
+    this.matching = stacksMatching(words);
     this.draw();
   }
 
@@ -78,65 +81,61 @@ class FlameGraph {
     this.area.replaceChildren();
     this.area.style.height = '';
     this.reset.hidden = this.zoomed === root;
-    this.matched.textContent = '';
+    this.matched.textContent = this.words.length > 0 ? this.describeMatches() : '';
     const { bytes, unsized } = this.tree.total;
     this.unsized.hidden = !(unit === 'bytes' && bytes && unsized);
     this.unsized.textContent = `Blocks of unknown size (${digits(unsized ?? 0)}) share ${100 * UNSIZED_SHARE}% of the width, by their count.`;
     if (root.value === 0) {
       this.detail.replaceChildren();
-      this.area.append(emptyNote(`There are no ${measure} ${unit} in this recording.`));
+      const unjudged = measure === 'leaked' && unjudgedRuns().length === page.runs.length;
+      this.area.append(emptyNote(unjudged ? 'Leaks were not judged.' : `There are no ${measure} ${unit} in this recording.`));
       return;
-    }
-    const matches = this.matcher();
-    if (this.query) {
-      const stacks = root.stacks.filter(matches);
-      const found = { ...root, stacks, value: this.tree.weigh(stacks) };
-      this.matched.textContent = stacks.length > 0 ? `Matched ${this.tree.describe(found)}` : 'No frame matches';
     }
     for (let above = this.zoomed.parent; above; above = above.parent) {
       this.addBox(above, 0, 1).classList.add('above');
     }
-    const deepest = this.addTree(this.zoomed, 0, matches);
+    const deepest = this.addTree(this.zoomed, 0);
     this.area.style.height = `${(deepest + 1) * FLAME_ROW}px`;
     this.select(this.boxes.has(this.selected) ? this.selected : this.zoomed);
   }
 
-  /** @returns {(stack: Usage) => boolean} */
-  matcher() {
-    const { query } = this;
-    if (!query) return () => false;
-    const hits = page.frames.map((_, frame) => searchText(frame).toLowerCase().includes(query));
-    return ({ frames, source }) => source.toLowerCase().includes(query) || frames.some((frame) => hits[frame]);
+  describeMatches() {
+    const { root } = this.tree;
+    const stacks = root.stacks.filter((stack) => this.matching.has(stack));
+    if (stacks.length > 0) return `Matched ${this.tree.describe({ ...root, stacks })}`;
+    const other = Object.entries(MEASURES)
+      .find(([measure]) => [...this.matching].some((stack) => stack[/** @type {Measure} */ (measure)].blocks > 0));
+    return other ? `No match here, but there is one under ${other[1]}` : 'No stack that allocated matches';
   }
 
   /**
    * Draws a call and what is under it, and returns the greatest depth that it drew.
-   * @type {(call: Call, left: number, matches: (stack: Usage) => boolean) => number}
+   * @type {(call: Call, left: number) => number}
    */
-  addTree(call, left, matches) {
+  addTree(call, left) {
     this.addBox(call, left, call.value / this.zoomed.value);
     const children = this.tree.children(call);
     const wide = children.filter((child) => (this.width * child.value) / this.zoomed.value >= NARROWEST_BOX);
     let deepest = call.depth;
     let next = left;
     for (const child of wide) {
-      deepest = Math.max(deepest, this.addTree(child, next, matches));
+      deepest = Math.max(deepest, this.addTree(child, next));
       next += child.value / this.zoomed.value;
     }
     if (wide.length === children.length) return deepest;
-    this.addRest(call, children.slice(wide.length), next, matches);
+    this.addRest(call, children.slice(wide.length), next);
     return Math.max(deepest, call.depth + 1);
   }
 
   /**
    * One box stands for the children that are too narrow, and zooms in on the largest of them.
-   * @type {(parent: Call, narrow: Call[], left: number, matches: (stack: Usage) => boolean) => void}
+   * @type {(parent: Call, narrow: Call[], left: number) => void}
    */
-  addRest(parent, narrow, left, matches) {
+  addRest(parent, narrow, left) {
     const stacks = narrow.flatMap((child) => child.stacks);
     const name = count(narrow.length, 'smaller frame');
     const rest = { frame: null, name, parent, depth: parent.depth + 1, stacks, value: this.tree.weigh(stacks) };
-    const found = narrow.find((child) => child.stacks.some(matches));
+    const found = narrow.find((child) => child.stacks.some((stack) => this.matching.has(stack)));
     const box = this.addBox(rest, left, rest.value / this.zoomed.value, found ?? narrow[0]);
     box.classList.replace('origin', 'rest');
     box.classList.toggle('match', Boolean(found));
@@ -151,13 +150,13 @@ class FlameGraph {
     const label = call.frame === null ? call.name : frameLabel(call.name);
     const box = el('div', { class: 'box', role: 'treeitem', id: `box-${this.boxes.size}`, 'aria-level': String(call.depth + 1) }, label);
     if (call.frame !== null) {
-      box.classList.add(page.frames[call.frame].own ? `own-${shadeOf(label)}` : 'library');
+      box.classList.add(page.frames[call.frame].own && this.tree.measure !== 'excused' ? `own-${shadeOf(label)}` : 'library');
     } else if (call.parent) {
       box.classList.add('origin');
       box.style.setProperty('--colour', `var(${sourceColour(call.name)})`);
     }
-    const text = call.frame === null ? call.name : searchText(call.frame);
-    box.classList.toggle('match', Boolean(this.query && call.parent) && text.toLowerCase().includes(this.query));
+    box.classList.toggle('match', call.parent !== null && call.stacks.some((stack) =>
+      this.matching.has(stack) && this.words.some((word) => hasEveryWord([word], this.tree.searchTexts(call, stack)))));
     box.classList.toggle('unlabelled', width * this.width < NARROWEST_LABEL);
     Object.assign(box.style, { left: `${100 * left}%`, width: `${100 * width}%`, top: `${call.depth * FLAME_ROW}px` });
     box.addEventListener('click', () => this.zoom(target));
@@ -181,7 +180,7 @@ class FlameGraph {
   /** @param {Call} call */
   tell(call) {
     if (call.value === 0) return;
-    this.detail.replaceChildren(frameView(call.name), ' ', el('span', {}, this.tree.describe(call)));
+    this.detail.replaceChildren(frameView(call.name), ' ', el('span', {}, this.tree.describe(call), this.tree.measure === 'excused' && ', excused'));
   }
 
   /** @param {KeyboardEvent} event */

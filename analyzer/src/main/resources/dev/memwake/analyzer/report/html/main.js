@@ -4,14 +4,15 @@
 const page = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
 const themeToggle = themeButton();
+const sites = allSites();
 const sections = [
   findingsSection(),
   baselineSection(),
   suppressionsSection(),
   timelineSection(),
   flameSection(),
-  sitesSection(),
-  blocksSection(),
+  sitesSection(sites),
+  blocksSection(sites),
 ].flatMap((part) => part ?? []);
 
 document.body.append(

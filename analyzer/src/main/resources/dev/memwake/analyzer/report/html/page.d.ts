@@ -16,14 +16,15 @@ interface Page {
   baseline: { findings: FindingChange[]; sites: SiteChange[] } | null;
   live: LiveRow[];
   peak: Amount & { atSeconds: number; estimated: boolean };
-  resident: { first: ResidentSample; last: ResidentSample } | null;
+  resident: { first: ResidentSample; last: ResidentSample; processes: number } | null;
   timeline: {
     stepNanos: number;
     bytesBySource: Record<string, number[]>;
+    unsizedBlocksBySource: Record<string, number[]>;
     residentBytes: number[];
     residentBytesByPart: Record<string, (number | null)[]>;
   };
-  runs: { tracker: string; pid: number | null; ending: string }[];
+  runs: Run[];
   blocksComplete?: boolean;
   blocks?: Block[];
 
@@ -34,7 +35,15 @@ interface Page {
   partTitles: Record<string, string>;
   residentNotes: string[];
   stacks: Usage[];
-  frames: { text: string; own: boolean }[];
+  frames: { text: string; own: boolean; inC: boolean }[];
+}
+
+interface Run {
+  tracker: string;
+  pid: number | null;
+  start: string;
+  seconds: number;
+  ending: string;
 }
 
 interface Amount {
@@ -60,7 +69,7 @@ interface Finding extends Amount {
   lines: (Amount & { location: string })[];
   estimated: boolean;
   occurrences: number;
-  growth: { ages: Ages | null } | null;
+  growth: { beganSeconds: number; ages: Ages | null } | null;
   advice: string[];
   variants: Variant[];
 }
@@ -118,12 +127,13 @@ interface SiteChange {
   after: Amount;
 }
 
-type Measure = 'leaked' | 'live' | 'peak' | 'allocated';
+type Measure = 'leaked' | 'excused' | 'live' | 'peak' | 'allocated';
 
 interface Usage extends Record<Measure, Amount> {
   site: string;
   location: Frame;
   source: string;
+  through: Frame[];
   frames: Frame[];
   estimated: boolean;
 }
@@ -134,6 +144,7 @@ interface Block {
   ageSeconds: number;
   state: string;
   source: string;
+  site: Frame;
   location: Frame;
 }
 
@@ -150,7 +161,16 @@ interface Column<Row> {
   wide?: boolean;
 }
 
+/** What a view has left out, behind a control. */
+interface Fold {
+  /** In lower case. */
+  text: () => string;
+  /** Shows the parts that have the word. */
+  open: (word: string) => void;
+}
+
 interface Site extends Record<Measure, Amount> {
+  key: string;
   location: string;
   source: string;
   estimated: boolean;
@@ -164,7 +184,33 @@ interface Series {
   name: string;
   /** The variable that holds it. */
   colour: string;
-  values: number[];
+  /** Null where it was not measured. */
+  values: (number | null)[];
+}
+
+interface Unit {
+  /** The distances that an axis may have between its ticks. */
+  steps: number[];
+  format: (value: number) => string;
+}
+
+interface Chart {
+  title: string;
+  series: Series[];
+  /** Null where nothing was recorded. */
+  totals: (number | null)[];
+  unit: Unit;
+  height: number;
+  marks: Mark[];
+}
+
+/** A moment, a stretch of time, or a level. Times are in seconds. */
+interface Mark {
+  look: string;
+  label: string;
+  from?: number;
+  to?: number;
+  level?: number;
 }
 
 interface Call {
@@ -182,6 +228,8 @@ interface Call {
 
 declare class uPlot {
   constructor(options: object, data: number[][], target: HTMLElement);
+  static paths: { stepped(options: { align: 1 | -1 }): unknown };
+  over: HTMLElement;
   data: number[][];
   cursor: { idx?: number | null };
   scales: Record<string, { min: number; max: number }>;

@@ -2,9 +2,13 @@
 
 const ROOTS_SHOWN = 2;
 
+/** @type {Measure[]} */
+const WORST_MEASURES = ['leaked', 'excused', 'live'];
+
 /** @type {Record<string, [tone: string, meaning: string]>} */
 const STATES = {
   leaked: ['bad', 'The program must release it, and has lost it or let it pile up'],
+  excused: ['', 'It leaked, but a suppression or the baseline keeps it from failing the build'],
   'possibly-leaked': ['warn', 'It looks leaked, but its release may have gone unseen'],
   live: ['', 'In use, or not judged'],
   reachable: ['', 'The GC will release it, once the program lets go of it'],
@@ -19,6 +23,11 @@ function stateBadge(state) {
   return el('span', { title: meaning }, badge(state, tone));
 }
 
+/** @type {(row: {site: string, source: string}) => string} */
+function siteKey({ site, source }) {
+  return `${source}\n${site}`;
+}
+
 /**
  * @template {{site: string, source: string}} Row
  * @param {Row[]} rows
@@ -27,7 +36,7 @@ function bySite(rows) {
   /** @type {Map<string, Row[]>} */
   const groups = new Map();
   for (const row of rows) {
-    const key = `${row.source}\n${row.site}`;
+    const key = siteKey(row);
     const group = groups.get(key) ?? [];
     group.push(row);
     groups.set(key, group);
@@ -39,7 +48,7 @@ function bySite(rows) {
 function worstFirst(a, b) {
   const by = (/** @type {Measure} */ measure) =>
     (b[measure].bytes ?? 0) - (a[measure].bytes ?? 0) || b[measure].blocks - a[measure].blocks;
-  return by('leaked') || by('live') || by('allocated');
+  return by('leaked') || by('excused') || by('live') || by('allocated');
 }
 
 /** @returns {Site[]} */
@@ -47,17 +56,20 @@ function allSites() {
   const live = bySite(page.live);
   return [...bySite(page.stacks)].map(([key, stacks]) => {
     const sum = (/** @type {Measure} */ measure) => total(stacks.map((stack) => stack[measure]));
-    const rows = live.get(key) ?? [];
+    const [leaked, excused] = [sum('leaked'), sum('excused')];
+    const rows = (live.get(key) ?? []).map((row) => (isExcused(row, leaked, excused) ? { ...row, state: 'excused' } : row));
     stacks.sort(worstFirst);
     return {
+      key,
       location: page.frames[stacks[0].location].text,
       source: stacks[0].source,
       estimated: stacks.some((stack) => stack.estimated),
-      states: [...new Set(rows.map((row) => row.state))],
+      states: [...new Set([...rows.map((row) => row.state), ...(excused.blocks > 0 ? ['excused'] : [])])],
       rows,
       aged: rows.filter((row) => row.ages).sort((a, b) => b.blocks - a.blocks)[0],
       stacks,
-      leaked: sum('leaked'),
+      leaked,
+      excused,
       live: sum('live'),
       peak: sum('peak'),
       allocated: sum('allocated'),
@@ -65,13 +77,26 @@ function allSites() {
   }).sort(worstFirst);
 }
 
-function sitesSection() {
-  if (page.stacks.length === 0) return null;
-  const table = dataTable(allSites(), [
-    { title: 'Site', key: (site) => site.location, cell: (site) => [frameView(site.location), holderLine(site)], wide: true },
+/**
+ * Where only some of a site's leaks are excused, a row's holder may tell which.
+ * @type {(row: LiveRow, leaked: Amount, excused: Amount) => boolean}
+ */
+function isExcused(row, leaked, excused) {
+  if (row.state !== 'leaked' || excused.blocks === 0) return false;
+  const mayBeOfRow = (/** @type {Variant} */ { heldBy }) => !heldBy || !row.heldBy || String(heldBy) === String(row.heldBy);
+  const leak = page.findings.find((finding) => finding.kind === 'leak' && siteKey(finding) === siteKey(row));
+  return leak ? !leak.variants.some(mayBeOfRow) : leaked.blocks === 0;
+}
+
+/** @param {Site[]} sites */
+function sitesSection(sites) {
+  if (sites.length === 0) return null;
+  const table = dataTable(sites, [
+    { title: 'Site', key: (site) => site.location, cell: (site) => [frameView(site.location), holderLine(site), reasonLine(site)], wide: true },
     textColumn('Source', (site) => site.source, sourceLabel),
     { title: 'State', key: (site) => site.states.join(), cell: (site) => site.states.map(stateBadge) },
     amountColumn('Leaked', (site) => site.leaked),
+    ...(hasAny('excused') ? [amountColumn('Excused', (/** @type {Site} */ site) => site.excused)] : []),
     amountColumn('Live', (site) => site.live),
     amountColumn('Peak', (site) => site.peak),
     amountColumn('Allocated', (site) => site.allocated),
@@ -82,16 +107,8 @@ function sitesSection() {
         ? [time(aged.ages.medianSeconds), states.length > 1 && el('small', {}, aged.state)]
         : el('span', { class: 'muted' }, '–')),
     },
-  ], { text: siteText, details: siteDetails });
+  ], { details: siteDetails });
   return section('sites', 'Sites', [searchBox('Filter sites', table.filter)], table.view);
-}
-
-/**
- * What the filter reads.
- * @param {Site} site
- */
-function siteText({ source, states, rows, stacks }) {
-  return [source, ...states, ...stacks.map((stack) => searchText(stack.location)), ...rows.flatMap((row) => row.heldBy ?? [])].join(' ');
 }
 
 /**
@@ -101,7 +118,15 @@ function siteText({ source, states, rows, stacks }) {
 function holderLine({ rows }) {
   const roots = [...new Set(rows.flatMap(({ heldBy }) => (heldBy ? heldBy[0] ?? 'nothing' : [])))];
   const others = roots.length > ROOTS_SHOWN ? ` and ${digits(roots.length - ROOTS_SHOWN)} more` : '';
-  return roots.length > 0 && el('small', { class: 'held' }, `held by ${roots.slice(0, ROOTS_SHOWN).join(', ')}${others}`);
+  return roots.length > 0 && el('small', { class: 'held' }, breakable(`held by ${roots.slice(0, ROOTS_SHOWN).join(', ')}${others}`));
+}
+
+/**
+ * The rows come worst first, and the details have the reasons of all.
+ * @param {Site} site
+ */
+function reasonLine({ rows: [worst], states }) {
+  return Boolean(worst) && el('small', { class: 'why' }, states.length > 1 && `${worst.state}: `, worst.reason);
 }
 
 /**
@@ -116,8 +141,8 @@ function siteDetails(site) {
     .filter((share) => share.handledAt.length > 0)
     .map((share) => () => stackView([el('b', {}, 'last handled'), ` ${exactly(share, estimated)}`], share.handledAt, share.handledThrough)));
   const births = site.stacks.map((stack) => () => {
-    const measure = stack.leaked.blocks > 0 ? 'leaked' : stack.live.blocks > 0 ? 'live' : 'allocated';
-    return stackView([el('b', {}, measure), ` ${exactly(stack[measure], stack.estimated)}`], stack.frames);
+    const measure = WORST_MEASURES.find((each) => stack[each].blocks > 0) ?? 'allocated';
+    return stackView([el('b', {}, measure), ` ${exactly(stack[measure], stack.estimated)}`], stack.frames, stack.through);
   });
   const reasons = site.rows.map((row) => el('p', { class: 'reason' }, stateBadge(row.state), ` ${exactly(row, row.estimated)}: ${row.reason}`));
   return el('div', { class: 'site-details' }, reasons.length > 0 && el('div', {}, reasons), [holders, handlers, births].filter((views) => views.length > 0).map((views) => {
@@ -126,19 +151,24 @@ function siteDetails(site) {
   }));
 }
 
-function blocksSection() {
+/** @param {Site[]} sites */
+function blocksSection(sites) {
   const rows = page.blocks;
   if (!rows) return null;
   const partial = !page.blocksComplete && el('p', { class: 'muted' }, 'This list is partial: the recording lacks some block events.');
   if (rows.length === 0) return section('blocks', 'Live blocks', [], partial || emptyNote('No block was live.'));
   const location = (/** @type {Block} */ block) => page.frames[block.location].text;
+  const excused = new Set(sites.filter((site) => site.excused.blocks > 0 && site.leaked.blocks === 0).map(({ key }) => key));
+  const state = (/** @type {Block} */ block) =>
+    (block.state === 'leaked' && excused.has(siteKey({ ...block, site: page.frames[block.site].text })) ? 'excused' : block.state);
+  const bytes = (/** @type {Block} */ block) => (block.size === null ? 'no size' : digits(block.size));
   const table = dataTable(rows, [
     textColumn('Site', location, frameView),
     textColumn('Address', (block) => block.address ?? '', (address) => el('code', {}, address)),
     textColumn('Source', (block) => block.source, sourceLabel),
-    textColumn('State', (block) => block.state, stateBadge),
-    { title: 'Bytes', key: (block) => block.size ?? -1, cell: (block) => (block.size === null ? 'no size' : digits(block.size)) },
+    textColumn('State', state, stateBadge),
+    { title: 'Bytes', key: (block) => block.size ?? -1, cell: bytes },
     { title: 'Age', key: (block) => block.ageSeconds, cell: (block) => time(block.ageSeconds) },
-  ], { text: (block) => [location(block), block.address, block.source, block.state].join(' ') });
+  ], { text: (block) => [searchTextOf(block.location), block.address, block.source, state(block), bytes(block), time(block.ageSeconds)].join(' ') });
   return section('blocks', 'Live blocks', [searchBox('Filter blocks', table.filter)], partial, table.view);
 }

@@ -2,6 +2,8 @@
 
 const FRAMES_SHOWN = 8;
 const LIBRARY_FRAMES_SHOWN = 3;
+const C_FRAMES_SHOWN = 6;
+const COPIED_MILLIS = 2000;
 
 /**
  * Splits "a.b.C.d(C.java:1)" into "a.b.", "C.d" and "(C.java:1)". A native symbol stays whole.
@@ -23,11 +25,11 @@ function frameView(text) {
   return el('code', { class: 'frame' },
     el('span', { class: 'scope' }, breakable(scope)), el('wbr'),
     el('span', { class: 'name' }, breakable(name)), el('wbr'),
-    el('span', { class: 'place' }, breakable(place)));
+    el('span', { class: 'place' }, place));
 }
 
 /**
- * Lets a long name break after a dot, rather than inside a word or a line number.
+ * Lets a long name break after a dot, rather than inside a word.
  * @param {string} text
  */
 function breakable(text) {
@@ -45,53 +47,84 @@ function frameLabel(text) {
 
 /**
  * What a search for a frame may say.
- * @param {Frame} frame
+ * @param {string} text
  */
-function searchText(frame) {
-  const { text } = page.frames[frame];
-  return `${text} ${frameLabel(text)}`;
+function frameSearchText(text) {
+  return `${text} ${frameLabel(text)}`.toLowerCase();
 }
 
+const searchTextOf = cached((/** @type {Frame} */ frame) => frameSearchText(page.frames[frame].text));
+
 /**
+ * Shows the site and its nearest callers. Above the site it shows the newest C frames, which did
+ * the allocation or the access, and the frames by which the site entered a library.
  * @param {Child[]} title
  * @param {Frame[]} frames from the site to its oldest caller
- * @param {Frame[]} through those above the site. Unless a library's are among them, only the last is named.
+ * @param {Frame[]} through those above the site. If all are the JDK's or an allocator's, only the last is named.
  */
 function stackView(title, frames, through = []) {
   const all = [...through, ...frames];
-  const isOwn = (/** @type {Frame} */ frame) => page.frames[frame].own;
-  const inLibrary = through.some(isOwn);
-  // A native stack has its C frames first, and none cut off above them.
-  const site = through.length || Math.max(0, frames.findIndex(isOwn));
-  const items = (/** @type {number} */ from, /** @type {number} */ to) => all.slice(from, to).map((frame, i) => {
-    const look = from + i === site ? 'site' : from + i > site && isOwn(frame) ? '' : 'library';
-    return el('li', { class: look }, frameView(page.frames[frame].text));
-  });
-  const first = Math.max(0, through.length - (inLibrary ? LIBRARY_FRAMES_SHOWN : 0));
-  const list = el('ol', {}, items(first, site + FRAMES_SHOWN));
+  const known = all.map((frame) => page.frames[frame]);
+  // A stack from async-profiler has its C frames first, and none cut off above them.
+  const site = through.length || Math.max(0, known.findIndex((frame) => frame.own));
+  const inLibrary = through.length === 0 || known.slice(0, site).some((frame) => frame.own || frame.inC);
+  const shown = known.map((frame, i) =>
+    (frame.inC && i < C_FRAMES_SHOWN) || (i >= site - (inLibrary ? LIBRARY_FRAMES_SHOWN : 0) && i < site + FRAMES_SHOWN));
+
+  const list = el('ol');
+  const draw = () => {
+    list.replaceChildren(...known.flatMap(({ text, own, inC }, i) => {
+      if (!shown[i]) return shown[i - 1] && shown.includes(true, i) ? el('li', { class: 'skipped' }, '…') : [];
+      const look = i === site ? 'site' : inC ? 'native' : i > site && own ? '' : 'library';
+      return el('li', { class: look }, frameView(text));
+    }));
+    more.hidden = !shown.includes(false);
+  };
   const showAll = () => {
-    list.replaceChildren(...items(0, all.length));
-    more.remove();
+    shown.fill(true);
+    draw();
     list.tabIndex = -1;
     list.focus();
   };
   const more = button(`Show all ${all.length} frames`, showAll, 'link');
-  const copy = button('Copy', async () => {
-    try {
-      await navigator.clipboard.writeText(all.map((frame) => `\tat ${page.frames[frame].text}\n`).join(''));
-      copy.textContent = 'Copied';
-    } catch {
-      // A page that is served over plain HTTP has no clipboard.
-      showAll();
-      getSelection()?.selectAllChildren(list);
-      copy.textContent = 'Selected, to copy by key';
-    }
-  }, 'link copy');
-  const via = !inLibrary && through.length > 0 && frameParts(page.frames[through[through.length - 1]].text).name;
+  folds.set(more, {
+    text: () => all.map(searchTextOf).join(' '),
+    open: (word) => {
+      all.forEach((frame, i) => { shown[i] ||= searchTextOf(frame).includes(word); });
+      draw();
+    },
+  });
+  draw();
+
+  const copy = copyButton(() => known.map(({ text }) => `\tat ${text}\n`).join(''), () => {
+    showAll();
+    getSelection()?.selectAllChildren(list);
+  });
+  const via = !inLibrary && frameParts(known[site - 1].text).name;
   return el('div', { class: 'stack' },
     el('h4', {}, title, via && el('span', { class: 'via' }, ` via ${via}`)),
     list,
-    el('p', { class: 'stack-foot' }, list.children.length < all.length && more, copy));
+    el('p', { class: 'stack-foot' }, more, copy));
+}
+
+/**
+ * @param {() => string} text
+ * @param {() => void} select for a page with no clipboard, as one that is served over plain HTTP
+ */
+function copyButton(text, select) {
+  let timer = 0;
+  const copy = button('Copy', async () => {
+    try {
+      await navigator.clipboard.writeText(text());
+      copy.textContent = 'Copied';
+    } catch {
+      select();
+      copy.textContent = 'Selected, to copy by key';
+    }
+    clearTimeout(timer);
+    timer = setTimeout(() => { copy.textContent = 'Copy'; }, COPIED_MILLIS);
+  }, 'link copy');
+  return copy;
 }
 
 /**

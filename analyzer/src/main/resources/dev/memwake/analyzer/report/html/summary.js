@@ -22,7 +22,7 @@ function summarySection() {
         page.excuses && el('p', {}, page.excuses),
         el('p', { class: 'muted' }, facts.join(' · ')))),
     gapList(),
-    page.notes.length > 0 && el('ul', { class: 'notes' }, page.notes.map((note) => el('li', {}, note))),
+    page.notes.length > 0 && el('ul', { class: 'notes' }, page.notes.map((note) => el('li', {}, breakable(note)))),
     el('dl', { class: 'tiles' }, tiles()));
 }
 
@@ -47,24 +47,74 @@ function gapList() {
   return [list, more];
 }
 
+/** @param {Measure} measure */
+function hasAny(measure) {
+  return page.stacks.some((stack) => stack[measure].blocks > 0);
+}
+
+/** The runs whose blocks were never searched for leaks. */
+function unjudgedRuns() {
+  return page.runs.filter(({ tracker, ending }) => tracker === 'async-profiler' || !['exited', 'running'].includes(ending));
+}
+
 function tiles() {
-  /** @type {(title: string, measure: Measure, suffix?: string) => HTMLElement} */
-  const tile = (title, measure, suffix = '') => {
-    const stacks = page.stacks.filter((stack) => stack[measure].blocks > 0);
-    const amount = total(stacks.map((stack) => stack[measure]));
-    const estimated = stacks.some((stack) => stack.estimated) || (measure === 'peak' && page.peak.estimated);
-    const about = estimated ? '~' : '';
-    const blocks = about + blockCount(amount);
-    const alarming = measure === 'leaked' && page.findings.some((finding) => finding.kind === 'leak');
-    return el('div', { class: alarming ? 'card tile alarming' : 'card tile', title: exactly(amount, estimated) },
-      el('dt', {}, title),
-      el('dd', { class: 'figure' }, amount.bytes === null ? blocks : about + size(amount.bytes)),
-      el('dd', { class: 'muted' }, (amount.bytes === null ? 'of unknown size' : blocks) + suffix));
-  };
   return [
-    tile('Leaked', 'leaked'),
-    tile('Live at the end', 'live'),
-    tile('Peak', 'peak', page.peak.blocks > 0 ? `, ${time(page.peak.atSeconds)} in` : ''),
-    tile('Allocated in all', 'allocated'),
+    leakedTile(),
+    amountTile('Live at the end', 'live'),
+    amountTile('Peak', 'peak', page.peak.blocks > 0 && `${time(page.peak.atSeconds)} in`),
+    amountTile('Allocated in all', 'allocated'),
+    residentTile(),
   ];
+}
+
+/** @type {(title: string, figure: string, ...notes: (string | false)[]) => HTMLElement} */
+function tile(title, figure, ...notes) {
+  return el('div', { class: 'card tile' },
+    el('dt', {}, title),
+    el('dd', { class: 'figure' }, figure),
+    notes.map((note) => note && el('dd', { class: 'muted' }, note)));
+}
+
+/** @param {Measure} measure */
+function sumOf(measure) {
+  const stacks = page.stacks.filter((stack) => stack[measure].blocks > 0);
+  const amount = total(stacks.map((stack) => stack[measure]));
+  const estimated = stacks.some((stack) => stack.estimated) || (measure === 'peak' && page.peak.estimated);
+  const about = estimated ? '~' : '';
+  const blocks = about + blockCount(amount);
+  return {
+    figure: amount.bytes === null ? blocks : about + size(amount.bytes),
+    detail: amount.bytes === null ? 'of unknown size' : blocks,
+    exact: exactly(amount, estimated),
+  };
+}
+
+/** @type {(title: string, measure: Measure, ...notes: (string | false)[]) => HTMLElement} */
+function amountTile(title, measure, ...notes) {
+  const { figure, detail, exact } = sumOf(measure);
+  const view = tile(title, figure, detail, ...notes);
+  view.title = exact;
+  return view;
+}
+
+function leakedTile() {
+  const unjudged = unjudgedRuns();
+  const excused = hasAny('excused') && `${sumOf('excused').figure} excused`;
+  if (unjudged.length === page.runs.length && !hasAny('leaked')) {
+    const [{ tracker, ending }] = unjudged;
+    return tile('Leaked', 'Not judged', tracker === 'async-profiler' ? 'only growth is' : ENDINGS[ending], excused);
+  }
+  const view = amountTile('Leaked', 'leaked', excused,
+    unjudged.length > 0 && `${count(unjudged.length, 'run')} not judged to the end`,
+    page.runs.some(({ ending }) => ending === 'running') && 'lost ones only, until the exit');
+  view.classList.toggle('alarming', hasAny('leaked'));
+  return view;
+}
+
+function residentTile() {
+  if (!page.resident) return null;
+  const { last, processes } = page.resident;
+  return tile('Resident at the end', size(last.residentBytes),
+    `${size(Math.max(last.residentBytes, ...page.timeline.residentBytes))} at most`,
+    processes > 1 && `one of ${digits(processes)} processes`);
 }

@@ -10,18 +10,21 @@ const TEXT_ORDER = new Intl.Collator('en', { numeric: true });
  * @param {Row[]} rows not empty, in the order to show first
  * @param {Column<Row>[]} columns
  * @param {{text?: (row: Row) => string, details?: (row: Row) => HTMLElement}} options
- *     what the filter reads, and what a row opens to show
+ *     what the filter reads if there are too many rows to read their views, and what a row opens to show
  */
 function dataTable(rows, columns, { text, details } = {}) {
   const isNumeric = (/** @type {Column<Row>} */ column) => typeof column.key(rows[0]) === 'number';
   const look = (/** @type {Column<Row>} */ column) =>
     ({ class: column.wide ? 'wide' : isNumeric(column) ? 'number' : '' });
-  const body = el('tbody');
+  const table = el('table');
   const foot = el('div', { class: 'table-foot' });
   const headers = columns.map((column, index) =>
     el('th', { scope: 'col', ...look(column) }, button(column.title, () => sortBy(index), 'sort')));
+  const head = el('thead', {}, el('tr', {}, headers));
+  const textOf = cached((/** @type {Row} */ row) => text?.(row).toLowerCase() ?? textIn(rowView(row)));
   let sorted = rows;
-  let query = '';
+  /** @type {string[]} */
+  let words = [];
   /** @type {Set<Row>} */
   const opened = new Set();
 
@@ -39,29 +42,32 @@ function dataTable(rows, columns, { text, details } = {}) {
     draw();
   }
 
-  /** @param {Row} row */
+  /**
+   * Each row is a body of its own, which its details join.
+   * @param {Row} row
+   */
   function rowView(row) {
-    const line = el('tr', {}, columns.map((column) =>
-      el('td', { ...look(column), 'data-title': column.title }, column.cell(row))));
-    if (details) makeExpandable(line, () => details(row), (open) => (open ? opened.add(row) : opened.delete(row)));
-    // It can open again once it is in the table.
-    if (opened.has(row)) queueMicrotask(() => line.querySelector('button')?.click());
-    return line;
+    const view = el('tbody', {}, el('tr', {}, columns.map((column) =>
+      el('td', { ...look(column), 'data-title': column.title }, column.cell(row)))));
+    if (details) {
+      makeExpandable(view, () => details(row), opened.has(row), (open) => (open ? opened.add(row) : opened.delete(row)));
+    }
+    return view;
   }
 
   function draw() {
-    const matching = sorted.filter((row) => !query || hasEveryWord(query, text?.(row) ?? ''));
+    const matching = words.length === 0 ? sorted : sorted.filter((row) => hasEveryWord(words, [textOf(row)]));
     const status = matching.length < rows.length && `${digits(matching.length)} of ${digits(rows.length)} match`;
-    foot.replaceChildren(
-      inBatches(body, matching, ROWS_PER_BATCH, rowView), el('span', { role: 'status' }, status));
+    const more = inBatches(table, matching, ROWS_PER_BATCH, (row) => reveal(rowView(row), words));
+    table.prepend(head);
+    foot.replaceChildren(more, el('span', { role: 'status' }, status));
   }
 
   draw();
-  const table = el('table', {}, el('thead', {}, el('tr', {}, headers)), body);
   return {
     view: el('div', { class: 'card' }, el('div', { class: 'scroller' }, table), foot),
-    filter: (/** @type {string} */ words) => {
-      query = words;
+    filter: (/** @type {string[]} */ wanted) => {
+      words = wanted;
       draw();
     },
   };
@@ -72,21 +78,27 @@ function compareKeys(a, b) {
   return typeof a === 'number' && typeof b === 'number' ? a - b : TEXT_ORDER.compare(String(a), String(b));
 }
 
-/** @type {(line: HTMLTableRowElement, content: () => HTMLElement, toggled: (open: boolean) => void) => void} */
-function makeExpandable(line, content, toggled) {
-  const first = line.cells[0];
-  const toggle = button(el('span', {}, [...first.childNodes]), () => {
-    const open = toggle.getAttribute('aria-expanded') === 'true';
-    toggle.setAttribute('aria-expanded', String(!open));
-    toggled(!open);
-    if (open) {
-      line.nextElementSibling?.remove();
-    } else {
-      line.after(el('tr', { class: 'details' }, el('td', { colspan: String(line.cells.length) }, content())));
-    }
+/**
+ * @param {HTMLTableSectionElement} view
+ * @param {() => HTMLElement} content
+ * @param {boolean} wasOpen
+ * @param {(open: boolean) => void} toggled is told what the reader did, and not what a search did
+ */
+function makeExpandable(view, content, wasOpen, toggled) {
+  const { cells } = view.rows[0];
+  const isOpen = () => view.rows.length > 1;
+  const setOpen = (/** @type {boolean} */ open) => {
+    toggle.setAttribute('aria-expanded', String(open));
+    view.rows[1]?.remove();
+    if (open) view.append(el('tr', { class: 'details' }, el('td', { colspan: String(cells.length) }, content())));
+  };
+  const toggle = button(el('span', {}, [...cells[0].childNodes]), () => {
+    setOpen(!isOpen());
+    toggled(isOpen());
   }, 'expand');
-  toggle.setAttribute('aria-expanded', 'false');
-  first.append(toggle);
+  folds.set(toggle, { text: () => (isOpen() ? '' : textIn(content())), open: () => setOpen(true) });
+  cells[0].append(toggle);
+  setOpen(wasOpen);
 }
 
 /**

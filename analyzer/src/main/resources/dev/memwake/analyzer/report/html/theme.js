@@ -1,7 +1,7 @@
 // Light and dark. The page follows the system until the button is pressed, and remembers that.
 
 const SYSTEM_IS_DARK = matchMedia('(prefers-color-scheme: dark)');
-const SOURCE_COLOURS = 8;
+const SOURCE_COLOURS = 10;
 const THEME_KEY = 'memwake-theme';
 
 /**
@@ -45,8 +45,8 @@ function themeColour(variable) {
  * @param {string} source
  */
 function sourceColour(source) {
-  const index = Math.max(0, Object.keys(page.timeline.bytesBySource).indexOf(source));
-  return `--source-${index % SOURCE_COLOURS}`;
+  const index = Object.keys(page.timeline.bytesBySource).indexOf(source);
+  return index < 0 ? '--unmeasured' : `--source-${index % SOURCE_COLOURS}`;
 }
 
 /** @type {(name: string, colour?: string) => HTMLElement} */

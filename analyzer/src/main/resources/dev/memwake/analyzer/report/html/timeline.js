@@ -1,14 +1,10 @@
-// Live bytes over time, stacked by source, above the resident size, stacked by part.
+// Live bytes and handles over time, stacked by source, above the resident size, stacked by part.
 
 function timelineSection() {
-  const area = (/** @type {number[]} */ values) => values.reduce((sum, value) => sum + value, 0);
-  // The largest source lies on top, so that the outline has its colour.
-  const sources = Object.entries(page.timeline.bytesBySource)
-    .map(([name, values]) => ({ name, colour: sourceColour(name), values }))
-    .filter(({ values }) => area(values) > 0)
-    .sort((a, b) => area(a.values) - area(b.values));
+  const { bytesBySource, unsizedBlocksBySource } = page.timeline;
   const content = el('div', { class: 'card padded' },
-    sources.length > 0 ? chart('Live bytes', sources, 230) : emptyNote('No block of known size was tracked.'),
+    sourceChart('Live bytes', bytesBySource, UNITS.bytes, 230) ?? emptyNote('No block of known size was tracked.'),
+    sourceChart('Live blocks of unknown size', unsizedBlocksBySource, UNITS.blocks, 160),
     residentViews());
   const controls = plots.length === 0 ? [] : [
     el('span', { class: 'hint' }, 'Drag in a chart to zoom'),
@@ -19,16 +15,45 @@ function timelineSection() {
   return section('timeline', 'Memory over time', controls, content);
 }
 
+/** @type {(title: string, bySource: Record<string, number[]>, unit: Unit, height: number) => HTMLElement | null} */
+function sourceChart(title, bySource, unit, height) {
+  const sum = (/** @type {number[]} */ values) => values.reduce((all, value) => all + value, 0);
+  const series = Object.entries(bySource)
+    .map(([name, values]) => ({ name, colour: sourceColour(name), values }))
+    .filter(({ values }) => sum(values) > 0)
+    .sort((a, b) => sum(a.values) - sum(b.values));
+  if (series.length === 0) return null;
+  const spans = page.runs.map(spanOf);
+  const step = page.timeline.stepNanos / 1e9;
+  const totals = series[0].values.map((_, i) => {
+    const all = sum(series.map(({ values }) => values[i]));
+    return all > 0 || spans.some(({ from, to }) => from < (i + 1) * step && to >= i * step) ? all : null;
+  });
+  return chart({ title, series, totals, unit, height, marks: onsetMarks(unit === UNITS.bytes) });
+}
+
+/**
+ * In seconds from the start of the page's time, to the millisecond.
+ * @param {Run} run
+ */
+function spanOf({ start, seconds }) {
+  const from = (Date.parse(start) - Date.parse(page.start)) / 1000;
+  return { from, to: from + seconds + 0.002 };
+}
+
 /** @returns {Child[]} */
 function residentViews() {
   if (!page.resident) return [];
   const { residentBytes, residentBytesByPart } = page.timeline;
+  // No process has a size of zero: that is a step in which it did not run.
+  const totals = residentBytes.map((bytes) => bytes || null);
   const parts = Object.entries(residentBytesByPart)
-    .map(([part, values]) => ({ name: page.partTitles[part], colour: partColour(part), values: values.map((bytes) => bytes ?? 0) }));
-  const rest = residentBytes.map((bytes, i) => parts.reduce((left, { values }) => left - values[i], bytes));
-  const unmeasured = { name: parts.length > 0 ? 'not measured' : 'in all', colour: '--muted', values: rest };
+    .map(([part, values]) => ({ name: page.partTitles[part], colour: partColour(part), values }));
+  const rest = residentBytes.map((bytes, i) => parts.reduce((left, { values }) => left - (values[i] ?? 0), bytes));
+  const unmeasured = { name: parts.length > 0 ? 'not measured' : 'in all', colour: '--unmeasured', values: rest };
+  const series = rest.some((bytes) => bytes > 0) || parts.length === 0 ? [...parts, unmeasured] : parts;
   return [
-    chart('Resident size', rest.some((bytes) => bytes > 0) || parts.length === 0 ? [...parts, unmeasured] : parts, parts.length > 0 ? 230 : 130),
+    chart({ title: 'Resident size', series, totals, unit: UNITS.bytes, height: parts.length > 0 ? 230 : 160, marks: [] }),
     page.residentNotes.length > 0 && el('p', { class: 'resident-notes' }, page.residentNotes.join(' ')),
     parts.length > 0 && partTable(page.resident.first, page.resident.last),
   ];
@@ -36,25 +61,32 @@ function residentViews() {
 
 /** @param {string} part */
 function partColour(part) {
-  return part === 'untracked' ? '--bad' : `--source-${Object.keys(page.partTitles).indexOf(part) % SOURCE_COLOURS}`;
+  return part === 'untracked' ? '--untracked' : `--source-${Object.keys(page.partTitles).indexOf(part) % SOURCE_COLOURS}`;
 }
 
 /** @type {(first: ResidentSample, last: ResidentSample) => HTMLElement} */
 function partTable(first, last) {
+  const whole = 'in all';
   /** @type {(title: string, sample: ResidentSample) => Column<string>} */
-  const column = (title, { parts }) => ({
-    title,
-    key: (part) => parts[part] ?? -1,
-    cell: (part) => {
-      const bytes = parts[part];
-      return bytes === null ? 'unknown' : size(bytes);
+  const column = (title, { residentBytes, parts }) => {
+    const bytes = (/** @type {string} */ part) => (part === whole ? residentBytes : parts[part]);
+    return { title, key: (part) => bytes(part) ?? -1, cell: (part) => sizeIfKnown(bytes(part)) };
+  };
+  const { view } = dataTable([...Object.keys(page.partTitles), whole], [
+    {
+      title: 'Part',
+      key: (part) => page.partTitles[part] ?? whole,
+      cell: (part) => (part === whole ? el('b', {}, whole) : sourceLabel(page.partTitles[part], partColour(part))),
+      wide: true,
     },
-  });
-  const { view } = dataTable(Object.keys(page.partTitles), [
-    { title: 'Part', key: (part) => page.partTitles[part], cell: (part) => sourceLabel(page.partTitles[part], partColour(part)), wide: true },
     column('At first', first),
     column('At the end', last),
   ]);
   view.classList.add('parts');
   return view;
+}
+
+/** @param {number | null} bytes */
+function sizeIfKnown(bytes) {
+  return bytes === null ? 'unknown' : size(bytes);
 }
