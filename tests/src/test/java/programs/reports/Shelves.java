@@ -10,7 +10,7 @@ import java.util.zip.GZIPOutputStream;
 
 /**
  * Piles up blocks from two lines of one method, loses one, and closes none of 500 streams. With an
- * argument, it crashes midway.
+ * argument, it dies midway.
  */
 public final class Shelves {
   private static final List<Long> SHELF = new ArrayList<>();
@@ -22,12 +22,23 @@ public final class Shelves {
       stock();
     }
     if (arguments.length > 0) {
-      UNSAFE.putLong(24, 1);
+      die(arguments[0]);
     }
     drop();
     for (int i = 0; i < 500; i++) {
       compress();
     }
+  }
+
+  private static void die(String how) {
+    if (how.equals("crash")) {
+      UNSAFE.putLong(24, 1);
+    }
+    // A fault brings the agent's file up to date at once.
+    long block = UNSAFE.allocateMemory(8);
+    UNSAFE.freeMemory(block);
+    UNSAFE.freeMemory(block);
+    Runtime.getRuntime().halt(137);
   }
 
   private static void stock() {

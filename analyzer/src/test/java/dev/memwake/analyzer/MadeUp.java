@@ -58,6 +58,7 @@ public final class MadeUp {
             Instant.EPOCH,
             Duration.ZERO,
             Run.Ending.EXITED,
+            null,
             Amount.NONE);
     return new Analysis(
         Instant.EPOCH,

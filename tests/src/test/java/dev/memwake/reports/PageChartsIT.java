@@ -1,6 +1,8 @@
 package dev.memwake.reports;
 
+import static dev.memwake.reports.TileRecordings.crashed;
 import static dev.memwake.reports.TileRecordings.filling;
+import static dev.memwake.reports.TileRecordings.killed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -86,6 +88,29 @@ class PageChartsIT extends PageTests {
     Rectangle plot = browser.find(".u-over").getRect();
     double share = (browser.find(".onset").getRect().x - plot.x) / (double) plot.width;
     assertThat(share).isCloseTo(began / secondsShown(), within(0.01));
+  }
+
+  @Test
+  void aKillAndItsLimitAreMarked() {
+    open(killed());
+
+    assertThat(browser.texts(RESIDENT + ".death"))
+        .singleElement()
+        .asString()
+        .matches("killed at [\\d.]+% of the limit");
+    assertThat(browser.texts(".limit")).containsExactly("limit 256.0 MiB");
+    assertThat(browser.texts(".tile dd")).contains("Not judged", "its limit was 256.0 MiB");
+    Rectangle plot = browser.find(RESIDENT + ".u-over").getRect();
+    assertThat(browser.find(".limit").getRect().y).isBetween(plot.y, plot.y + plot.height / 2);
+    assertThat(browser.find(RESIDENT + ".death").getRect().width).isCloseTo(plot.width, within(2));
+  }
+
+  @Test
+  void aLimitIsNotDrawnOverAnotherProcess() throws IOException {
+    open(killed(), crashed(), record(() -> MadeUpRecording.process(1, 500, 500)));
+
+    assertThat(browser.texts("figure:first-of-type .death")).hasSize(2).contains("crashed");
+    assertThat(browser.texts(RESIDENT + ":is(.death, .limit)")).isEmpty();
   }
 
   @Test

@@ -72,6 +72,17 @@ final class TileRecordings {
         });
   }
 
+  /** Of {@link Shelves}, which halts once they are stocked, under a limit of 256 MiB. */
+  static synchronized Path killed() {
+    return MADE.computeIfAbsent(
+        List.of("killed"),
+        key -> {
+          var program = new Program(Jdk.newest(), folder(key), Shelves.class);
+          program.withoutRecording().agent("file=run.jfr", "limit=256m").run("halt");
+          return program.recordingFile();
+        });
+  }
+
   /** Of {@link Codec}. */
   static synchronized Path cLeak() {
     return MADE.computeIfAbsent(

@@ -12,9 +12,15 @@ import java.util.Map;
  * @param rose the parts that rose notably from the first sample to the last, the most first
  * @param fragmented whether malloc's free space is a large part, or kept rising
  * @param processes how many had samples. This is the one with an unexplained rise, or the largest.
+ * @param runs the ids of this process's runs
  */
 public record Resident(
-    Sample first, Sample last, List<Part> rose, boolean fragmented, int processes) {
+    Sample first,
+    Sample last,
+    List<Part> rose,
+    boolean fragmented,
+    int processes,
+    List<String> runs) {
   /** What resident memory is for. */
   public enum Part implements Labelled {
     HEAP("Java heap"),

@@ -2,11 +2,13 @@ package dev.memwake.analyzer.model;
 
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One ledger, or one JVM under async-profiler.
  *
  * @param pid zero if the recording does not say
+ * @param limit only if it was killed, and had one
  * @param allocated the blocks whose birth is in the recording
  */
 public record Run(
@@ -16,7 +18,11 @@ public record Run(
     Instant start,
     Duration duration,
     Ending ending,
+    @Nullable Limit limit,
     Amount allocated) {
+
+  /** The size at which the process was to be killed, and what counted against that at the last. */
+  public record Limit(long bytes, long usedBytes) {}
 
   /** What watched the blocks. */
   public enum Tracker {

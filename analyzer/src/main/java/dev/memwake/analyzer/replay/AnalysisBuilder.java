@@ -103,7 +103,7 @@ final class AnalysisBuilder {
             accounts.stream()
                 .filter(account -> account.isOf(run.process) && account.hasSamples())
                 .findAny()
-                .map(account -> account.describe(1).last())
+                .map(ResidentAccount::last)
                 .orElse(null);
         gaps.add(LastWords.of(run, last, sample));
       }
@@ -121,12 +121,17 @@ final class AnalysisBuilder {
         usage.stacks(),
         peak(usage.peakSites()),
         timeline(shown.orElse(null)),
-        shown.map(account -> account.describe(measured.size())).orElse(null),
+        shown.map(account -> account.describe(measured.size(), runIdsOf(account))).orElse(null),
         listBlocks ? inventory.blockList() : null,
         Excused.NOTHING);
   }
 
+  private List<String> runIdsOf(ResidentAccount account) {
+    return runs.stream().filter(run -> account.isOf(run.process)).map(run -> run.id).toList();
+  }
+
   private static Run describe(RunReplay run) {
+    Event.Interim last = run.lastBeforeKill();
     return new Run(
         run.id,
         run.tracker(),
@@ -134,6 +139,7 @@ final class AnalysisBuilder {
         Instant.EPOCH.plusNanos(run.footprint.start),
         Duration.ofNanos(run.duration()),
         run.ending(),
+        last == null || last.limit() == 0 ? null : new Run.Limit(last.limit(), last.used()),
         Amount.sum(run.origins, origin -> origin.allocated.amount(origin.sized)));
   }
 

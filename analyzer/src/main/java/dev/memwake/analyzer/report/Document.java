@@ -262,11 +262,19 @@ record Document(
       Instant start,
       Duration seconds,
       Run.Ending ending,
+      Run.@Nullable Limit limit,
       Amount allocated) {
     static RunRow of(Run it) {
       long pid = it.pid() > 0 ? it.pid() : Amount.UNKNOWN;
       return new RunRow(
-          it.id(), it.tracker(), pid, it.start(), it.duration(), it.ending(), it.allocated());
+          it.id(),
+          it.tracker(),
+          pid,
+          it.start(),
+          it.duration(),
+          it.ending(),
+          it.limit(),
+          it.allocated());
     }
   }
 

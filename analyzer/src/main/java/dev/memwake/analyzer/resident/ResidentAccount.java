@@ -69,7 +69,7 @@ public final class ResidentAccount {
     return !samples.isEmpty();
   }
 
-  public Resident describe(int processes) {
+  public Resident describe(int processes, List<String> runs) {
     Sample first = samples.firstEntry().getValue();
     Sample last = last();
     ToLongFunction<Part> rise = part -> last.known(part) - first.known(part);
@@ -92,7 +92,8 @@ public final class ResidentAccount {
             last.residentBytes(), last.trackedBytes(), process.committedHeap(), last.parts()),
         rose,
         fragmented,
-        processes);
+        processes,
+        runs);
   }
 
   /** A step with no sample of its own has the one before it. */
@@ -110,7 +111,7 @@ public final class ResidentAccount {
     return steps;
   }
 
-  private Sample last() {
+  public Sample last() {
     return samples.lastEntry().getValue();
   }
 

@@ -1,6 +1,9 @@
 // What is drawn over a chart: when something began or ended, a limit, and time that has no data.
 
-const MOST_ONSETS = 3;
+const MOST_MARKS_OF_A_KIND = 3;
+
+/** A limit that is further above the curve than this would flatten it, and is left to the tile. */
+const FURTHEST_LIMIT = 4;
 
 /**
  * Where the largest growths began.
@@ -12,7 +15,32 @@ function onsetMarks(sized) {
     .flatMap(({ growth, bytes, site }) => (growth && (bytes !== null) === sized
       ? [{ look: 'onset', label: `growth began: ${frameParts(site).name}`, from: growth.beganSeconds }]
       : []))
-    .slice(0, MOST_ONSETS);
+    .slice(0, MOST_MARKS_OF_A_KIND);
+}
+
+/**
+ * Where the latest of these runs crashed or were killed.
+ * @param {Run[]} runs
+ * @returns {Mark[]}
+ */
+function deathMarks(runs) {
+  return runs
+    .filter(({ ending }) => ending === 'killed' || ending === 'crashed')
+    .map((run) => ({
+      look: 'death',
+      label: run.limit ? `${run.ending} at ${percent(run.limit.usedBytes, run.limit.bytes)} of the limit` : run.ending,
+      from: Math.min(page.seconds, spanOf(run).to),
+    }))
+    .sort((a, b) => b.from - a.from)
+    .slice(0, MOST_MARKS_OF_A_KIND);
+}
+
+/** @returns {Mark[]} */
+function limitMarks() {
+  const level = residentLimit()?.bytes;
+  return level && level <= FURTHEST_LIMIT * Math.max(...page.timeline.residentBytes)
+    ? [{ look: 'limit', label: `limit ${size(level)}`, level }]
+    : [];
 }
 
 /**

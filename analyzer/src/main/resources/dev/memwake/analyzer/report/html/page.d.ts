@@ -16,7 +16,7 @@ interface Page {
   baseline: { findings: FindingChange[]; sites: SiteChange[] } | null;
   live: LiveRow[];
   peak: Amount & { atSeconds: number; estimated: boolean };
-  resident: { first: ResidentSample; last: ResidentSample; processes: number } | null;
+  resident: { first: ResidentSample; last: ResidentSample; processes: number; runs: string[] } | null;
   timeline: {
     stepNanos: number;
     bytesBySource: Record<string, number[]>;
@@ -39,11 +39,13 @@ interface Page {
 }
 
 interface Run {
+  id: string;
   tracker: string;
   pid: number | null;
   start: string;
   seconds: number;
   ending: string;
+  limit: { bytes: number; usedBytes: number } | null;
 }
 
 interface Amount {

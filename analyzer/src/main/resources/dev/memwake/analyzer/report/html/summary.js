@@ -114,7 +114,9 @@ function leakedTile() {
 function residentTile() {
   if (!page.resident) return null;
   const { last, processes } = page.resident;
+  const limit = residentLimit();
   return tile('Resident at the end', size(last.residentBytes),
     `${size(Math.max(last.residentBytes, ...page.timeline.residentBytes))} at most`,
+    limit ? `its limit was ${size(limit.bytes)}` : false,
     processes > 1 && `one of ${digits(processes)} processes`);
 }

@@ -29,7 +29,8 @@ function sourceChart(title, bySource, unit, height) {
     const all = sum(series.map(({ values }) => values[i]));
     return all > 0 || spans.some(({ from, to }) => from < (i + 1) * step && to >= i * step) ? all : null;
   });
-  return chart({ title, series, totals, unit, height, marks: onsetMarks(unit === UNITS.bytes) });
+  const marks = [...onsetMarks(unit === UNITS.bytes), ...deathMarks(page.runs)];
+  return chart({ title, series, totals, unit, height, marks });
 }
 
 /**
@@ -39,6 +40,15 @@ function sourceChart(title, bySource, unit, height) {
 function spanOf({ start, seconds }) {
   const from = (Date.parse(start) - Date.parse(page.start)) / 1000;
   return { from, to: from + seconds + 0.002 };
+}
+
+/** The runs of the one process whose resident size the page has. */
+function residentRuns() {
+  return page.runs.filter(({ id }) => page.resident?.runs.includes(id));
+}
+
+function residentLimit() {
+  return residentRuns().find((run) => run.limit)?.limit;
 }
 
 /** @returns {Child[]} */
@@ -52,8 +62,9 @@ function residentViews() {
   const rest = residentBytes.map((bytes, i) => parts.reduce((left, { values }) => left - (values[i] ?? 0), bytes));
   const unmeasured = { name: parts.length > 0 ? 'not measured' : 'in all', colour: '--unmeasured', values: rest };
   const series = rest.some((bytes) => bytes > 0) || parts.length === 0 ? [...parts, unmeasured] : parts;
+  const marks = [...limitMarks(), ...deathMarks(residentRuns())];
   return [
-    chart({ title: 'Resident size', series, totals, unit: UNITS.bytes, height: parts.length > 0 ? 230 : 160, marks: [] }),
+    chart({ title: 'Resident size', series, totals, unit: UNITS.bytes, height: parts.length > 0 ? 230 : 160, marks }),
     page.residentNotes.length > 0 && el('p', { class: 'resident-notes' }, page.residentNotes.join(' ')),
     parts.length > 0 && partTable(page.resident.first, page.resident.last),
   ];
