@@ -113,7 +113,9 @@ public final class Agent {
         OwnRecording.prepareWithoutFile(false).start();
       } else {
         AbortSignal.treatAsCrash(UnsafeAccess.lookup());
-        box = BlackBox.start(name, recorder, limit, UnsafeAccess.lookup()).orElse(null);
+        box =
+            BlackBox.start(name, recorder, limit, installation.tracking()::ignoreThisThread)
+                .orElse(null);
       }
       if (recorder.settings().jmx()) {
         ManagementPatch.publish(installation, box, limit);

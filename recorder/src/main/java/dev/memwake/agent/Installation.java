@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 record Installation(
     Recorder recorder,
     Weaver weaver,
+    Tracking tracking,
     EarlierBlocks earlierBlocks,
     MallocSource malloc,
     boolean late) {
@@ -103,7 +104,8 @@ record Installation(
               new Jvm(privileges.lookup())));
       link.connect();
     }
-    Installation started = new Installation(recorder, weaver, earlierBlocks, malloc, late);
+    Installation started =
+        new Installation(recorder, weaver, tracking, earlierBlocks, malloc, late);
     current = started;
     return started;
   }

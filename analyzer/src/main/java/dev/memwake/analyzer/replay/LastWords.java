@@ -100,6 +100,6 @@ final class LastWords {
     if (path == null) {
       return ".";
     }
-    return ", held by " + (path.isLost() ? "nothing" : path.steps().get(0)) + ".";
+    return ", held by " + (path.isLost() ? "nothing" : String.join(" -> ", path.steps())) + ".";
   }
 }

@@ -96,6 +96,11 @@ public final class Tracking {
     }
   }
 
+  /** For a thread of the agent's own: what the JDK allocates for it is not the program's. */
+  public void ignoreThisThread() {
+    thread().enter();
+  }
+
   /** Whether the ledger may take another block. */
   public boolean hasRoom() {
     return budget.hasRoom();

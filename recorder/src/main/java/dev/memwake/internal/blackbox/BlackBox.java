@@ -9,11 +9,11 @@ import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.process.MemoryLimit;
+import dev.memwake.internal.process.ThreadCpu;
 import dev.memwake.internal.search.Threads;
 import dev.memwake.internal.verdict.BoundedWait;
 import dev.memwake.internal.verdict.Verdicts;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,6 +54,7 @@ public final class BlackBox implements Outlook {
   private final Path path;
   private final MemoryLimit limit;
   private final Notices notices;
+  private final Runnable untracked;
   private final SiteLevels sites =
       new SiteLevels(Math.min(4096, Runtime.getRuntime().maxMemory() >> 18));
   private final Lookout lookout;
@@ -74,7 +75,13 @@ public final class BlackBox implements Outlook {
   private boolean warned;
 
   private BlackBox(
-      Recorder recorder, RecordingChunks chunks, Path path, MemoryLimit limit, Notices notices) {
+      Recorder recorder,
+      RecordingChunks chunks,
+      Path path,
+      MemoryLimit limit,
+      Notices notices,
+      Runnable untracked) {
+    this.untracked = untracked;
     this.ledger = recorder.ledger();
     this.verdicts = recorder.verdicts();
     this.chunks = chunks;
@@ -95,12 +102,12 @@ public final class BlackBox implements Outlook {
   /**
    * Starts the recording. The file is whole when this returns.
    *
+   * @param untracked keeps what the calling thread allocates from then on out of the ledger
    * @return empty if the file can be written only at exit, as a pipe can
    * @throws IllegalStateException if JFR cannot start
    */
   public static Optional<BlackBox> start(
-      String name, Recorder recorder, MemoryLimit limit, MethodHandles.Lookup lookup)
-      throws IOException {
+      String name, Recorder recorder, MemoryLimit limit, Runnable untracked) throws IOException {
     Notices notices = new Notices(System.err);
     ClaimedFile claim = ClaimedFile.claim(new FileName(name));
     if (claim.isDevice()) {
@@ -123,7 +130,8 @@ public final class BlackBox implements Outlook {
       if (!Files.isWritable(Files.exists(path) ? path : claim.folder())) {
         throw new IOException(path + " is missing its folder, or is read-only");
       }
-      BlackBox box = new BlackBox(recorder, recording.chunks(link, lookup), path, limit, notices);
+      BlackBox box =
+          new BlackBox(recorder, recording.chunks(link), path, limit, notices, untracked);
       box.connect(link, recording, recorder.settings().maxSize());
       return Optional.of(box);
     } catch (ReflectiveOperationException otherJdk) {
@@ -262,13 +270,17 @@ public final class BlackBox implements Outlook {
   }
 
   private void write(long began) {
+    // The first write holds up the start, and so is not to load the classes that measure it.
+    boolean measured = served > 0;
+    long cpuBefore = measured ? ThreadCpu.nanos() : 0;
     chunks.endChunk();
     if (file.needsShortChunkAfter(chunks.finished())) {
       chunks.endChunk();
     }
     copyChunks();
     chunksBehind.set(0);
-    rule.noteWritten(began, System.nanoTime() - start, sites.ground(), (double) usage.used());
+    long cost = measured ? ThreadCpu.nanos() - cpuBefore : 0;
+    rule.noteWritten(began, cost, sites.ground(), (double) usage.used());
   }
 
   private void copyChunks() {
@@ -312,6 +324,7 @@ public final class BlackBox implements Outlook {
   }
 
   private void repeat(Runnable step) {
+    untracked.run();
     while (!stopped) {
       LockSupport.parkNanos(BEAT);
       Thread.interrupted();

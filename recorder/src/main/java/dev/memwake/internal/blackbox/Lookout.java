@@ -5,6 +5,7 @@ import dev.memwake.internal.jfr.Outlook.Holders;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.process.MemoryLimit;
+import dev.memwake.internal.process.ThreadCpu;
 import dev.memwake.internal.search.CutShort;
 import dev.memwake.internal.verdict.Ruling;
 import dev.memwake.internal.verdict.Verdicts;
@@ -25,7 +26,11 @@ final class Lookout {
   private static final int FIRST_NEAR_STAGE = 16;
   private static final long SLICE = TimeUnit.MILLISECONDS.toNanos(50);
   private static final long SHORTEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
-  private static final int PAUSE_PER_WORK = 17;
+  private static final int TIME_PER_WORK = 20;
+
+  /** Time in which it did not search is saved up to this, which buys a second of work. */
+  private static final long MOST_SAVED = TimeUnit.SECONDS.toNanos(TIME_PER_WORK);
+
   private static final int REST_PER_SLICE = 2;
 
   /** For the classes that a search loads, and for the compiler's work on them. */
@@ -39,7 +44,7 @@ final class Lookout {
   private volatile int stageSearched;
   private long nextAllowed = System.nanoTime();
   private long sliceBegan;
-  private long rested;
+  private long paidUntil = nextAllowed - MOST_SAVED;
 
   /** It gives up a search for another verdict, since the objects that it has reached cannot die. */
   Lookout(Verdicts verdicts, SiteLevels sites, MemoryLimit limit, BooleanSupplier mustYield) {
@@ -72,7 +77,7 @@ final class Lookout {
             origin.liveCount() > 0
                 && (stage >= FIRST_NEAR_STAGE || grown.contains(Site.of(origin)));
     sliceBegan = began;
-    rested = 0;
+    long cpuBefore = ThreadCpu.nanos();
     try {
       List<Ruling> rulings =
           limit.now().spare() < LEAST_SPARE
@@ -86,7 +91,9 @@ final class Lookout {
       return found;
     } finally {
       long ended = System.nanoTime();
-      nextAllowed = ended + Math.max(SHORTEST_PAUSE, PAUSE_PER_WORK * (ended - began - rested));
+      long work = Math.max(0, Math.min(ended - began, ThreadCpu.nanos() - cpuBefore));
+      paidUntil = began + Math.max(paidUntil - began, -MOST_SAVED) + TIME_PER_WORK * work;
+      nextAllowed = ended + Math.max(SHORTEST_PAUSE, paidUntil - ended);
       stageSearched = Math.max(stageSearched, stage);
     }
   }
@@ -110,7 +117,6 @@ final class Lookout {
       }
       LockSupport.parkNanos(hurry ? 0 : REST_PER_SLICE * SLICE);
       sliceBegan = System.nanoTime();
-      rested += sliceBegan - now;
     }
   }
 }

@@ -28,9 +28,9 @@ final class WriteRule {
             || hasRisen(resident, residentNow, LEAST_RESIDENT_GAIN));
   }
 
-  void noteWritten(long began, long ended, double trackedNow, double residentNow) {
+  void noteWritten(long began, long cost, double trackedNow, double residentNow) {
     writtenAt = began;
-    long forCost = Math.min(PAUSE_PER_COST * (ended - began), LONGEST_PAUSE_FOR_COST);
+    long forCost = Math.min(PAUSE_PER_COST * cost, LONGEST_PAUSE_FOR_COST);
     leastPause = Math.max(SHORTEST_PAUSE, forCost);
     tracked = Math.max(tracked, trackedNow);
     resident = Math.max(resident, residentNow);

@@ -1,10 +1,10 @@
 package dev.memwake.internal.jfr;
 
+import dev.memwake.internal.heap.UnsafeAccess;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.lang.invoke.MethodHandles;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.text.ParseException;
@@ -60,10 +60,9 @@ public final class OwnRecording implements AutoCloseable {
     return new OwnRecording(recording);
   }
 
-  /** The lookup must reach the JDK's private members. */
-  public RecordingChunks chunks(FlightRecorderLink link, MethodHandles.Lookup lookup)
-      throws ReflectiveOperationException {
-    return new RecordingChunks(recording, link, lookup);
+  /** It needs the agent. */
+  public RecordingChunks chunks(FlightRecorderLink link) throws ReflectiveOperationException {
+    return new RecordingChunks(recording, link, UnsafeAccess.lookup());
   }
 
   /** If it was given a file, JFR writes that at {@link #stop}, or else at exit. */

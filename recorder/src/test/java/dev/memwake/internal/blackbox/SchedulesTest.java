@@ -75,7 +75,7 @@ class SchedulesTest {
         searches.add(second);
       }
       if (rule.isDue(second * SECOND, sites.ground(), 0)) {
-        rule.noteWritten(second * SECOND, second * SECOND, sites.ground(), 0);
+        rule.noteWritten(second * SECOND, 0, sites.ground(), 0);
         writes.add(second);
       }
     }

@@ -167,6 +167,16 @@ class SearchTest {
         .isEqualTo(Search.Coverage.CUT_SHORT);
   }
 
+  @Test
+  void aSearchNearTheMemoryLimitTakesNoTableThatIsTooLarge() {
+    shop.one = IntStream.range(0, 1000).mapToObj(Optional::of).toList();
+
+    assertThat(run(List.of(block()), new HeapRoom(() -> 64 << 20, () -> {}), null).coverage())
+        .isEqualTo(Search.Coverage.COMPLETE);
+    assertThat(run(List.of(block()), new HeapRoom(() -> 4 << 20, () -> {}), null).coverage())
+        .isEqualTo(Search.Coverage.CUT_SHORT);
+  }
+
   private Entry block() {
     return new Entry(ledger.birth(RAW, 64), ADDRESS);
   }
