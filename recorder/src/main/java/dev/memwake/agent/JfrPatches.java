@@ -86,7 +86,7 @@ final class JfrPatches implements Weaver.Client {
                 Gate.ARMED,
                 call -> {
                   if (link.isRecording()) {
-                    link.ends().beforeShutdownHooks(hooks.size() > 1);
+                    link.ends().beforeShutdownHooks();
                   }
                 }));
     weaver.plan(

@@ -60,7 +60,7 @@ public final class AccessChecks {
     try {
       Entry used = watched.takeProbe() ? heap.find(address) : null;
       if (used != null && used.isLive()) {
-        used.origin().stats().noteUse();
+        used.noteUse();
       }
       Fault fault = length > 0 ? heap.judgeAccess(address, length, cause) : null;
       if (fault != null) {

@@ -107,7 +107,7 @@ public final class Handles<E extends Entry> {
   public @Nullable E entryAtCall(Object object) {
     E entry = entryOf(object);
     if (entry != null && entry.isLive()) {
-      entry.origin().stats().noteUse();
+      entry.noteUse();
     }
     return entry;
   }

@@ -58,15 +58,14 @@ public final class RecordingEnds {
    * For the agent to call as the exit begins. A shutdown hook may let go of what has grown, so this
    * census says who holds the blocks of the sites that have kept gaining them.
    */
-  public void beforeShutdownHooks(boolean anyOfTheProgram) {
+  public void beforeShutdownHooks() {
     CensusWriter census = writer;
     if (census != null) {
       CensusEvent event = new CensusEvent();
       event.begin();
       event.beforeShutdown = true;
       beforeShutdown.forEach(Runnable::run);
-      List<Ruling> rulings =
-          anyOfTheProgram ? verdicts.glanceAt(Verdicts::keepsGaining) : List.of();
+      List<Ruling> rulings = verdicts.glanceAt(Verdicts::keepsGaining);
       census.write(event, new Verdicts.Survey(rulings, List.of()));
     }
   }

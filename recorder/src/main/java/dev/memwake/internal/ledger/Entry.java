@@ -47,6 +47,9 @@ public class Entry {
 
   private volatile boolean abandoned;
 
+  /** By its origin's clock, or zero. A race on it loses one of many uses. */
+  private int lastUsedAtTick;
+
   /** The finding that this block counts in, for each kind of fault that it has had. */
   @Nullable Map<Kind, Finding> findings;
 
@@ -143,6 +146,19 @@ public class Entry {
   public final boolean isOwnerCollected() {
     Reference<Object> owner = owner();
     return owner != null && owner.refersTo(null);
+  }
+
+  /** Notes that the program has read, written or called it. */
+  public final void noteUse() {
+    int now = origin.stats().ticks();
+    if (lastUsedAtTick != now) {
+      lastUsedAtTick = now;
+    }
+  }
+
+  /** Whether it was used since the last tick, or up to so many ticks before that. */
+  public final boolean wasUsedWithin(int ticks) {
+    return lastUsedAtTick > 0 && origin.stats().ticks() - lastUsedAtTick <= ticks;
   }
 
   public final boolean isCounted() {

@@ -260,6 +260,7 @@ public final class Origin {
     newest = entry;
     liveCount++;
     stats.noteBirth(entry.id());
+    stats.countBirth(liveCount);
     entry.counted = true;
     if (stragglers != null) {
       stragglers.added(entry);

@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When an origin's blocks were born, released and used, which is what its survivors are judged by.
- * It has two clocks: block ids, which count the births of all origins, and ticks of a second.
+ * When an origin's blocks were born and released, which is what its survivors are judged by. It has
+ * two clocks: block ids, which count the births of all origins, and ticks of a second.
  *
  * <p>The origin's monitor guards writes. A reader may see them a little late.
  */
@@ -28,13 +28,21 @@ public final class OriginStats {
   private char @Nullable [] lives;
 
   private int pendingClasses;
+  private double sumOfLives;
+  private double pendingSumOfLives;
+  private int mostLive;
+  private int mostLiveThatDrained;
   private List<Stack> releaseStacks = List.of();
 
   private long birthAtLastTick;
   private int ticks;
   private int ticksWithBirths;
   private int quietTicks;
-  private volatile boolean used;
+
+  // The births so far, and at the last two ticks whose numbers were powers of two.
+  private long births;
+  private long birthsAtLastMark;
+  private long birthsAtMarkBefore;
 
   /** Adds up those of several origins, as of one site. */
   public static OriginStats of(Collection<Origin> origins) {
@@ -105,24 +113,37 @@ public final class OriginStats {
     return ticksWithBirths;
   }
 
-  /** The ticks since the last one that followed a birth. */
+  /** Whether it has lately made blocks at less than half of its average pace. */
+  public boolean isSlowing() {
+    int lately = ticks - Integer.highestOneBit(ticks) / 2;
+    return 2.0 * (births - birthsAtMarkBefore) * ticks < (double) births * lately;
+  }
+
+  /** The ticks since the last one that followed a birth, or -1 if a birth has come since. */
   public int quietTicks() {
-    return lastBirth == birthAtLastTick ? quietTicks : 0;
+    return lastBirth == birthAtLastTick ? quietTicks : -1;
   }
 
-  /** Whether a block was used after a tick that no birth has followed. */
-  public boolean isUsedSinceLastBirth() {
-    return used && lastBirth == birthAtLastTick;
+  /**
+   * How many blocks were live at once and were then released: on average, by Little's law, or at
+   * the top of a batch. It counts only releases that a birth has followed.
+   */
+  public double usualLevel() {
+    return Math.max(mostLiveThatDrained, sumOfLives / Math.max(1, lastBirth - firstReleaseAt));
   }
 
-  /** Notes that the program has read, written or called one of the blocks. */
-  public void noteUse() {
-    if (!used) {
-      used = true;
+  /** Counts a new block, with which so many are live. */
+  void countBirth(int live) {
+    births++;
+    if (live <= mostLive / 2 + 1 && releases > 0) {
+      mostLiveThatDrained = Math.max(mostLiveThatDrained, mostLive - live + 1);
     }
+    mostLive = Math.max(mostLive, live);
   }
 
   void noteBirth(long id) {
+    sumOfLives += pendingSumOfLives;
+    pendingSumOfLives = 0;
     firstBirth = Math.min(firstBirth, id);
     lastBirth = Math.max(lastBirth, id);
     for (char[] counts = lives;
@@ -143,6 +164,7 @@ public final class OriginStats {
     int bits = Math.min(Long.SIZE - Long.numberOfLeadingZeros(now - id), LIFE_CLASSES - 1);
     count(lives(), LIFE_CLASSES + bits, 1);
     pendingClasses |= 1 << bits;
+    pendingSumOfLives += (double) (now - id);
     if (at != null) {
       addReleaseStack(at);
     }
@@ -151,11 +173,14 @@ public final class OriginStats {
   void tick() {
     ticks++;
     quietTicks++;
+    if (Integer.bitCount(ticks) == 1) {
+      birthsAtMarkBefore = birthsAtLastMark;
+      birthsAtLastMark = births;
+    }
     if (birthAtLastTick != lastBirth) {
       birthAtLastTick = lastBirth;
       ticksWithBirths++;
       quietTicks = 0;
-      used = false;
     }
   }
 
@@ -170,12 +195,17 @@ public final class OriginStats {
       count(lives(), LIFE_CLASSES + bits, theirs[LIFE_CLASSES + bits]);
     }
     pendingClasses |= other.pendingClasses;
+    pendingSumOfLives += other.pendingSumOfLives;
   }
 
   private void add(OriginStats other) {
     firstBirth = Math.min(firstBirth, other.firstBirth);
     lastBirth = Math.max(lastBirth, other.lastBirth);
+    births += other.births;
+    birthsAtMarkBefore += other.birthsAtMarkBefore;
     releases += other.releases;
+    sumOfLives += other.sumOfLives;
+    mostLiveThatDrained = Math.max(mostLiveThatDrained, other.mostLiveThatDrained);
     newestReleased = Math.max(newestReleased, other.newestReleased);
     firstReleaseAt = Math.min(firstReleaseAt, other.firstReleaseAt);
     lastReleaseAt = Math.max(lastReleaseAt, other.lastReleaseAt);
@@ -187,10 +217,7 @@ public final class OriginStats {
     birthAtLastTick = Math.max(birthAtLastTick, other.birthAtLastTick);
     ticks = Math.max(ticks, other.ticks);
     ticksWithBirths = Math.max(ticksWithBirths, other.ticksWithBirths);
-    quietTicks = Math.min(quietTicks, other.quietTicks());
-    if (other.isUsedSinceLastBirth()) {
-      noteUse();
-    }
+    quietTicks = Math.min(quietTicks, Math.max(0, other.quietTicks()));
   }
 
   private void addReleaseStack(Stack at) {

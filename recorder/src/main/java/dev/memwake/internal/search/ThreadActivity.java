@@ -16,13 +16,16 @@ public final class ThreadActivity {
   private final FrameRules rules;
 
   /** Threads that are in the same methods share one map, so a large pool takes no heap. */
-  private final Map<Map<Method, Code>, Map<Method, Code>> distinct = new HashMap<>();
+  private final Map<Map<Method, Frames>, Map<Method, Frames>> distinct = new HashMap<>();
 
-  private final IdentityHashMap<Thread, Map<Method, Code>> byThread = new IdentityHashMap<>();
+  private final IdentityHashMap<Thread, Map<Method, Frames>> byThread = new IdentityHashMap<>();
   private final Map<Method, Integer> threadsIn = new HashMap<>();
   private int runningAnyCode;
   private int runningOwnCode;
   private int runningTasks;
+
+  /** A method's frames in one stack. */
+  private record Frames(Code code, int count) {}
 
   /** A frame without its line. */
   private record Method(String className, String name) {
@@ -83,6 +86,12 @@ public final class ThreadActivity {
     return methodsOf(thread).containsKey(new Method(frame));
   }
 
+  /** How many times the thread is in this frame's method. */
+  public int countFrames(Thread thread, StackTraceElement frame) {
+    Frames frames = methodsOf(thread).get(new Method(frame));
+    return frames == null ? 0 : frames.count();
+  }
+
   /** As for {@link #countRunning}. */
   public boolean isRunning(Thread thread, boolean own) {
     return runs(methodsOf(thread), own);
@@ -93,16 +102,19 @@ public final class ThreadActivity {
     return methodsOf(thread).containsKey(EXIT);
   }
 
-  private Map<Method, Code> methodsOf(Thread thread) {
+  private Map<Method, Frames> methodsOf(Thread thread) {
     return byThread.getOrDefault(thread, Map.of());
   }
 
   private void note(Thread thread, StackTraceElement[] stack, boolean asked) {
-    Map<Method, Code> methods = new HashMap<>();
+    Map<Method, Frames> methods = new HashMap<>();
     boolean isWorker = Threads.isVirtual(thread);
     for (StackTraceElement frame : stack) {
       if (!FrameRules.isMemwake(frame.getClassName())) {
-        methods.put(new Method(frame), rules.codeOf(frame));
+        methods.merge(
+            new Method(frame),
+            new Frames(rules.codeOf(frame), 1),
+            (before, one) -> new Frames(one.code(), before.count() + 1));
       }
       isWorker |= frame.getMethodName().equals("runWorker");
     }
@@ -117,7 +129,9 @@ public final class ThreadActivity {
     }
   }
 
-  private static boolean runs(Map<Method, Code> methods, boolean own) {
-    return methods.values().stream().anyMatch(code -> own ? code == Code.OWN : code != Code.JDK);
+  private static boolean runs(Map<Method, Frames> methods, boolean own) {
+    return methods.values().stream()
+        .map(Frames::code)
+        .anyMatch(code -> own ? code == Code.OWN : code != Code.JDK);
   }
 }

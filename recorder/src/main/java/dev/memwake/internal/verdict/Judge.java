@@ -4,6 +4,7 @@ import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
+import dev.memwake.internal.ledger.OriginStats;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.search.CleanerClaims.Claim;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * Trend}, and one that is not by {@link LostRule}. It changes no fact, and waits for nothing.
  */
 final class Judge {
+  /** More handles than this fill no cache, though each has been reset. */
+  private static final int MOST_SPARES = 256;
+
   private final Facts facts;
   private final Reason[] reasons;
 
@@ -46,7 +50,7 @@ final class Judge {
       boolean draining) {}
 
   /** The blocks of one line in one holder. */
-  private record PileKey(List<String> path, int holder, String line) {}
+  private record PileKey(List<String> path, int holder, String line, boolean spare) {}
 
   private Judge(Facts facts) {
     this.facts = facts;
@@ -78,7 +82,10 @@ final class Judge {
       } else {
         PileKey key =
             new PileKey(
-                holder.pile(), results.search().holderOf(index), entry.siteStack().siteFrame());
+                holder.pile(),
+                results.search().holderOf(index),
+                entry.siteStack().siteFrame(),
+                entry.isSpare());
         piles.computeIfAbsent(key, unused -> IntStream.builder()).add(index);
       }
       if (holder != null && !entry.isLive() && facts.draining()) {
@@ -158,13 +165,9 @@ final class Judge {
       case CLOSING -> Reason.IN_USE;
       case LIBRARY_DATA -> Reason.SET_UP_OF_C;
       case NATIVE_MEMORY -> entry.isBornInC() ? Reason.SET_UP_OF_C : null;
-      case STATIC, THREAD, LOCAL, TEST -> {
-        if (entry.isSpare()) {
-          yield Reason.SPARE;
-        }
-        // What a class built as it was initialized is a table, however many blocks that has.
-        yield entry.origin().stack().traits().initializer() ? Reason.STATIC_TABLE : null;
-      }
+      // What a class built as it was initialized is a table, however many blocks that has.
+      case STATIC, THREAD, LOCAL, TEST ->
+          entry.origin().stack().traits().initializer() ? Reason.STATIC_TABLE : null;
     };
   }
 
@@ -172,7 +175,12 @@ final class Judge {
     SearchResults results = Objects.requireNonNull(facts.results());
     List<Entry> pile = IntStream.of(members).mapToObj(facts.entries()::get).toList();
     Holder holder = Objects.requireNonNull(results.holderOf(members[0]));
-    Reason reason = facts.point().isTest() ? leftByTest(pile, holder) : byTrend(pile, holder);
+    Reason reason;
+    if (pile.get(0).isSpare() && pile.size() <= MOST_SPARES) {
+      reason = Reason.SPARE;
+    } else {
+      reason = facts.point().isTest() ? leftByTest(pile, holder) : byTrend(pile, holder);
+    }
     if (reason.state() == State.LEAKED && draining) {
       reason = Reason.BEING_RELEASED;
     } else if (reason.state() == State.LEAKED && !results.search().sawAllCleaners()) {
@@ -184,18 +192,24 @@ final class Judge {
   }
 
   private Reason byTrend(List<Entry> pile, Holder holder) {
-    Trend trend = pile.size() == 1 ? Trend.UNKNOWN : Trend.of(pile, facts.siblings().of(pile));
-    if (trend == Trend.CAPACITY || trend == Trend.FULL) {
-      return trend == Trend.FULL ? Reason.HOLDER_FULL : Reason.STILL_USED;
+    if (pile.size() == 1) {
+      return harmless(holder);
     }
-    if (trend == Trend.TURNING_OVER) {
-      return holder.purpose() == Purpose.POOL ? Reason.KNOWN_POOL : Reason.TURNING_OVER;
+    OriginStats site = facts.siblings().of(pile);
+    Trend trend = Trend.of(pile, site);
+    boolean isPool = holder.purpose() == Purpose.POOL;
+    if (trend == Trend.CAPACITY) {
+      return Reason.STILL_USED;
     }
-    return byNumber(pile, holder, trend == Trend.PILING_UP);
+    if (isPool && (trend == Trend.TURNING_OVER || Trend.isReused(pile, site))) {
+      return Reason.KNOWN_POOL;
+    }
+    return trend == Trend.TURNING_OVER ? Reason.TURNING_OVER : byNumber(pile, holder, trend);
   }
 
   /** What is known of a holder, or its name, counts only where the blocks' lives show little. */
-  private Reason byNumber(List<Entry> pile, Holder holder, boolean piling) {
+  private Reason byNumber(List<Entry> pile, Holder holder, Trend trend) {
+    boolean piling = trend == Trend.PILING_UP;
     boolean many = Trend.isMany(pile);
     if (!(piling && many)) {
       if (holder.purpose() != Purpose.UNKNOWN || !holder.isCertain() || !(piling || many)) {
@@ -205,14 +219,17 @@ final class Judge {
         return Reason.LIBRARYS_OWN;
       }
     }
-
     if (!facts.point().ended()) {
       return piling ? Reason.PILING_UP : Reason.HELD;
     }
     if (facts.variables().areOneEachForThreads(pile)) {
       return Reason.IN_USE;
     }
-    return piling ? Reason.PILED_UP : Reason.LEFT_IN_NUMBERS;
+    return switch (trend) {
+      case PILING_UP -> Reason.PILED_UP;
+      case STALLED -> Reason.STALLED;
+      default -> Reason.LEFT_IN_NUMBERS;
+    };
   }
 
   /**

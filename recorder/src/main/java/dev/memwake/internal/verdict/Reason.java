@@ -25,6 +25,7 @@ public enum Reason {
 
   RELEASE_UNSEEN(POSSIBLY_LEAKED, "It looks leaked, but its release may have gone unseen."),
   MAYBE_IN_VARIABLE(POSSIBLY_LEAKED, "No field holds it, but a running thread may have it."),
+  STALLED(POSSIBLY_LEAKED, "Releases have stopped, and its holder has far more than it ever had."),
   NOT_CONFIRMED(POSSIBLY_LEAKED, "A search missed it, and no later one could confirm that."),
   NOT_SEARCHED(POSSIBLY_LEAKED, "It was not found, but some memory could not be searched."),
   CLEANERS_UNSEEN(POSSIBLY_LEAKED, "It looks leaked, but the search may have missed its cleaner."),
@@ -54,8 +55,8 @@ public enum Reason {
 
   LIBRARY_CAPACITY(POOL, "A pool or the JDK holds it as capacity."),
   SPARE(POOL, "It has been reset, and waits for reuse."),
-  STILL_USED(POOL, "Its site stopped making blocks, and they went on being used."),
-  HOLDER_FULL(POOL, "Its holder filled up first, and the blocks that came later were released."),
+  STILL_USED(POOL, "Its holder stopped gaining such blocks, and they went on being used."),
+
   KNOWN_POOL(POOL, "Its holder is known or named as a pool, and nothing shows a pile."),
 
   REFERENCED(REACHABLE, "The GC will free it once the program lets go of it."),

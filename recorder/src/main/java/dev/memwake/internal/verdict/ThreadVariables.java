@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -179,19 +180,21 @@ final class ThreadVariables {
     return newestFirst.size() <= own + others ? own + others : own;
   }
 
-  /** A thread may be in the middle of a batch, if it has released whole batches before. */
+  /** A busy thread may have as many as have been live and then released before, as in a batch. */
   private int heldByTheirMaker(List<Entry> newestFirst) {
     Entry newest = newestFirst.get(0);
     Thread thread = newest.thread();
-    int batch = 0;
-    if (thread != null && !threads().isExiting(thread) && mayUse(newest, true)) {
-      OriginStats site = siblings.of(newestFirst);
-      long life = site.lifeOfAllBut(0);
-      batch =
-          (int)
-              newestFirst.stream().takeWhile(block -> site.lastBirth() - block.id() < life).count();
+    if (thread == null || threads().isExiting(thread) || !mayUse(newest, true)) {
+      return mayUse(newest, newestFirst.size() == 1) ? 1 : 0;
     }
-    return Math.max(batch, mayUse(newest, newestFirst.size() == 1) ? 1 : 0);
+    if (newestFirst.size() <= Math.max(1, siblings.of(newestFirst).usualLevel())) {
+      return newestFirst.size();
+    }
+    Stack born = newest.origin().stack();
+    int frames =
+        threads().countFrames(thread, Objects.requireNonNull(born.frameAt(born.siteDepth())));
+    // The deeper calls of a recursion have equal stacks, once those are cut to length.
+    return born.mayBeCut() ? frames : Math.min(frames, 1);
   }
 
   /**

@@ -8,7 +8,6 @@ import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Origin;
-import dev.memwake.internal.ledger.OriginStats;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.search.CutShort;
 import dev.memwake.internal.search.HeapRoom;
@@ -61,12 +60,16 @@ public final class Verdicts {
   /** Blocks from several stacks may make one pile, so an origin with fewer than a pile counts. */
   private static final int BLOCKS_WORTH_WATCHING = 4;
 
+  private static final int TICKS_ALL_PROBED = 64;
+  private static final int TICKS_PER_LATER_PROBE = 8;
+
   private final Ledger ledger;
   private final KnownHolders known;
   private final LocalVariables locals;
   private final UseProbe useProbe = new UseProbe();
   private final List<Runnable> afterEachSearch = new CopyOnWriteArrayList<>();
   private volatile @Nullable SearchContext context;
+  private int ticks;
   private volatile LongSupplier spare = () -> Long.MAX_VALUE;
 
   /** The rulings on live blocks, and the leaks among them. */
@@ -113,7 +116,10 @@ public final class Verdicts {
    */
   public boolean tick() {
     ledger.origins().tick();
-    return context != null && probeUse();
+    // A long life needs no evidence from each of its seconds.
+    return context != null
+        && (++ticks < TICKS_ALL_PROBED || ticks % TICKS_PER_LATER_PROBE == 0)
+        && probeUse();
   }
 
   /** Judges every live block. At exit, the ledger must be frozen first. */
@@ -225,11 +231,9 @@ public final class Verdicts {
   }
 
   private static boolean mayBeCapacity(Origin origin) {
-    OriginStats stats = origin.stats();
+    boolean churns = origin.stats().releases() > origin.liveCount();
     return origin.needsRelease()
-        && origin.liveCount() >= Math.max(BLOCKS_WORTH_WATCHING, stats.releases())
-        && (stats.quietTicks() > 0 || stats.ticksWithBirths() <= 2)
-        && !stats.isUsedSinceLastBirth();
+        && origin.liveCount() >= (churns ? Trend.FEW : BLOCKS_WORTH_WATCHING);
   }
 
   private List<Ruling> judge(

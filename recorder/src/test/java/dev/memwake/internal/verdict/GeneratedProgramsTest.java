@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.Timer;
 import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
@@ -87,7 +88,9 @@ class GeneratedProgramsTest {
       softly
           .assertThat(reasons.keySet())
           .as("%s: %s", point, site)
-          .noneMatch(each -> each.state() == State.POSSIBLY_LEAKED);
+          .filteredOn(each -> each.state() == State.POSSIBLY_LEAKED)
+          .isSubsetOf(
+              site.life == GeneratedSite.Life.IN_FLIGHT ? Set.of(Reason.STALLED) : Set.of());
     }
     softly.assertThat(program.ledger.gaps()).isEmpty();
     softly.assertAll();

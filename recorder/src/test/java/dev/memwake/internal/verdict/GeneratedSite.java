@@ -106,7 +106,7 @@ final class GeneratedSite {
         while (second == 0 && held.size() < size) {
           held.add(allocate());
         }
-        Program.write(held.get(random.nextInt(size)).address() + 8, random.nextInt());
+        useOne();
       }
       case LRU -> {
         if (held.size() == size) {
@@ -120,6 +120,7 @@ final class GeneratedSite {
         if (held.size() > size) {
           release(strictOrder || random.nextInt(50) > 0 ? size : random.nextInt(size));
         }
+        useOne();
       }
       case IN_FLIGHT -> startARequest(second == SECONDS - 1);
       case BATCH -> {
@@ -136,6 +137,10 @@ final class GeneratedSite {
   public String toString() {
     return "%s in %s named %s, size %d, %d a second, 1 in %d, strict %b"
         .formatted(life, shape, name, size, perSecond, leakOneIn, strictOrder);
+  }
+
+  private void useOne() {
+    Program.write(held.get(random.nextInt(held.size())).address() + 8, random.nextInt());
   }
 
   private void startARequest(boolean backEndStalls) {

@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +83,34 @@ class LostRuleTest {
   }
 
   @Test
+  void eachBusyThreadMayHaveABatchAsLargeAsWasReleasedBefore() {
+    for (int worker = 0; worker < 3; worker++) {
+      start(
+          () ->
+              Worker.handle(
+                  () -> {
+                    for (int batch = 0; batch < 3; batch++) {
+                      List<Entry> blocks =
+                          Stream.generate(this::allocateInWorker).limit(10).toList();
+                      if (batch < 2) {
+                        blocks.forEach(program::release);
+                      }
+                    }
+                    park();
+                  }));
+    }
+
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.IN_VARIABLE, 30));
+  }
+
+  @Test
+  void eachFrameOfARecursionMayHaveABlock() {
+    start(() -> descend(50));
+
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.IN_VARIABLE, 50));
+  }
+
+  @Test
   void asManyAreInUseAsThreadsAreWhereSiblingsWereReleased() {
     for (int consumer = 0; consumer < 3; consumer++) {
       Entry earlier = program.allocate(program.line(1));
@@ -135,6 +164,18 @@ class LostRuleTest {
 
     assertThat(program.reasons(Program.EXIT).keySet())
         .noneMatch(reason -> reason.state() == State.LEAKED);
+  }
+
+  private void descend(int levels) {
+    Worker.handle(
+        () -> {
+          allocateInWorker();
+          if (levels == 1) {
+            park();
+          } else {
+            descend(levels - 1);
+          }
+        });
   }
 
   private Entry allocateInWorker() {

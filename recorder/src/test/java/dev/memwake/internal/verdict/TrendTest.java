@@ -11,7 +11,9 @@ import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -72,13 +74,50 @@ class TrendTest {
   }
 
   @Test
-  void theFirstBlocksAreABoundIfThoseAfterThemWereReleased() {
+  void theFirstBlocksAreCapacityIfTheyAreUsedAndOneInFlightExcusesNone() {
     allocate(100);
     for (int request = 0; request < 500; request++) {
       allocate(1);
       release(100);
     }
-    assertThat(trend()).isEqualTo(Trend.FULL);
+    allocate(1);
+    ledger.origins().tick();
+    allocate(1);
+    assertThat(trend()).isEqualTo(Trend.UNKNOWN);
+
+    live.get(7).noteUse();
+    assertThat(trend()).isEqualTo(Trend.CAPACITY);
+  }
+
+  @Test
+  void theNewestAreInFlightUnlessTheyAreFarMoreThanEverWere() {
+    allocate(10);
+    for (int request = 0; request < 1000; request++) {
+      release(0);
+      allocate(1);
+    }
+    allocate(50);
+    assertThat(trend()).isEqualTo(Trend.TURNING_OVER);
+
+    allocate(500);
+    assertThat(trend()).isEqualTo(Trend.STALLED);
+  }
+
+  @Test
+  void aFewLongPollsDoNotHideASteadyLeak() {
+    Deque<Entry> polls = new ArrayDeque<>();
+    for (int request = 0; request < 10_000; request++) {
+      allocate(1);
+      if (request % 50 == 1) {
+        polls.add(live.remove(live.size() - 1));
+      } else if (request % 10 != 0) {
+        release(live.size() - 1);
+      }
+      if (polls.size() > 60) {
+        ledger.release(polls.remove(), Trace.onThisThread(line));
+      }
+    }
+    assertThat(trend()).isEqualTo(Trend.PILING_UP);
   }
 
   @Test
@@ -97,20 +136,32 @@ class TrendTest {
     for (int second = 0; second < 5; second++) {
       allocate(10);
       ledger.origins().tick();
-      live.get(0).origin().stats().noteUse();
+      live.get(0).noteUse();
     }
     assertThat(trend()).isEqualTo(Trend.PILING_UP);
   }
 
   @Test
+  void aTableThatFillsEverMoreSlowlyAndIsUsedIsCapacity() {
+    for (int blocks : new int[] {40, 10, 4, 3, 2, 1}) {
+      allocate(blocks);
+      ledger.origins().tick();
+    }
+    assertThat(trend()).isEqualTo(Trend.PILING_UP);
+
+    live.get(0).noteUse();
+    assertThat(trend()).isEqualTo(Trend.CAPACITY);
+  }
+
+  @Test
   void blocksThatStoppedBeingMadeAreCapacityOnlyIfTheyWereUsedAfterwards() {
     allocate(100);
-    live.get(0).origin().stats().noteUse();
+    live.get(0).noteUse();
     ledger.origins().tick();
     ledger.origins().tick();
     assertThat(trend()).isEqualTo(Trend.UNKNOWN);
 
-    live.get(0).origin().stats().noteUse();
+    live.get(0).noteUse();
     assertThat(trend()).isEqualTo(Trend.CAPACITY);
 
     allocate(1);

@@ -156,7 +156,7 @@ final class HandleEntry extends Entry {
     }
   }
 
-  void noteUse() {
+  void noteDescribedUse() {
     if (used) {
       site.reuses = true;
     }

@@ -192,7 +192,7 @@ final class HandleTracker {
   void used(Object object) {
     HandleEntry entry = handles.entryOf(object);
     if (entry != null) {
-      entry.noteUse();
+      entry.noteDescribedUse();
     }
   }
 
