@@ -4,6 +4,7 @@ import dev.memwake.format.HeldBy;
 import dev.memwake.internal.search.Edge;
 import dev.memwake.internal.search.ReferencePath;
 import dev.memwake.internal.search.ReferencePath.Root;
+import dev.memwake.internal.stack.OwnCode;
 import dev.memwake.internal.verdict.KnownHolders.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a reference path says of the blocks at its end.
  *
- * @param pile the path as far as its last collection, whatever wraps each block in there
+ * @param pile the path as far as the program's last collection, or else a library's, whatever wraps
+ *     each block in there
  * @param own whether that collection is the program's, or the last field if there is none
  * @param connection whether it ends inside a connection, an event loop, a queue or a timer
+ * @param fieldsPastConnection how many fields of other projects' classes lie between that and the
+ *     blocks
  * @param purpose what its last collection is known or named to be for, if anything
  */
 record Holder(
@@ -23,6 +27,7 @@ record Holder(
     Container container,
     boolean own,
     boolean connection,
+    int fieldsPastConnection,
     Purpose purpose) {
   /** The last collection on a path. */
   enum Container {
@@ -49,19 +54,17 @@ record Holder(
     reader.end();
     HeldBy heldBy = path.describe();
     List<String> steps = heldBy.steps();
-    int end = steps.size();
-    while (end > 0 && !isCollection(steps.get(end - 1))) {
-      end--;
-    }
     return new Holder(
         path.root(),
         heldBy,
-        end > 0 ? steps.subList(0, end) : steps,
+        steps.subList(
+            0, steps.size() - (reader.container == Container.NONE ? 0 : reader.stepsPastPile)),
         reader.container,
         reader.container == Container.NONE
             ? reader.field != null && reader.field.isOwn()
             : reader.container == Container.OWN_COLLECTION,
         reader.connection || path.root() == Root.CLOSING,
+        reader.fieldsPastConnection,
         reader.purpose);
   }
 
@@ -70,21 +73,22 @@ record Holder(
     return root != Root.LOCAL && root != Root.NATIVE_MEMORY;
   }
 
-  private static boolean isCollection(String step) {
-    return step.startsWith(HeldBy.ELEMENT) || step.endsWith(HeldBy.ELEMENTS);
-  }
-
   /** Goes along a path, where each known field and each collection revises what came before. */
   private static final class Reader {
     Container container = Container.NONE;
     Purpose purpose = Purpose.UNKNOWN;
     boolean connection;
     @Nullable Edge field;
+    int stepsPastPile;
+    int fieldsPastConnection;
+    private boolean pileIsOwn;
+    private String connectionsProject = "";
     private @Nullable Kind lastKnown;
     private @Nullable Kind fieldKind;
     private boolean namedAPool;
 
     void read(Edge edge, @Nullable Kind kind) {
+      measure(edge, kind);
       if (kind != null) {
         lastKnown = kind;
         switch (kind) {
@@ -108,6 +112,24 @@ record Holder(
         container = Container.VARIABLES;
       } else {
         enterCollection();
+      }
+      if (edge.entersCollection() && (container == Container.OWN_COLLECTION || !pileIsOwn)) {
+        pileIsOwn = container == Container.OWN_COLLECTION;
+        stepsPastPile = 0;
+      }
+    }
+
+    private void measure(Edge edge, @Nullable Kind kind) {
+      // An array's elements are shown as a suffix of the field before them.
+      stepsPastPile += edge.name().isEmpty() ? 0 : 1;
+      String project = OwnCode.rootOf(edge.declaring().getName());
+      if (kind == Kind.CONNECTION || kind == Kind.QUEUE || kind == Kind.TIMER) {
+        connectionsProject = project;
+        fieldsPastConnection = 0;
+      } else if (!edge.entersCollection()
+          && edge.declaring().getClassLoader() != null
+          && !project.equals(connectionsProject)) {
+        fieldsPastConnection++;
       }
     }
 

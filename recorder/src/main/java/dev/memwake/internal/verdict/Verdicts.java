@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -60,6 +61,7 @@ public final class Verdicts {
   /** Blocks from several stacks may make one pile, so an origin with fewer than a pile counts. */
   private static final int BLOCKS_WORTH_WATCHING = 4;
 
+  private static final int FIELDS_OF_A_HANDLER = 3;
   private static final int TICKS_ALL_PROBED = 64;
   private static final int TICKS_PER_LATER_PROBE = 8;
 
@@ -210,7 +212,11 @@ public final class Verdicts {
   /** Those of the blocks that a thread has in its thread-locals, with one or a few in each. */
   public List<Entry> inThreadLocalsOf(Thread thread, List<Entry> entries) {
     List<Entry> found =
-        heldBy(thread, 10_000, entries, holder -> holder.container() == Holder.Container.VARIABLES);
+        heldBy(
+            thread,
+            10_000,
+            entries,
+            (entry, holder) -> holder.container() == Holder.Container.VARIABLES);
     Map<Origin, Long> counts =
         found.stream().collect(Collectors.groupingBy(Entry::origin, Collectors.counting()));
     return found.stream()
@@ -218,9 +224,20 @@ public final class Verdicts {
         .toList();
   }
 
-  /** Those of the blocks that an event loop's connections and tasks hold. */
+  /**
+   * Those of the blocks that an event loop's connections and tasks hold. A handler also leads to
+   * the rest of the program, so only its own fields count, unless the block is one of the loop's
+   * buffers.
+   */
   public List<Entry> inUseBy(Object loop, List<Entry> entries) {
-    return heldBy(loop, 1_000_000, entries, Holder::connection);
+    return heldBy(
+        loop,
+        1_000_000,
+        entries,
+        (entry, holder) ->
+            holder.connection()
+                && (holder.fieldsPastConnection() <= FIELDS_OF_A_HANDLER
+                    || entry.origin().blockType().source().equals(SourceNames.NETTY)));
   }
 
   private boolean probeUse() {
@@ -327,7 +344,7 @@ public final class Verdicts {
   }
 
   private List<Entry> heldBy(
-      Object root, int mostObjects, List<Entry> entries, Predicate<Holder> wanted) {
+      Object root, int mostObjects, List<Entry> entries, BiPredicate<Entry, Holder> wanted) {
     SearchContext searchable = context;
     HeapRoom room = new HeapRoom();
     if (searchable == null
@@ -337,13 +354,15 @@ public final class Verdicts {
     }
     Search search = new Search(new Roots(searchable, List.of(), List::of), entries, room, null);
     search.runFrom(root, mostObjects);
-    Map<ReferencePath, Boolean> answers = new HashMap<>();
+    Map<ReferencePath, Holder> holders = new HashMap<>();
     return IntStream.range(0, entries.size())
         .filter(
             index -> {
               ReferencePath path = search.pathTo(index);
               return path != null
-                  && answers.computeIfAbsent(path, unused -> wanted.test(Holder.at(path, known)));
+                  && wanted.test(
+                      entries.get(index),
+                      holders.computeIfAbsent(path, unused -> Holder.at(path, known)));
             })
         .mapToObj(entries::get)
         .toList();

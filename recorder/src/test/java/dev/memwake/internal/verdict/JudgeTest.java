@@ -6,6 +6,7 @@ import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Gap;
 import fixtures.Service;
 import fixtures.Service.Page;
+import fixtures.Shop;
 import java.io.IOException;
 import java.nio.channels.Pipe;
 import java.nio.channels.Selector;
@@ -16,6 +17,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -91,6 +93,27 @@ class JudgeTest {
     }
 
     assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.TURNING_OVER, 30));
+  }
+
+  @Test
+  void whateverWrapsEachBlockTheProgramsCollectionIsOnePile() {
+    List<Object> pile = new ArrayList<>(pages(9));
+    pages(9).forEach(page -> pile.add(new javax.management.Attribute("wrapped", List.of(page))));
+    service.orders = pile;
+
+    assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(Reason.LEFT_IN_NUMBERS, 18));
+  }
+
+  @Test
+  void aStoppedLoopExcusesItsHandlersBlocksAndNotAllThatTheyLeadTo() {
+    var loop = new ThreadPoolExecutor(1, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+    List<Entry> blocks = Stream.generate(() -> program.allocate(program.line(1))).limit(2).toList();
+    loop.getQueue().add(new Page(blocks.get(0).address()));
+    service.orders = new Shop.Link(new Shop(), null);
+    ((Shop) ((Shop.Link) service.orders).value()).one = new Page(blocks.get(1).address());
+    loop.getQueue().add(new FutureTask<>(() -> {}, service));
+
+    assertThat(program.verdicts.inUseBy(loop, blocks)).containsExactly(blocks.get(0));
   }
 
   @Test

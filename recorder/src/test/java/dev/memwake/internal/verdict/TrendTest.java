@@ -164,7 +164,7 @@ class TrendTest {
     live.get(0).noteUse();
     assertThat(trend()).isEqualTo(Trend.CAPACITY);
 
-    allocate(1);
+    allocate(100);
     assertThat(trend()).isEqualTo(Trend.UNKNOWN);
   }
 
