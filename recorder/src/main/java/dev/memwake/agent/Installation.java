@@ -90,7 +90,7 @@ record Installation(
             if (recording
                 && !tracking.isArmed()
                 && (late || classes.hasProgramStarted() || settings.sample() > 0)) {
-              recorder.ledger().noteMissedBlocks();
+              recorder.ledger().gaps().noteMissedBlocks();
             }
             tracking.arm(recording);
           });

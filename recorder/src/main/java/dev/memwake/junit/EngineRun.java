@@ -61,7 +61,7 @@ final class EngineRun implements Stored {
       Recorder.get().scopes().closeRun(scope);
     }
     // Only now, since the agent tests its sources as the run closes.
-    ledger.gaps().forEach(gap -> say("the tests' checks have a gap. " + gap.message()));
+    ledger.gaps().all().forEach(gap -> say("the tests' checks have a gap. " + gap.message()));
     summary.text().ifPresent(EngineRun::say);
   }
 

@@ -188,16 +188,16 @@ public final class EarlierBlocks {
     if (sweep == null) {
       return;
     }
-    ledger.openGap(ATTACHED);
+    ledger.gaps().open(ATTACHED);
     if (!sweep.isComplete()) {
-      ledger.openGap(INCOMPLETE);
+      ledger.gaps().open(INCOMPLETE);
     }
     Set<Object> known = ownersKnownExactly(sweep);
     IdentityHashMap<List<String>, Boolean> pools = new IdentityHashMap<>();
     sweep.forEach(
         (object, path) -> {
           if (!tracking.hasRoom()) {
-            ledger.openGap(INCOMPLETE);
+            ledger.gaps().open(INCOMPLETE);
           } else if (!known.contains(object)) {
             admit(new Owner(object, path, pools.computeIfAbsent(path, EarlierBlocks::isInPool)));
           }
@@ -210,8 +210,8 @@ public final class EarlierBlocks {
     found = null;
     byClass.clear();
     entries().forEach(ledger::forget);
-    ledger.closeGap(ATTACHED);
-    ledger.closeGap(INCOMPLETE);
+    ledger.gaps().close(ATTACHED);
+    ledger.gaps().close(INCOMPLETE);
   }
 
   static boolean isInPool(List<String> path) {
@@ -224,10 +224,12 @@ public final class EarlierBlocks {
       finder.admit(owner);
     } catch (Throwable failure) {
       String source = finder.source();
-      ledger.openGap(
-          new Gap(
-              "before-attach:" + source,
-              "Blocks of '" + source + "' from before the attach are missing: " + failure));
+      ledger
+          .gaps()
+          .open(
+              new Gap(
+                  "before-attach:" + source,
+                  "Blocks of '" + source + "' from before the attach are missing: " + failure));
     }
   }
 

@@ -47,13 +47,15 @@ final class HeapBudget {
       full = !hasRoom();
     }
     if (full) {
-      ledger.openGap(
-          new Gap(
-              "ledger-full",
-              "The ledger was full with "
-                  + ledger.liveEntries()
-                  + " live blocks, and the rest were not tracked. Give the JVM a larger heap, set"
-                  + " blocks=, or use sample=512k."));
+      ledger
+          .gaps()
+          .open(
+              new Gap(
+                  "ledger-full",
+                  "The ledger was full with "
+                      + ledger.liveEntries()
+                      + " live blocks, and the rest were not tracked. Give the JVM a larger heap, set"
+                      + " blocks=, or use sample=512k."));
     }
     return full;
   }

@@ -102,7 +102,7 @@ public final class SourceContext {
   public void switchOff(String reason) {
     switchedOff = true;
     String message = "The source '" + source + "' is switched off: " + reason;
-    if (ledger().openGap(new Gap("source-off:" + source, message))) {
+    if (ledger().gaps().open(new Gap("source-off:" + source, message))) {
       System.err.println("memwake: " + message);
     }
   }
@@ -114,7 +114,7 @@ public final class SourceContext {
     }
     try {
       if (failure == null || EXHAUSTION.isInstance(failure)) {
-        ledger().noteMissedStep();
+        ledger().gaps().noteMissedStep();
       } else {
         switchOff("it failed with " + failure);
       }

@@ -61,13 +61,15 @@ public final class GuardedHeap {
   public boolean hasPageToSpare() {
     GuardPages known = pages;
     if (known != null && !known.hasRoom()) {
-      ledger.openGap(
-          new Gap(
-              "guard-pages",
-              known.most()
-                  + " blocks had guard pages at once, which is an eighth of vm.max_map_count. The"
-                  + " rest went without. Raise that limit, or use sample= to pick fewer.",
-              false));
+      ledger
+          .gaps()
+          .open(
+              new Gap(
+                  "guard-pages",
+                  known.most()
+                      + " blocks had guard pages at once, which is an eighth of vm.max_map_count. The"
+                      + " rest went without. Raise that limit, or use sample= to pick fewer.",
+                  false));
     }
     return known != null && known.hasRoom();
   }

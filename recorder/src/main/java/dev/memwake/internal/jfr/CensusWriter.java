@@ -93,7 +93,7 @@ final class CensusWriter {
     Origins.Census census = ledger.origins().takeCensus();
     List<Finding> findings = new ArrayList<>(ledger.findings());
     findings.addAll(survey.leaks());
-    List<Gap> gaps = ledger.gaps();
+    List<Gap> gaps = ledger.gaps().all();
     journal.stacks.startAfresh();
     findings.forEach(finding -> writeFinding(finding, census.number()));
     int rows = writeLiveSites(census, survey.rulings());

@@ -43,7 +43,7 @@ final class DiskSpace {
       // Nothing is known of the disk, as when there is no repository.
     }
     if (low) {
-      ledger.openGap(FULL);
+      ledger.gaps().open(FULL);
     }
   }
 }

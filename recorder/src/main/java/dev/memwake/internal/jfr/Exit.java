@@ -124,7 +124,7 @@ public final class Exit {
       known = verdicts.survey(hooksEnded ? VerdictPoint.EXIT : VerdictPoint.DUMP);
       survey = known;
       if (!hooksEnded) {
-        ledger.openGap(outlasted(known));
+        ledger.gaps().open(outlasted(known));
       }
     }
     return known;

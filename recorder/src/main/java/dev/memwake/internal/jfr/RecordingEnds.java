@@ -109,7 +109,7 @@ public final class RecordingEnds {
       survey = exiting ? exit.judge() : verdicts.survey(dump);
       afterVerdicts.forEach(Runnable::run);
     } catch (RuntimeException | Error failure) {
-      ledger.openGap(new Gap("not-judged", "The live blocks could not be judged: " + failure));
+      ledger.gaps().open(new Gap("not-judged", "The live blocks could not be judged: " + failure));
     } finally {
       underWay.decrementAndGet();
     }

@@ -7,10 +7,7 @@ import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -21,11 +18,6 @@ import org.jspecify.annotations.Nullable;
  * way. In a block's ordinary life, threads meet only on its entry and its origin.
  */
 public final class Ledger {
-  private static final Gap EXHAUSTED =
-      new Gap(
-          "exhausted",
-          "The heap or a thread's stack ran out inside the recorder, so it may have missed a step."
-              + " No block from before then is called a leak at exit.");
 
   /** More than one, so that the queue of collected owners drains faster than births fill it. */
   private static final int ORPHANS_PER_BIRTH = 2;
@@ -39,15 +31,13 @@ public final class Ledger {
   private final Origins origins = new Origins();
   private final Findings findings = new Findings();
   private final Owners owners = new Owners();
-  private final Map<String, Gap> gaps = new ConcurrentHashMap<>();
+  private final Gaps gaps = new Gaps(this);
   private final AtomicLong lastId = new AtomicLong();
   private final LongAdder live = new LongAdder();
   private Attribution tests = Attribution.NONE;
   private volatile Consumer<Fault> onNewFinding = fault -> {};
   private volatile Journal journal = Journal.SILENT;
   private volatile boolean frozen;
-  private volatile long inDoubtUpTo;
-  private volatile boolean missedBlocks;
 
   public Ledger(Stacks stacks) {
     this.stacks = stacks;
@@ -81,20 +71,20 @@ public final class Ledger {
     return origins;
   }
 
+  public Gaps gaps() {
+    return gaps;
+  }
+
+  Journal journal() {
+    return journal;
+  }
+
   public Journal.TestSpan beginTest() {
     return journal.testBegan();
   }
 
   public List<Finding> findings() {
     return findings.all();
-  }
-
-  public List<Gap> gaps() {
-    List<Gap> all = new ArrayList<>(gaps.values());
-    if (inDoubtUpTo > 0) {
-      all.add(EXHAUSTED);
-    }
-    return all;
   }
 
   /** Every block born later has a greater id. */
@@ -360,40 +350,6 @@ public final class Ledger {
     frozen = true;
   }
 
-  /** Notes that the recorder may have missed a release. It takes no heap and next to no stack. */
-  public void noteMissedStep() {
-    inDoubtUpTo = lastId.get() + 1;
-  }
-
-  /** Notes that the program may have blocks that were never tracked, as after a late start. */
-  public void noteMissedBlocks() {
-    missedBlocks = true;
-  }
-
-  public boolean hasMissedBlocks() {
-    return missedBlocks || gaps.values().stream().anyMatch(Gap::couldHideFinding);
-  }
-
-  /** Whether the block may only seem live. */
-  public boolean isInDoubt(Entry entry) {
-    return entry.id() < inDoubtUpTo
-        || gaps.containsKey("source-off:" + entry.origin.blockType().source());
-  }
-
-  /** Records a gap, unless one with this code is open. Returns whether it is new. */
-  public boolean openGap(Gap gap) {
-    boolean isNew = gaps.putIfAbsent(gap.code(), gap) == null;
-    if (isNew) {
-      journal.gapOpened(gap);
-    }
-    return isNew;
-  }
-
-  /** Leaves a gap out of later censuses, since what was missing has turned up. */
-  public void closeGap(Gap gap) {
-    gaps.remove(gap.code());
-  }
-
   private void reportOrphans(int most) {
     for (int count = 0; count < most; count++) {
       Entry orphan = owners.nextOrphan();
@@ -401,7 +357,7 @@ public final class Ledger {
         return;
       }
       Ownership ownership = orphan.origin.ownership();
-      if (ownership == Ownership.PROGRAM && !isInDoubt(orphan)) {
+      if (ownership == Ownership.PROGRAM && !gaps.isInDoubt(orphan)) {
         Cause cause = orphan.hasCleaner() ? Cause.CLEANER : Cause.COLLECTED;
         reportLeak(orphan, cause, null, HeldBy.NOTHING);
       }

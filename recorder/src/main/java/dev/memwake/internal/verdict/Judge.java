@@ -103,7 +103,7 @@ final class Judge {
       boolean isNewLeak = reasons[index].state() == State.LEAKED && !entry.origin().isSettled();
       if (isNewLeak
           && !entry.isAbandoned()
-          && (entry.mayBeReleasedUnseen() || facts.ledger().isInDoubt(entry))) {
+          && (entry.mayBeReleasedUnseen() || facts.ledger().gaps().isInDoubt(entry))) {
         reasons[index] = Reason.RELEASE_UNSEEN;
       }
     }

@@ -39,7 +39,7 @@ class GeneratedProgramsTest {
     Timer timer = new Timer(true);
     try (Program program = new Program()) {
       if (point == Point.SAMPLED || point == Point.LATE_START) {
-        program.ledger.noteMissedBlocks();
+        program.ledger.gaps().noteMissedBlocks();
       }
       var setting =
           new GeneratedSite.Setting(
@@ -92,7 +92,7 @@ class GeneratedProgramsTest {
           .isSubsetOf(
               site.life == GeneratedSite.Life.IN_FLIGHT ? Set.of(Reason.STALLED) : Set.of());
     }
-    softly.assertThat(program.ledger.gaps()).isEmpty();
+    softly.assertThat(program.ledger.gaps().all()).isEmpty();
     softly.assertAll();
   }
 }

@@ -187,7 +187,7 @@ class JudgeTest {
 
     assertThat(program.reasons(Program.EXIT.within(Duration.ZERO)))
         .isEqualTo(Map.of(Reason.CLEANERS_UNSEEN, 20, Reason.NOT_SEARCHED, 1));
-    assertThat(program.ledger.gaps()).map(Gap::code).containsExactly("search-cut-short");
+    assertThat(program.ledger.gaps().all()).map(Gap::code).containsExactly("search-cut-short");
   }
 
   private List<Page> pages(int count) {

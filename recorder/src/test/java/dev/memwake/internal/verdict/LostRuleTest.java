@@ -143,7 +143,7 @@ class LostRuleTest {
 
   @Test
   void lostBlocksDoNotVouchForEachOtherAndAStaleCopyHidesNone() {
-    program.ledger.noteMissedBlocks();
+    program.ledger.gaps().noteMissedBlocks();
     long previous = 0;
     for (int node = 0; node < 10; node++) {
       long address = program.allocate(program.line(1)).address();
@@ -160,7 +160,7 @@ class LostRuleTest {
   @Test
   void afterAMissedStepNothingOlderIsALeak() {
     program.allocate(program.line(1));
-    program.ledger.noteMissedStep();
+    program.ledger.gaps().noteMissedStep();
 
     assertThat(program.reasons(Program.EXIT).keySet())
         .noneMatch(reason -> reason.state() == State.LEAKED);

@@ -39,7 +39,7 @@ final class HookedReleases {
         takingHandles.add(description);
         String born = waiting.remove(description);
         if (born != null) {
-          ledger.closeGap(gapFor(born));
+          ledger.gaps().close(gapFor(born));
         }
       }
     }
@@ -66,7 +66,7 @@ final class HookedReleases {
    */
   boolean mayBeTaken(Class<?> type, Description description) {
     if (!description.isReleasedAsArgument()) {
-      ledger.openGap(gapFor(type.getName()));
+      ledger.gaps().open(gapFor(type.getName()));
       return false;
     }
     if (!takes(description)) {
@@ -80,7 +80,7 @@ final class HookedReleases {
     waiting.forEach(
         (description, type) -> {
           if (!takes(description)) {
-            ledger.openGap(gapFor(type));
+            ledger.gaps().open(gapFor(type));
           }
         });
   }

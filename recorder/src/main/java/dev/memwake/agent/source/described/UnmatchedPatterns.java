@@ -24,7 +24,7 @@ final class UnmatchedPatterns {
     for (Description description : matching) {
       for (NamePattern pattern : description.types) {
         if (lineage.stream().anyMatch(pattern::matches) && patterns.remove(pattern)) {
-          ledger.closeGap(gapFor(pattern));
+          ledger.gaps().close(gapFor(pattern));
         }
       }
     }
@@ -33,7 +33,7 @@ final class UnmatchedPatterns {
   void report() {
     for (NamePattern pattern : patterns) {
       Gap gap = gapFor(pattern);
-      if (ledger.openGap(gap)) {
+      if (ledger.gaps().open(gap)) {
         System.err.println("memwake: " + gap.message());
       }
     }

@@ -129,7 +129,7 @@ final class Importer {
     if (exiting) {
       pauseIfOverfull();
     } else if (hasFolder && isFull()) {
-      recorder.ledger().openGap(PAUSED);
+      recorder.ledger().gaps().open(PAUSED);
       importNow(true);
     } else {
       importIfOlderThan(LONGEST_NANOS);
@@ -181,12 +181,12 @@ final class Importer {
     long now = System.nanoTime();
     if (current.toFile().length() >= BEHIND_BYTES) {
       sampling.coarsen(now);
-      recorder.ledger().openGap(COARSER);
+      recorder.ledger().gaps().open(COARSER);
     }
     if (10 * unwatchedNanos > now - watchingSince) {
       openGap(BEHIND);
     } else {
-      recorder.ledger().closeGap(BEHIND);
+      recorder.ledger().gaps().close(BEHIND);
     }
   }
 
@@ -203,7 +203,7 @@ final class Importer {
   }
 
   private void openGap(Gap gap) {
-    recorder.ledger().openGap(automatic ? new Gap(gap.code(), gap.message(), false) : gap);
+    recorder.ledger().gaps().open(automatic ? new Gap(gap.code(), gap.message(), false) : gap);
   }
 
   private static ChunkState.Reader allocatorIn(NativeReader memory) {

@@ -170,7 +170,7 @@ final class LiveBlocks {
     }
     ended.clear();
     if (thinned) {
-      ledger.openGap(THINNED);
+      ledger.gaps().open(THINNED);
     }
     return claims;
   }

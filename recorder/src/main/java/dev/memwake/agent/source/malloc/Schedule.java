@@ -217,7 +217,7 @@ final class Schedule {
       context.switchOff(reason);
     } else {
       String message = "Native memory was rising, but malloc could not be tracked: " + reason;
-      context.ledger().openGap(new Gap("malloc-unavailable", message, false));
+      context.ledger().gaps().open(new Gap("malloc-unavailable", message, false));
     }
   }
 }

@@ -143,7 +143,7 @@ class LiveBlocksTest {
         .filteredOn(entry -> entry.size() == 7)
         .hasSize(30)
         .noneMatch(entry -> entry.origin().isEstimated());
-    assertThat(ledger.gaps()).map(Gap::code).containsExactly("malloc-thinned");
+    assertThat(ledger.gaps().all()).map(Gap::code).containsExactly("malloc-thinned");
   }
 
   @Test
