@@ -138,7 +138,7 @@ final class RiseDetector {
     private static boolean isSteady(long[] gains) {
       long[] sorted = gains.clone();
       Arrays.sort(sorted);
-      return 4 * sorted[1] >= LEAST_GAIN
+      return Math.min(4 * sorted[1], Arrays.stream(gains).sum()) >= LEAST_GAIN
           && 4 * sorted[0] >= sorted[1]
           && (double) (gains[2] + gains[3]) >= PACE * (double) (gains[0] + gains[1]);
     }
