@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.zip.GZIPOutputStream;
+import jdk.jfr.consumer.RecordingStream;
 
 /**
  * Piles up blocks from two lines of one method, loses one, and closes none of 500 streams. With an
@@ -17,7 +19,7 @@ public final class Shelves {
 
   private Shelves() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     for (int i = 0; i < 20; i++) {
       stock();
     }
@@ -30,10 +32,15 @@ public final class Shelves {
     }
   }
 
-  private static void die(String how) {
+  private static void die(String how) throws InterruptedException {
     if (how.equals("crash")) {
       UNSAFE.putLong(24, 1);
     }
+    var sampled = new CountDownLatch(1);
+    var events = new RecordingStream();
+    events.onEvent("memwake.Resident", sample -> sampled.countDown());
+    events.startAsync();
+    sampled.await();
     // A fault brings the agent's file up to date at once.
     long block = UNSAFE.allocateMemory(8);
     UNSAFE.freeMemory(block);

@@ -97,7 +97,7 @@ class PageChartsIT extends PageTests {
     assertThat(browser.texts(RESIDENT + ".death"))
         .singleElement()
         .asString()
-        .matches("killed at [\\d.]+% of the limit");
+        .matches("killed, last at \\d+% of the limit");
     assertThat(browser.texts(".limit")).containsExactly("limit 256.0 MiB");
     assertThat(browser.texts(".tile dd")).contains("Not judged", "its limit was 256.0 MiB");
     Rectangle plot = browser.find(RESIDENT + ".u-over").getRect();

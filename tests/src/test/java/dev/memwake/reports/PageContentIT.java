@@ -5,6 +5,7 @@ import static dev.memwake.reports.TileRecordings.cLeak;
 import static dev.memwake.reports.TileRecordings.clean;
 import static dev.memwake.reports.TileRecordings.crashed;
 import static dev.memwake.reports.TileRecordings.leaking;
+import static dev.memwake.reports.TileRecordings.racks;
 import static dev.memwake.reports.TileRecordings.shelves;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,7 +59,7 @@ class PageContentIT extends PageTests {
   }
 
   @Test
-  void aSitesAgeIsThatOfMostOfItsBlocks() throws IOException {
+  void aSitesAgeAndReasonAreThoseOfMostOfItsBlocks() throws IOException {
     Path page = page(shelves());
     String another =
         """
@@ -71,6 +72,7 @@ class PageContentIT extends PageTests {
     browser.search("#sites", "stock");
     assertThat(browser.texts("#sites [data-title=State] .badge")).containsExactly("live", "leaked");
     assertThat(browser.texts("#sites [data-title='Median age'] small")).containsExactly("leaked");
+    assertThat(browser.find("#sites .why").getText()).startsWith("leaked: ");
   }
 
   @Test
@@ -199,6 +201,17 @@ class PageContentIT extends PageTests {
     assertThat(browser.texts(".box"))
         .anyMatch(box -> box.contains("thumbnail"))
         .noneMatch(box -> box.contains("render"));
+  }
+
+  @Test
+  void aHolderThatIsSuppressedIsToldFromOneThatIsNot() throws IOException {
+    open("--suppressions", rules("leak:Racks.RETURNS"), racks());
+
+    browser.click("#sites .expand", "fill");
+    assertThat(browser.texts("#sites .holder h4 b, #sites .holder li:first-child .name"))
+        .containsExactly("leaked", "Racks.ORDERS", "excused", "Racks.RETURNS");
+    assertThat(browser.texts(".alarming dd"))
+        .containsExactly("15.6 KiB", "40 blocks", "7.8 KiB excused");
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import programs.reports.Codec;
 import programs.reports.Filling;
+import programs.reports.Racks;
 import programs.reports.Shelves;
 import programs.reports.Tiles;
 
@@ -81,6 +82,13 @@ final class TileRecordings {
           program.withoutRecording().agent("file=run.jfr", "limit=256m").run("halt");
           return program.recordingFile();
         });
+  }
+
+  /** Of {@link Racks}, under the agent. */
+  static synchronized Path racks() {
+    return MADE.computeIfAbsent(
+        List.of("racks"),
+        key -> record(new Program(Jdk.newest(), folder(key), Racks.class).agent()));
   }
 
   /** Of {@link Codec}. */

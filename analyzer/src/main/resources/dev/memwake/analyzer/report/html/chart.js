@@ -2,8 +2,8 @@
 
 /** @type {Record<'bytes' | 'blocks', Unit>} */
 const UNITS = {
-  bytes: { steps: Array.from({ length: 62 }, (_, power) => 2 ** power), format: size },
-  blocks: { steps: Array.from({ length: 45 }, (_, i) => [1, 2, 5][i % 3] * 10 ** Math.floor(i / 3)), format: digits },
+  bytes: { steps: Array.from({ length: 62 }, (_, power) => 2 ** power), format: size, least: 1 },
+  blocks: { steps: Array.from({ length: 45 }, (_, i) => [1, 2, 5][i % 3] * 10 ** Math.floor(i / 3)), format: digits, least: 10 },
 };
 const TIME_STEPS = [
   0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30,
@@ -103,7 +103,7 @@ function pressInChart(plot, event) {
 /** @param {Chart} spec */
 function chartOptions({ series, unit, height, marks }) {
   const fill = (/** @type {Series} */ { colour }) => () => `${themeColour(colour)}c0`;
-  const highestMark = Math.max(1, ...marks.map((mark) => mark.level ?? 0));
+  const least = Math.max(unit.least, ...marks.map((mark) => mark.level ?? 0));
   /** @type {(incrs: number[], format: (value: number) => string) => object} */
   const axis = (incrs, format) => ({
     incrs,
@@ -121,7 +121,7 @@ function chartOptions({ series, unit, height, marks }) {
     cursor: { y: false, points: { show: false }, sync: { key: 'time' } },
     scales: {
       x: { time: false },
-      y: { range: (/** @type {uPlot} */ _, /** @type {number} */ __, /** @type {number} */ most) => [0, Math.max(highestMark, most) * 1.15] },
+      y: { range: (/** @type {uPlot} */ _, /** @type {number} */ __, /** @type {number} */ most) => [0, Math.max(least, most) * 1.15] },
     },
     axes: [
       { ...axis(TIME_STEPS, timeTick), space: 90, size: 28 },

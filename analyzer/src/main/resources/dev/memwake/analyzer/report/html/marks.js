@@ -28,7 +28,7 @@ function deathMarks(runs) {
     .filter(({ ending }) => ending === 'killed' || ending === 'crashed')
     .map((run) => ({
       look: 'death',
-      label: run.limit ? `${run.ending} at ${percent(run.limit.usedBytes, run.limit.bytes)} of the limit` : run.ending,
+      label: run.limit ? `killed, last at ${Math.round((100 * run.limit.usedBytes) / run.limit.bytes)}% of the limit` : run.ending,
       from: Math.min(page.seconds, spanOf(run).to),
     }))
     .sort((a, b) => b.from - a.from)

@@ -194,6 +194,8 @@ interface Unit {
   /** The distances that an axis may have between its ticks. */
   steps: number[];
   format: (value: number) => string;
+  /** An axis goes up to this at least, so that next to nothing does not fill the chart. */
+  least: number;
 }
 
 interface Chart {

@@ -66,7 +66,7 @@ function allSites() {
       estimated: stacks.some((stack) => stack.estimated),
       states: [...new Set([...rows.map((row) => row.state), ...(excused.blocks > 0 ? ['excused'] : [])])],
       rows,
-      aged: rows.filter((row) => row.ages).sort((a, b) => b.blocks - a.blocks)[0],
+      aged: mostBlocks(rows.filter((row) => row.ages)),
       stacks,
       leaked,
       excused,
@@ -122,11 +122,17 @@ function holderLine({ rows }) {
 }
 
 /**
- * The rows come worst first, and the details have the reasons of all.
+ * The reason of its leak, or else of most of its blocks. The details have them all.
  * @param {Site} site
  */
-function reasonLine({ rows: [worst], states }) {
-  return Boolean(worst) && el('small', { class: 'why' }, states.length > 1 && `${worst.state}: `, worst.reason);
+function reasonLine({ rows, states }) {
+  const row = rows.find(({ state }) => STATES[state][0]) ?? mostBlocks(rows);
+  return Boolean(row) && el('small', { class: 'why' }, states.length > 1 && `${row.state}: `, row.reason);
+}
+
+/** @param {LiveRow[]} rows */
+function mostBlocks(rows) {
+  return [...rows].sort((a, b) => b.blocks - a.blocks)[0];
 }
 
 /**

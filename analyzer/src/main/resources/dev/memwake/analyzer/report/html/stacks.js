@@ -45,13 +45,8 @@ function frameLabel(text) {
   return name + (place.match(/:\d+/)?.[0] ?? '');
 }
 
-/**
- * What a search for a frame may say.
- * @param {string} text
- */
-function frameSearchText(text) {
-  return `${text} ${frameLabel(text)}`.toLowerCase();
-}
+/** What a search for a frame may say. */
+const frameSearchText = cached((/** @type {string} */ text) => `${text} ${frameLabel(text)}`.toLowerCase());
 
 const searchTextOf = cached((/** @type {Frame} */ frame) => frameSearchText(page.frames[frame].text));
 
