@@ -42,7 +42,7 @@ class EndingsIT {
 
       assertThat(interrupted.waitFor()).isZero();
       assertThat(Files.readString(folder.resolve("report.txt")))
-          .startsWith("Live at the end")
+          .startsWith("No findings")
           .containsPattern("before the attach\n +held by static programs.attach.Idle.TABLE")
           .doesNotContain("\033");
       assertThat(idle.finish()).isEqualTo("ready\n");

@@ -24,7 +24,7 @@ class DemoIT {
             List.of(Product.ROOT.resolve("bin/demo")));
 
     assertThat(demo.status()).as(demo.toString()).isZero();
-    assertThat(demo.err()).isEmpty();
+    assertThat(demo.err()).hasLineCount(1).startsWith("memwake: overflow of a block");
     assertThat(demo.out())
         .containsPattern("demo.FourBugs.overflow\\(FourBugs.java:\\d+\\)")
         .containsPattern("demo.Names.terminate\\(Names.java:\\d+\\)")

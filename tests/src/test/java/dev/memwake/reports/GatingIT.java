@@ -33,12 +33,13 @@ class GatingIT {
 
   @Test
   void fullySuppressedRecordingPassesAndSaysWhy() throws IOException {
-    Outcome outcome = Analyzer.run("--suppressions", suppressions("leak:^Tiles.java$"), leaking());
+    Outcome outcome =
+        Analyzer.run("--verbose", "--suppressions", suppressions("leak:^Tiles.java$"), leaking());
 
     assertThat(outcome.status()).isZero();
     assertThat(outcome.out())
         .containsPattern("1 +5 +3,200 .*:1 +leak:\\^Tiles")
-        .endsWith("No findings. 1 suppression matched.\n");
+        .startsWith("No findings. 1 suppression matched.\n");
   }
 
   @Test
@@ -49,6 +50,8 @@ class GatingIT {
     assertThat(changes(report).table("findings", "change", "kind"))
         .containsExactly("new overflow", "new double-free", "new zombie-call", "larger leak");
     assertThat(Analyzer.run("--baseline", leaking(), corrupt()).out())
+        .contains("up from 3,200 bytes in 5 blocks in the baseline");
+    assertThat(Analyzer.run("--verbose", "--baseline", leaking(), corrupt()).out())
         .containsPattern("\\+1,000 +\\+1 +3,200 +4,200 +allocator +programs.reports.Tiles.decode");
   }
 
@@ -58,7 +61,8 @@ class GatingIT {
     JsonReport better = Analyzer.json("--baseline", corrupt(), leaking());
 
     assertThat(same.status()).isZero();
-    assertThat(same.out()).endsWith("No new or larger findings. The baseline excuses 1 finding.\n");
+    assertThat(same.out())
+        .startsWith("No new or larger findings. The baseline excuses 1 finding.\n");
     assertThat(better.status()).isZero();
     assertThat(changes(better).table("findings", "change", "kind"))
         .containsExactly("smaller leak", "gone overflow", "gone double-free", "gone zombie-call");

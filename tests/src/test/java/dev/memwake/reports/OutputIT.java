@@ -28,8 +28,8 @@ class OutputIT {
     "report.json, {",
     "stacks.folded, programs.reports.Tiles.main:",
     "stacks.collapsed, programs.reports.Tiles.main:",
-    "report.txt, leak:",
-    "html, leak:"
+    "report.txt, 1 finding:",
+    "html, 1 finding:"
   })
   void formatFollowsTheEnding(String name, String start) {
     Outcome outcome = Analyzer.run("-o", folder.resolve(name), leaking());
@@ -107,7 +107,7 @@ class OutputIT {
   void noReportHoldsTheEnvironmentOrAControlCharacter(String format) throws IOException {
     assertThat(Files.readString(corrupt(), ISO_8859_1)).contains(TileRecordings.SECRET);
 
-    assertThat(Analyzer.run("--format", format, "--blocks", corrupt()).out())
+    assertThat(Analyzer.run("--format", format, "--blocks", "--verbose", corrupt()).out())
         .contains("programs.reports.Tiles")
         .doesNotContain(TileRecordings.SECRET, "\033", "\u202e");
   }

@@ -42,7 +42,7 @@ class ResidentIT {
     assertThat(lost.table("gaps", "code")).containsExactly("untracked-growth");
     assertThat(lastSize(lost, "untracked")).isBetween(180 * MIB, 300 * MIB);
     assertThat(lastSize(lost, "tracked")).isBetween(15 * MIB, 24 * MIB);
-    assertThat(Analyzer.run(losing.join()).out())
+    assertThat(Analyzer.run(losing.join()).out().replaceAll("\\s+", " "))
         .contains("What rose: untracked native memory by", "malloc=auto");
 
     JsonReport mapped = JsonReport.of(mapping.join());
@@ -52,7 +52,7 @@ class ResidentIT {
 
     Outcome fragmented = Analyzer.run(fragmenting.join());
     assertThat(fragmented.status()).as(fragmented.out()).isEqualTo(3);
-    assertThat(fragmented.out())
+    assertThat(fragmented.out().replaceAll("\\s+", " "))
         .contains("gap: resident-growth", "Fragmentation: malloc keeps", "MALLOC_ARENA_MAX");
 
     JsonReport warm = JsonReport.of(warming.join());

@@ -31,6 +31,12 @@ final class FormatOptions {
   @Option(names = "--count", description = "In collapsed stacks, count blocks rather than bytes.")
   private boolean countBlocks;
 
+  @Option(
+      names = "--verbose",
+      description =
+          "In text, add whole stacks and the tables of live sites, peak and resident size.")
+  private boolean verbose;
+
   Format format(@Nullable Path output) {
     Format format = named != null ? named : output == null ? Format.TEXT : Format.of(output);
     if (format != Format.COLLAPSED && (measure != null || countBlocks)) {
@@ -41,7 +47,7 @@ final class FormatOptions {
 
   Report report(Format format, boolean colour) {
     return switch (format) {
-      case TEXT -> new TextReport(colour);
+      case TEXT -> new TextReport(colour, verbose);
       case JSON -> new JsonReport();
       case HTML -> new HtmlReport();
       case SUPPRESSIONS -> new SuppressionsReport();

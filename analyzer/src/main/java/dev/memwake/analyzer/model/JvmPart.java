@@ -48,7 +48,7 @@ public enum JvmPart {
   COMPILER(
       "the JIT compiler's arenas and records",
       "CompileBroker|Compile::|Compilation::|Phase[A-Z]|nmethod|ciEnv",
-      "jcmd PID Compiler.queue shows a compilation that never ends, and"
+      "-XX:+PrintCompilation shows a compilation that never ends, and"
           + " -XX:CompileCommand=exclude leaves its method out."),
   COLLECTOR(
       "the garbage collector's tables",

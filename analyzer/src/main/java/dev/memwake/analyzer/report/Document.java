@@ -65,7 +65,7 @@ record Document(
         analysis.complete(),
         analysis.gaps(),
         analysis.notes(),
-        each(analysis.findings(), FindingRow::of),
+        each(analysis.findings(), it -> FindingRow.of(it, analysis)),
         analysis.excused().suppressions(),
         ifAny(baseline, it -> new Baseline(each(it.findings(), Change::of), it.sites())),
         each(analysis.live(), LiveRow::of),
@@ -92,7 +92,7 @@ record Document(
       @Nullable Rise growth,
       List<String> advice,
       List<VariantRow> variants) {
-    static FindingRow of(Finding it) {
+    static FindingRow of(Finding it, Analysis analysis) {
       return new FindingRow(
           it.kind(),
           it.source(),
@@ -109,7 +109,7 @@ record Document(
           ifAny(
               it.growth(),
               growth -> new Rise(rate(it), growth.began(), growth.over(), growth.ages())),
-          Wording.advice(it),
+          Advice.of(it, analysis, true),
           each(it.variants(), variant -> VariantRow.of(it, variant)));
     }
   }

@@ -10,15 +10,13 @@ import dev.memwake.analyzer.model.Suppressed;
 import dev.memwake.analyzer.report.Lines.Style;
 import dev.memwake.format.Units;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the suppressions hid and what changed since the baseline, as text. */
 final class ExcusedText {
-  private static final int MOST_ROWS = 40;
-
   private ExcusedText() {}
 
   static void write(Lines lines, Excused excused) throws IOException {
@@ -59,6 +57,17 @@ final class ExcusedText {
     long lines = excused.suppressions().stream().filter(line -> line.findings() > 0).count();
     return (known == 0 ? "" : " The baseline excuses " + Units.count(known, "finding") + ".")
         + (lines == 0 ? "" : " " + Units.count(lines, "suppression") + " matched.");
+  }
+
+  /** What a finding was in the baseline, if it was there. */
+  static @Nullable Finding inBaseline(Excused excused, Finding finding) {
+    Comparison baseline = excused.baseline();
+    List<FindingChange> rows = baseline == null ? List.of() : baseline.findings();
+    return rows.stream()
+        .filter(row -> finding.equals(row.is()))
+        .flatMap(row -> Stream.ofNullable(row.was()))
+        .findFirst()
+        .orElse(null);
   }
 
   /** The figure by which a finding is compared: its rate if it grows, or else its amount. */
@@ -117,16 +126,8 @@ final class ExcusedText {
   private static void table(
       Lines lines, String title, String layout, List<String> heading, List<List<String>> rows)
       throws IOException {
-    lines.add(Style.BOLD, title).line(rows.isEmpty() ? " none" : "");
-    if (!rows.isEmpty()) {
-      List<List<String>> shown = new ArrayList<>(List.of(heading));
-      shown.addAll(rows.subList(0, Math.min(MOST_ROWS, rows.size())));
-      lines.table(layout, shown);
-    }
-    if (rows.size() > MOST_ROWS) {
-      String more = Units.count(rows.size() - MOST_ROWS, "more row");
-      lines.line(Style.FAINT, "  and " + more + " (--format json has them all)");
-    }
     lines.line("");
+    lines.add(Style.BOLD, title).line(rows.isEmpty() ? " none" : "");
+    lines.table(layout, heading, rows);
   }
 }

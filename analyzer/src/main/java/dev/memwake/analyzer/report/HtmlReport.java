@@ -81,7 +81,7 @@ public final class HtmlReport implements Report {
   /** For viewers that run no scripts, as some CI servers do not. */
   private static String plain(Analysis analysis) throws IOException {
     var text = new StringWriter();
-    new TextReport(false).write(analysis, text);
+    new TextReport(false, true).write(analysis, text);
     StringBuffer all = text.getBuffer();
     return all.length() <= MOST_PLAIN_CHARACTERS
         ? all.toString()

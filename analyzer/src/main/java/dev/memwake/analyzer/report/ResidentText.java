@@ -15,23 +15,24 @@ import java.util.stream.Collectors;
 final class ResidentText {
   private ResidentText() {}
 
-  static void write(Lines lines, Resident resident) throws IOException {
-    Sample first = resident.first();
-    Sample last = resident.last();
-    lines.add(Style.BOLD, "Resident size:").line(" " + size(last.residentBytes()) + " at the end");
-    if (last.has(Part.MAPPED_FILES)) {
-      List<List<String>> rows = new ArrayList<>();
-      rows.add(List.of("at first", "at the end", "part"));
-      for (Part part : Part.values()) {
-        rows.add(List.of(size(first.of(part)), size(last.of(part)), part.title()));
-      }
-      lines.table("rrl", rows);
-    }
-    List<String> notes = notes(resident);
-    if (!notes.isEmpty()) {
-      lines.paragraph("  ", String.join(" ", notes));
-    }
+  static void summary(Lines lines, Resident resident) throws IOException {
+    String end = size(resident.last().residentBytes()) + " at the end. ";
+    lines
+        .add(Style.BOLD, "Resident size: ")
+        .prose((end + String.join(" ", notes(resident))).strip());
+  }
+
+  static void table(Lines lines, Resident resident) throws IOException {
     lines.line("");
+    summary(lines, resident);
+    if (resident.last().has(Part.MAPPED_FILES)) {
+      List<List<String>> rows = new ArrayList<>();
+      for (Part part : Part.values()) {
+        rows.add(
+            List.of(size(resident.first().of(part)), size(resident.last().of(part)), part.title()));
+      }
+      lines.table("rrl", List.of("at first", "at the end", "part"), rows);
+    }
   }
 
   /** A sentence or two in each element. */

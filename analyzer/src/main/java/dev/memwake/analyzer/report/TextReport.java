@@ -1,198 +1,130 @@
 package dev.memwake.analyzer.report;
 
-import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
-import dev.memwake.analyzer.model.BlockList;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
-import dev.memwake.analyzer.model.LiveSite;
-import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Verdict;
+import dev.memwake.analyzer.report.Lines.Section;
 import dev.memwake.analyzer.report.Lines.Style;
-import dev.memwake.format.State;
+import dev.memwake.format.Kind;
 import dev.memwake.format.Units;
 import java.io.IOException;
 import java.io.Writer;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.function.IntFunction;
-import java.util.stream.Stream;
 
 /**
- * The report for a terminal. The verdict comes last, where a long report leaves the reader.
+ * The report for a terminal or a ticket: the verdict, the findings, what was not checked, and where
+ * the memory is. Stacks and holders give way to keep it short. Gaps and notes never do.
  *
  * @param colour whether to use ANSI colours
+ * @param verbose whether to have the tables, and whole stacks and names
  */
-public record TextReport(boolean colour) implements Report {
-  private static final int MOST_LIVE_SITES = 40;
-
-  /** In a longer table, rows with under a hundredth of both the bytes and the blocks are folded. */
-  private static final int LIVE_SITES_NEVER_FOLDED = 10;
-
-  private static final int MOST_PEAK_SITES = 5;
-  private static final int STEPS_IN_A_ROW = 4;
+public record TextReport(boolean colour, boolean verbose) implements Report {
+  private static final int LINES_FOR_THREE_FINDINGS = 60;
+  private static final int LINES_FOR_NO_FINDING = 15;
+  private static final int MOST_LINES_FOR_A_FINDING = 24;
+  private static final int MOST_FINDINGS_IN_FULL = 10;
+  private static final int MOST_HOLDERS = 3;
 
   @Override
   public void write(Analysis analysis, Writer out) throws IOException {
-    var lines = new Lines(out, colour);
-    for (Finding finding : analysis.findings()) {
-      new FindingText(lines, finding).write();
-      lines.line("");
+    var lines = new Lines(out, colour, !verbose);
+    summary(lines, analysis);
+    if (verbose) {
+      for (Finding finding : analysis.findings()) {
+        new FindingText(analysis, finding, FindingText.Detail.ALL).write(lines);
+      }
+      caveats(lines, analysis);
+      Tables.all(lines, analysis);
+    } else {
+      brief(lines, analysis);
     }
-    live(lines, analysis.live());
     if (analysis.blocks() != null) {
-      blocks(lines, analysis.blocks());
+      Tables.blocks(new Lines(out, colour, false), analysis.blocks());
     }
-    peak(lines, analysis.peak());
-    if (analysis.resident() != null) {
-      ResidentText.write(lines, analysis.resident());
-    }
-    ExcusedText.write(lines, analysis.excused());
-    for (Gap gap : analysis.gaps()) {
-      String effect = gap.couldHideFinding() ? " (could hide a finding)" : "";
-      lines.add(Style.YELLOW, "gap:").line(" " + gap.code() + effect);
-      lines.paragraph("  ", gap.message());
-    }
-    for (String note : analysis.notes()) {
-      lines.paragraph("", note);
-    }
-    if (!analysis.gaps().isEmpty() || !analysis.notes().isEmpty()) {
-      lines.line("");
-    }
-    lines.line(style(analysis.verdict()), verdict(analysis));
   }
 
-  /** The report's last line. */
+  /** The report's first line. */
   public static String verdict(Analysis analysis) {
     return Wording.verdict(analysis) + ExcusedText.afterVerdict(analysis.excused());
   }
 
-  private static Style style(Verdict verdict) {
-    return switch (verdict) {
-      case CLEAN -> Style.GREEN;
-      case FINDINGS -> Style.RED;
-      case INCONCLUSIVE -> Style.YELLOW;
-    };
-  }
-
-  private static void live(Lines lines, List<LiveSite> live) throws IOException {
-    boolean estimated = live.stream().anyMatch(LiveSite::estimated);
-    Amount total = Amount.sum(live, LiveSite::amount);
-    lines
-        .add(Style.BOLD, "Live at the end:")
-        .line(" " + (live.isEmpty() ? "nothing" : Wording.amount(total, estimated)));
-    // The largest are kept, so that many small leaks cannot push a large pool off the table.
-    Set<LiveSite> shown = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (LiveSite site :
-        live.stream()
-            .sorted(Comparator.comparing(LiveSite::amount, Amount.LARGEST_FIRST))
-            .toList()) {
-      if (shown.size() < (isSmall(site, total) ? LIVE_SITES_NEVER_FOLDED : MOST_LIVE_SITES)) {
-        shown.add(site);
-      }
-    }
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("bytes", "blocks", "state", "source", "median age", "site"));
-    List<LiveSite> listed = live.stream().filter(shown::contains).toList();
-    for (LiveSite site : listed) {
-      rows.add(
-          List.of(
-              figure(site.amount().bytes(), site.estimated()),
-              figure(site.amount().blocks(), site.estimated()),
-              site.state().label(),
-              site.source(),
-              site.ages() == null ? "unknown" : Units.time(site.ages().median()),
-              site.location()));
-    }
-    table(lines, "rrllrl", rows, live.size(), row -> remarks(listed.get(row)));
-  }
-
-  private static boolean isSmall(LiveSite site, Amount total) {
-    Amount amount = site.amount();
-    return site.state() != State.LEAKED
-        && amount.sized()
-        && amount.bytes() < total.knownBytes() / 100
-        && amount.blocks() <= Math.max(1, total.blocks() / 100);
-  }
-
-  /** The root and the last steps of its holder's path on one line, and then its reason. */
-  private static List<String> remarks(LiveSite site) {
-    List<String> steps = site.heldBy() == null ? List.of() : site.heldBy().steps();
-    if (steps.size() > STEPS_IN_A_ROW) {
-      List<String> last = steps.subList(steps.size() - STEPS_IN_A_ROW + 2, steps.size());
-      steps = Stream.of(steps.subList(0, 2), List.of("..."), last).flatMap(List::stream).toList();
-    }
-    return steps.isEmpty()
-        ? List.of(site.reason())
-        : List.of("held by " + String.join(" -> ", steps), site.reason());
-  }
-
-  private static void peak(Lines lines, Peak peak) throws IOException {
-    if (peak.sites().isEmpty()) {
-      return;
-    }
-    lines
-        .add(Style.BOLD, "Peak, " + Units.time(peak.at()) + " in:")
-        .line(" " + Wording.amount(peak.amount(), peak.estimated()));
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("bytes", "blocks", "source", "site"));
-    for (Peak.Site site : peak.sites().stream().limit(MOST_PEAK_SITES).toList()) {
-      rows.add(
-          List.of(
-              figure(site.amount().bytes(), peak.estimated()),
-              figure(site.amount().blocks(), peak.estimated()),
-              site.source(),
-              site.location()));
-    }
-    table(lines, "rrll", rows, peak.sites().size(), row -> List.of());
-  }
-
-  private static void blocks(Lines lines, BlockList list) throws IOException {
-    lines
-        .add(Style.BOLD, "Live blocks, oldest first:")
-        .line(
-            " "
-                + Units.number(list.blocks().size())
-                + (list.complete() ? "" : " (partial: the recording lacks some block events)"));
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("address", "bytes", "age", "state", "source", "site"));
-    for (BlockList.Block block : list.blocks()) {
-      rows.add(
-          List.of(
-              block.address() == 0 ? "none" : Units.address(block.address()),
-              figure(block.size(), false),
-              Units.time(block.age()),
-              block.state().label(),
-              block.source(),
-              block.stack().locate(block.site())
-                  + (block.test() == null ? "" : " in " + block.test())));
-    }
-    table(lines, "lrrlll", rows, list.blocks().size(), row -> List.of());
-  }
-
-  private static void table(
-      Lines lines,
-      String layout,
-      List<List<String>> rows,
-      int all,
-      IntFunction<List<String>> remarks)
-      throws IOException {
-    if (all > 0) {
-      lines.table(layout, rows, remarks);
-    }
-    int left = all - (rows.size() - 1);
-    if (left > 0) {
-      String more = Units.count(left, "smaller site");
-      lines.line(Style.FAINT, "  and " + more + " (--format json has them all)");
-    }
+  private static void summary(Lines lines, Analysis analysis) throws IOException {
+    Style clear = analysis.verdict() == Verdict.CLEAN ? Style.GREEN : Style.YELLOW;
+    lines.prose(analysis.findings().isEmpty() ? clear : Style.RED, verdict(analysis));
+    lines.table("lll", List.of(), analysis.findings().stream().map(TextReport::row).toList());
     lines.line("");
   }
 
-  private static String figure(long value, boolean estimated) {
-    return value == Amount.UNKNOWN ? "unknown" : (estimated ? "~" : "") + Units.number(value);
+  private static List<String> row(Finding finding) {
+    String extent =
+        finding.kind().isMisuse()
+            ? Units.count(finding.occurrences(), "time")
+            : ExcusedText.extent(finding);
+    // A crash's own location is in the JVM or in C, and the reader looks for a line of theirs.
+    String location =
+        finding.first().detected().stack().frames().stream()
+            .filter(frame -> finding.kind() == Kind.CRASH && !OwnCode.isInC(frame))
+            .filter(OwnCode::mayBeOwn)
+            .findFirst()
+            .orElse(finding.location());
+    return List.of(finding.kind().label(), extent, location);
+  }
+
+  private static void brief(Lines lines, Analysis analysis) throws IOException {
+    List<Finding> findings = analysis.findings();
+    int sharing = Math.min(3, findings.size());
+    int limit = findings.isEmpty() ? LINES_FOR_NO_FINDING : LINES_FOR_THREE_FINDINGS;
+    int room = limit - lines.count() + findings.size() - sharing - ending(analysis, 1).height();
+    for (Finding finding : findings.stream().limit(MOST_FINDINGS_IN_FULL).toList()) {
+      int share = Math.min(MOST_LINES_FOR_A_FINDING, room / sharing);
+      List<FindingText> forms =
+          FindingText.Detail.BRIEF.stream()
+              .map(d -> new FindingText(analysis, finding, d))
+              .toList();
+      firstToFit(forms, share).write(lines);
+    }
+    if (findings.size() > MOST_FINDINGS_IN_FULL) {
+      String more = Units.count(findings.size() - MOST_FINDINGS_IN_FULL, "more finding");
+      lines.line(Style.FAINT, "--verbose has the stacks of " + more + ".");
+      lines.line("");
+    }
+    List<Section> endings =
+        List.of(ending(analysis, MOST_HOLDERS), ending(analysis, 2), ending(analysis, 1));
+    firstToFit(endings, findings.size() > sharing ? limit : limit - lines.count()).write(lines);
+  }
+
+  /** Or else the last. */
+  private static Section firstToFit(List<? extends Section> forms, int room) throws IOException {
+    for (Section form : forms) {
+      if (form.height() <= room) {
+        return form;
+      }
+    }
+    return forms.get(forms.size() - 1);
+  }
+
+  private static Section ending(Analysis analysis, int holders) {
+    return lines -> {
+      caveats(lines, analysis);
+      if (analysis.resident() != null) {
+        ResidentText.summary(lines, analysis.resident());
+      }
+      Tables.largestHolders(lines, analysis, holders);
+      lines.line(Style.FAINT, "--verbose has whole stacks, every live site and the other tables.");
+    };
+  }
+
+  private static void caveats(Lines lines, Analysis analysis) throws IOException {
+    for (Gap gap : analysis.gaps()) {
+      String effect = gap.couldHideFinding() ? " (could hide a finding). " : ". ";
+      lines.add(Style.YELLOW, "gap: ").prose(gap.code() + effect + gap.message());
+    }
+    for (String note : analysis.notes()) {
+      lines.prose(note);
+    }
+    if (!analysis.gaps().isEmpty() || !analysis.notes().isEmpty()) {
+      lines.line("");
+    }
   }
 }

@@ -3,34 +3,24 @@ package dev.memwake.analyzer.report;
 import dev.memwake.analyzer.model.Ages;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
-import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Growth;
-import dev.memwake.analyzer.model.JvmPart;
 import dev.memwake.analyzer.model.Run;
 import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Cause;
-import dev.memwake.format.Frames;
-import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
-import dev.memwake.format.SourceNames;
 import dev.memwake.format.Units;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What every format says of an analysis and of its findings, as plain text. */
 final class Wording {
-  private static final Pattern C_LIBRARY = Pattern.compile("\\.so(\\.|$)");
-  private static final String FREE_IN_C =
-      "C code allocated it. Call the library's function that frees it, or fix the path in C that"
-          + " skips the free.";
+  private static final String NOT_RELEASED = "not released";
 
   private Wording() {}
 
@@ -117,62 +107,8 @@ final class Wording {
         oneType && !finding.amount().sized() && !finding.estimated()
             ? Units.count(finding.amount().blocks(), "instance") + " of " + type
             : amount;
-    List<String> causes = finding.variants().stream().map(Wording::leakCause).distinct().toList();
-    return what + " " + (causes.size() == 1 ? causes.get(0) : "not released");
-  }
-
-  /** What to do, a sentence or two in each element. */
-  static List<String> advice(Finding finding) {
-    Stream<String> traps =
-        finding.variants().stream()
-            .flatMap(variant -> Stream.ofNullable(variant.heldBy()))
-            .flatMap(heldBy -> heldBy.trap().stream());
-    List<String> known = traps.distinct().toList();
-    List<String> advice = new ArrayList<>(known.isEmpty() ? generalAdvice(finding) : known);
-    long hot =
-        Amount.sum(
-                finding.variants().stream().filter(Variant::lacksStacks).toList(), Variant::amount)
-            .blocks();
-    if (hot > 0) {
-      advice.add(
-          "The line was hot, so not every caller was taken for "
-              + Units.count(hot, "block")
-              + ". The agent's option stacks=all takes them all.");
-    }
-    return advice;
-  }
-
-  private static List<String> generalAdvice(Finding finding) {
-    Variant first = finding.first();
-    return switch (finding.kind()) {
-      case OVERFLOW, UNDERFLOW -> outOfBounds(finding.kind(), first);
-      case USE_AFTER_FREE ->
-          List.of(
-              first.caughtInTheAct()
-                  ? "Free the block only after its last use, and drop its address when you do."
-                  : "The write came between the free and this check. Look for code that keeps"
-                      + " the address, or a view of the block, after the free.");
-      case DOUBLE_FREE ->
-          List.of("Give the block one owner, and remove the release that is not the owner's.");
-      case INVALID_FREE -> List.of(invalidFree(first));
-      case ZOMBIE_CALL ->
-          List.of("Release the object only after its last use, or stop using it once released.");
-      case LEAK ->
-          finding.source().equals("arena")
-              ? List.of(
-                  "Close their arena on every path, where it was opened. Other sites that used the"
-                      + " same arena have findings too, which the one fix ends.")
-              : finding.variants().stream().flatMap(Wording::leak).distinct().toList();
-      case CRASH ->
-          List.of(
-              "Check the addresses that this call uses. With guard=page, a bad access to a tracked"
-                  + " block crashes at once, and the report names the block.");
-      case OUT_OF_MEMORY ->
-          List.of(
-              "These blocks were live when it failed. Bound or release the largest holder, or raise"
-                  + " the limit if the program needs them all.");
-      case GROWTH -> List.of(growth(finding.source(), first));
-    };
+    List<String> causes = finding.variants().stream().map(Wording::fate).distinct().toList();
+    return what + " " + (causes.size() == 1 ? causes.get(0) : NOT_RELEASED);
   }
 
   static String ages(Ages ages) {
@@ -189,95 +125,18 @@ final class Wording {
     return Units.size((double) bytes);
   }
 
-  private static String leakCause(Variant variant) {
+  /** What became of the blocks. Which cause a plain leak has depends on when the GC ran. */
+  static String fate(Variant variant) {
+    if (variant.cause() == Cause.EXIT || isDropped(variant)) {
+      return NOT_RELEASED;
+    }
     return variant.cause() == Cause.CHECKPOINT && variant.test() != null
         ? "left by a test"
         : variant.cause().phrase();
   }
 
-  private static Stream<String> leak(Variant variant) {
-    HeldBy heldBy = variant.heldBy();
-    if (variant.cause() == Cause.CLEANER) {
-      return Stream.of(
-          "The memory was held until a garbage collection happened to run. Close the object"
-              + " yourself, in try-with-resources.");
-    }
-    if (variant.cause() == Cause.CHECKPOINT) {
-      return Stream.of("Release it before the checkpoint or the test ends.");
-    }
-    if (heldBy != null && !heldBy.isLost()) {
-      return Stream.of(
-          "Blocks pile up in this holder, or it keeps more than anything explains. Take each out and"
-              + " release it when its work is done. If the holder must keep them, bound it and"
-              + " release them all when it is closed.");
-    }
-    String release =
-        isMadeByC(variant)
-            ? FREE_IN_C
-            : "Release it on every path, in a finally block or with try-with-resources.";
-    return heldBy == null
-        ? Stream.of(release)
-        : Stream.of("The last reference was dropped, so nothing can release it now.", release);
-  }
-
-  /** A C frame has a library where a Java frame has its file. */
-  private static boolean isMadeByC(Variant variant) {
-    return variant.allocated().stack().whole().stream()
-        .anyMatch(frame -> C_LIBRARY.matcher(Frames.file(frame)).find());
-  }
-
-  private static String growth(String source, Variant variant) {
-    JvmPart part = JvmPart.of(variant.allocated().stack());
-    if (source.equals(SourceNames.JVM) || part == JvmPart.JNI_COPIES) {
-      return part.describe();
-    }
-    HeldBy heldBy = variant.heldBy();
-    String step;
-    if (source.equals(SourceNames.GENERATED_CLASS)) {
-      step =
-          "This line keeps generating classes, which stay in metaspace until their loader is"
-              + " collected. The bytes are those of their class files. Generate each class once,"
-              + " and reuse it.";
-    } else if (heldBy != null && !heldBy.isLost()) {
-      step = "Bound the holder above, or release what leaves it.";
-    } else if (isMadeByC(variant)) {
-      step = FREE_IN_C;
-    } else {
-      step = "No holder is known. Find what keeps these blocks, and bound it or release them.";
-    }
-    return step + " If it is a cache that is still filling, record for longer.";
-  }
-
-  private static List<String> outOfBounds(Kind kind, Variant variant) {
-    Example example = variant.example();
-    List<String> advice = new ArrayList<>();
-    if (example.offset() != Amount.UNKNOWN && example.size() != Amount.UNKNOWN) {
-      String valid =
-          kind == Kind.UNDERFLOW
-              ? "the first valid offset is 0."
-              : "the last valid offset is " + (example.size() - 1) + ".";
-      advice.add(
-          switch (variant.cause()) {
-                case READ -> "The read";
-                case SIGNAL -> "The access";
-                default -> "The write";
-              }
-              + " is at offset "
-              + example.offset()
-              + "; "
-              + (example.size() == 0 ? "the block is empty." : valid));
-    }
-    if (!variant.caughtInTheAct()) {
-      advice.add("It came before this check: look at the code that was given the block's address.");
-    }
-    return advice.isEmpty() ? List.of("Check the offset against the block's size.") : advice;
-  }
-
-  private static String invalidFree(Variant variant) {
-    return switch (variant.cause()) {
-      case INTERIOR -> "Free the address that the allocation returned, not one moved on from it.";
-      case NOT_OWNED -> "Leave the release to the block's owner, or use the call that made it.";
-      default -> "Free only what this allocator returned, and only once.";
-    };
+  /** Whether the cause alone says that nothing holds the blocks. */
+  static boolean isDropped(Variant variant) {
+    return Set.of(Cause.LOST, Cause.COLLECTED, Cause.CLEANER).contains(variant.cause());
   }
 }

@@ -4,13 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import dev.memwake.analyzer.MadeUp;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.Example;
 import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
-import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Peak;
 import dev.memwake.analyzer.model.Stack;
 import dev.memwake.analyzer.model.Timeline;
@@ -19,14 +17,12 @@ import dev.memwake.analyzer.model.Variant;
 import dev.memwake.format.Cause;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
-import dev.memwake.format.State;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -64,9 +60,12 @@ class ReportsTest {
             null,
             example);
 
-    assertThat(write(new TextReport(false), Kind.OVERFLOW, false, variant))
+    assertThat(write(new TextReport(false, false), Kind.OVERFLOW, false, variant))
         .startsWith(
             """
+            1 finding: 1 overflow.
+              overflow  1 time  demo.Names.terminate(Names.java:31)
+
             overflow: 1 byte written 0 bytes past the end of a 13-byte block (unsafe)
               written by "main" at
                 demo.Names.terminate(Names.java:31)
@@ -74,8 +73,7 @@ class ReportsTest {
               allocated by "main" at
                 demo.Names.allocate(Names.java:22) via Unsafe.allocateMemory
               The write is at offset 13; the last valid offset is 12.
-            """)
-        .endsWith("1 finding: 1 overflow.\n");
+            """);
   }
 
   @Test
@@ -85,26 +83,30 @@ class ReportsTest {
     Variant ofC = leak(Cause.EXIT, inC, HeldBy.NOTHING);
     Variant ofJava = leak(Cause.EXIT, trace("main", java), HeldBy.NOTHING);
 
-    assertThat(write(new TextReport(false), Kind.LEAK, false, ofC))
+    assertThat(write(new TextReport(false, false), Kind.LEAK, false, ofC))
         .contains("C code allocated it.")
         .doesNotContain("finally");
-    assertThat(write(new TextReport(false), Kind.LEAK, false, ofJava)).contains("finally");
+    assertThat(write(new TextReport(false, false), Kind.LEAK, false, ofJava)).contains("finally");
   }
 
   @Test
   void unknownSizesAndEstimatesSaySo() throws IOException {
     Variant unsized = leak("main", new Amount(3, UNKNOWN));
 
-    assertThat(write(new TextReport(false), Kind.LEAK, false, unsized))
-        .startsWith("leak: 3 blocks of unknown size still live at exit");
+    assertThat(write(new TextReport(false, false), Kind.LEAK, false, unsized))
+        .contains("leak: 3 blocks of unknown size not released");
     assertThat(
             firstFinding(write(new JsonReport(), Kind.LEAK, false, unsized))
                 .get("bytes")
                 .isJsonNull())
         .isTrue();
     assertThat(
-            write(new TextReport(false), Kind.LEAK, true, leak("main", new Amount(200, 3 << 20))))
-        .startsWith("leak: an estimated 3.0 MiB in 200 blocks");
+            write(
+                new TextReport(false, false),
+                Kind.LEAK,
+                true,
+                leak("main", new Amount(200, 3 << 20))))
+        .contains("leak: an estimated 3.0 MiB in 200 blocks");
   }
 
   @Test
@@ -117,7 +119,7 @@ class ReportsTest {
             + Character.toString(0xD800)
             + "é😀";
     Variant leak = leak(thread, new Amount(1, 1));
-    String text = write(new TextReport(false), Kind.LEAK, false, leak);
+    String text = write(new TextReport(false, false), Kind.LEAK, false, leak);
     String json = write(new JsonReport(), Kind.LEAK, false, leak);
 
     assertThat(text + json).contains("é😀").doesNotContainPattern("[\\p{C}&&[^\\n]]");
@@ -133,61 +135,28 @@ class ReportsTest {
 
     String text =
         write(
-            new TextReport(false),
+            new TextReport(false, false),
             Kind.LEAK,
             false,
             leak(Cause.EXIT, first, null),
-            leak(Cause.LOST, first, HeldBy.NOTHING),
+            leak(Cause.EXIT, first, HeldBy.parse("static demo.Names.ALL")),
             leak(Cause.EXIT, second, null));
 
     assertThat(text)
         .containsOnlyOnce("Names.first")
         .containsOnlyOnce("Names.second")
         .containsOnlyOnce("Release it on every path")
-        .contains(
-            "1 block, lost while the program ran:\n  allocated by \"main\" at the same stack");
-  }
-
-  @Test
-  void aLongTableFoldsItsSmallRows() throws IOException {
-    Analysis none = MadeUp.analysis(List.of());
-    List<LiveSite> live =
-        IntStream.range(0, 30)
-            .mapToObj(i -> live("a.B.m" + i, new Amount(1, i == 0 ? 1 << 20 : 100)))
-            .toList();
-    var out = new StringWriter();
-
-    new TextReport(false)
-        .write(
-            new Analysis(
-                none.start(),
-                none.duration(),
-                none.runs(),
-                List.of(),
-                List.of(),
-                List.of(),
-                live,
-                List.of(),
-                none.peak(),
-                none.timeline(),
-                null,
-                null,
-                Excused.NOTHING),
-            out);
-
-    assertThat(out.toString())
-        .contains("a.B.m9", "and 20 smaller sites", "no block was tracked. Record while")
-        .doesNotContain("a.B.m10");
+        .contains("1 block:\n  allocated by \"main\" at the same stack");
   }
 
   @Test
   void colourAddsNothingButColour() throws IOException {
     Variant leak = leak("main", new Amount(1, 1));
-    String coloured = write(new TextReport(true), Kind.LEAK, false, leak);
+    String coloured = write(new TextReport(true, false), Kind.LEAK, false, leak);
 
     assertThat(coloured).contains("\033[");
     assertThat(coloured.replaceAll("\033\\[[0-9;]*m", ""))
-        .isEqualTo(write(new TextReport(false), Kind.LEAK, false, leak));
+        .isEqualTo(write(new TextReport(false, false), Kind.LEAK, false, leak));
   }
 
   private static Variant leak(String thread, Amount amount) {
@@ -217,12 +186,6 @@ class ReportsTest {
         Trace.NONE,
         heldBy,
         Example.NONE);
-  }
-
-  private static LiveSite live(String site, Amount amount) {
-    var share = new LiveSite.Share(Trace.NONE, Trace.NONE, null, amount);
-    return new LiveSite(
-        site, "unsafe", State.LIVE, "They are in use.", null, false, List.of(share), null);
   }
 
   private static Trace trace(String thread, String stack) {
