@@ -71,9 +71,8 @@ record FindingText(Analysis analysis, Finding finding, Detail detail) implements
     }
     if (variants.size() > detail.variants()) {
       List<Variant> rest = variants.subList(detail.variants(), variants.size());
-      String others = rest.size() == 1 ? "another stack or holder" : "other stacks or holders";
       String their = amount(Amount.sum(rest, Variant::amount));
-      lines.line(Style.FAINT, "  of these, " + their + " with " + others);
+      lines.line(Style.FAINT, "  of these, " + their + " with other stacks, tests or holders");
     }
     Growth growth = finding.growth();
     if (growth != null && growth.ages() != null && isWhole()) {

@@ -59,13 +59,15 @@ final class Lines {
     return count;
   }
 
-  /** Abbreviates packages, and then cuts out the middle: a name's end has its field or its line. */
+  /** Abbreviates packages, drops them, and then cuts the middle: the end has the field or line. */
   static String shorten(String text, int room) {
-    String name = Printable.of(text);
-    if (name.length() > room) {
-      Matcher packages = PACKAGE.matcher(name);
-      name = packages.replaceAll(found -> found.group().replaceAll("(\\w)\\w*", "$1"));
+    String whole = Printable.of(text);
+    if (whole.length() <= room) {
+      return whole;
     }
+    Matcher packages = PACKAGE.matcher(whole);
+    String initials = packages.replaceAll(found -> found.group().replaceAll("(\\w)\\w*", "$1"));
+    String name = initials.length() <= room ? initials : packages.replaceAll("");
     int length = name.codePointCount(0, name.length());
     if (length <= room) {
       return name;

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Where the memory is, as text. */
 final class Tables {
@@ -89,12 +88,10 @@ final class Tables {
       return List.of(row.reason());
     }
     List<String> steps = new OwnCode(row.site()).path(path, 2);
-    String whole = String.join(" ", steps);
-    int room = whole.length() <= ROOM_FOR_A_PATH ? ROOM_FOR_A_PATH : ROOM_FOR_A_PATH / steps.size();
-    return List.of(
-        steps.stream()
-            .map(step -> Lines.shorten(step, room - 1))
-            .collect(Collectors.joining(" ", "held by ", "")));
+    String last = steps.get(steps.size() - 1);
+    int forField = Math.max(ROOM_FOR_A_PATH * 2 / 3, ROOM_FOR_A_PATH - last.length() - 1);
+    String field = steps.size() == 1 ? "" : Lines.shorten(steps.get(0), forField) + " ";
+    return List.of("held by " + field + Lines.shorten(last, ROOM_FOR_A_PATH - field.length()));
   }
 
   private static List<String> row(LiveSite site) {

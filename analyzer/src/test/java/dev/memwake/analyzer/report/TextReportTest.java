@@ -186,6 +186,30 @@ class TextReportTest {
     assertThat(text).contains(".m(A.java:1)").doesNotContainPattern("[\\p{C}&&[^\\n]]");
   }
 
+  @Test
+  void aNameLosesItsPackageBeforeAnyOfItsClassOrLine() {
+    String frame = "com.acme.shop.Renderer.compress(Renderer.java:6)";
+
+    assertThat(List.of(48, 47, 39, 30))
+        .map(room -> Lines.shorten(frame, room))
+        .containsExactly(
+            frame,
+            "c.a.s.Renderer.compress(Renderer.java:6)",
+            "Renderer.compress(Renderer.java:6)",
+            "Rendere...ess(Renderer.java:6)");
+  }
+
+  @Test
+  void aLeakInCKeepsItsFunctionUnderAnyStack() {
+    Trace inC = trace("encode(libcodec.so)\n" + FRAMEWORKS + LINE + "\n" + FRAMEWORKS + caller(1));
+    Finding leak = finding(Kind.LEAK, "malloc", variant(Cause.EXIT, inC, HeldBy.NOTHING));
+
+    String text = brief(analysis(List.of(leak, leak, leak), Run.Ending.KILLED, List.of(KILLED)));
+
+    assertFits(text, 60);
+    assertThat(text).contains("    encode(libcodec.so)\n", "C code allocated it.");
+  }
+
   private static void assertFits(String text, int lines) {
     assertThat(text.lines())
         .as(text)
