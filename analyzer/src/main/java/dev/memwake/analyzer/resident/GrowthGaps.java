@@ -12,7 +12,7 @@ import dev.memwake.format.Units;
 final class GrowthGaps {
   private GrowthGaps() {}
 
-  static Gap ofUntracked(Rise rise, boolean knowsFreeSpace, MallocTracking malloc) {
+  static Gap ofUntracked(Rise rise, boolean knowsFreeSpace, MallocTracking malloc, boolean dead) {
     String next =
         switch (malloc) {
           case OFF ->
@@ -22,7 +22,8 @@ final class GrowthGaps {
                   + " it cannot.";
           case STARTED, ON ->
               "No malloc does so far. It may be an mmap in native code, or an allocator that is"
-                  + " linked into a library: pmap -x PID shows which mappings grow.";
+                  + " linked into a library. "
+                  + whichMappings(dead);
         };
     return Gap.hiding(
         Gap.UNTRACKED_GROWTH,
@@ -34,12 +35,19 @@ final class GrowthGaps {
                 : " malloc's free space is unknown, so it may be fragmentation."));
   }
 
-  static Gap ofMappings(Rise rise) {
+  static Gap ofMappings(Rise rise, boolean dead) {
     return Gap.hiding(
         Gap.UNTRACKED_GROWTH,
         rose("Native memory", rise)
             + " Most of that is in anonymous mappings, outside malloc: native code calls mmap, or"
-            + " has an allocator of its own. pmap -x PID shows which mappings grow.");
+            + " has an allocator of its own. "
+            + whichMappings(dead));
+  }
+
+  private static String whichMappings(boolean dead) {
+    return dead
+        ? "Run it again under strace -f -k -e trace=mmap, which shows who maps."
+        : "pmap -x PID shows which mappings grow.";
   }
 
   static Gap ofHandles(Rise rise, SiteHistory handles) {

@@ -202,7 +202,7 @@ final class ResidentGrowth {
     double mapped =
         levels.overTheSamples(time -> process.mappingsAt(time, tracked)).gainSince(from);
     if (mapped > Math.max(untracked - mapped, uncoveredBlocks)) {
-      return Optional.of(GrowthGaps.ofMappings(rise));
+      return Optional.of(GrowthGaps.ofMappings(rise, process.isDead()));
     }
     MallocTracking malloc = levels.samples.lastEntry().getValue().malloc();
     // Tracking that began late has seen only its share of the rise.
@@ -210,7 +210,11 @@ final class ResidentGrowth {
     return (uncoveredBlocks + unseen > untracked - unseen
             ? blameTrackedBlocks(rise)
             : Optional.<Gap>empty())
-        .or(() -> Optional.of(GrowthGaps.ofUntracked(rise, process.knowsMallocFree(), malloc)));
+        .or(
+            () ->
+                Optional.of(
+                    GrowthGaps.ofUntracked(
+                        rise, process.knowsMallocFree(), malloc, process.isDead())));
   }
 
   private Optional<Gap> blameTrackedBlocks(Rise rise) {

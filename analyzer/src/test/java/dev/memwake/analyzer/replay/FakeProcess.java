@@ -31,7 +31,7 @@ abstract class FakeProcess {
   long inUse = 300;
 
   /** The part of that which is not malloc's. */
-  final long mapped = 20;
+  long mapped = 20;
 
   long trackedUntouched;
   boolean knowsPages = true;

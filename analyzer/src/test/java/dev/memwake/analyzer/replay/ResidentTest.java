@@ -28,6 +28,21 @@ class ResidentTest extends FakeProcess {
   }
 
   @Test
+  void aKilledProcessGetsANextStepThatNeedsNoProcessId() {
+    ledger.interim = new Event.Interim(0, 0, 0);
+    Analysis analysis =
+        record(
+            tick -> {
+              inUse += 3;
+              mapped += 3;
+            });
+
+    assertThat(analysis.gaps())
+        .anyMatch(gap -> gap.message().contains("strace"))
+        .noneMatch(gap -> gap.message().contains("PID"));
+  }
+
+  @Test
   void thePartsAddUpToTheWhole() {
     ledger.allocate(origin, 50 * MIB);
     Resident.Sample last = resident(record(tick -> {})).last();
