@@ -72,8 +72,9 @@ class ProcessEndingsIT {
     assertThat(report.table("runs", "ending")).containsExactly("crashed");
 
     List<byte[]> chunks = Chunks.of(emergency);
-    JsonReport lastChunk =
-        Analyzer.json(Files.write(folder.resolve("last.jfr"), chunks.get(chunks.size() - 1)));
+    // Beside the crash's recording, the chunk would lead the analyzer to the whole of it.
+    Path alone = Files.createDirectory(folder.resolve("elsewhere")).resolve("last.jfr");
+    JsonReport lastChunk = Analyzer.json(Files.write(alone, chunks.get(chunks.size() - 1)));
     assertThat(lastChunk.table("findings", "kind")).containsExactly("crash");
     assertThat(lastChunk.table("gaps", "code")).containsExactly("no-census");
   }

@@ -40,6 +40,8 @@ class GatingIT {
     assertThat(outcome.out())
         .containsPattern("1 +5 +3,200 .*:1 +leak:\\^Tiles")
         .startsWith("No findings. 1 suppression matched.\n");
+    assertThat(Analyzer.run("--suppressions", suppressions("leak:^Tiles.java$"), leaking()).out())
+        .contains("leaked (excused)");
   }
 
   @Test

@@ -51,9 +51,9 @@ class ResidentIT {
     assertThat(mapped.table("gaps", "message")).anyMatch(gap -> gap.contains("outside malloc"));
 
     Outcome fragmented = Analyzer.run(fragmenting.join());
-    assertThat(fragmented.status()).as(fragmented.out()).isEqualTo(3);
+    assertThat(fragmented.status()).as(fragmented.out()).isZero();
     assertThat(fragmented.out().replaceAll("\\s+", " "))
-        .contains("gap: resident-growth", "Fragmentation: malloc keeps", "MALLOC_ARENA_MAX");
+        .contains("Fragmentation: malloc keeps", "MALLOC_ARENA_MAX");
 
     JsonReport warm = JsonReport.of(warming.join());
     warm.assertClean();

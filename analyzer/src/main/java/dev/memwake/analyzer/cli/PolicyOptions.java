@@ -19,7 +19,8 @@ final class PolicyOptions {
   @Option(
       names = "--suppressions",
       paramLabel = "FILE",
-      description = "Hide the findings that this file's KIND:PATTERN lines match.")
+      description =
+          "Hide the findings that this file's lines match. --format suppressions writes such lines.")
   private List<Path> suppressionFiles = new ArrayList<>();
 
   @Option(

@@ -77,7 +77,7 @@ final class AnalysisBuilder {
               start,
               run.heldInPools(),
               run.tracker(),
-              run.hasDied());
+              run.hasDied() || run.ending() == Run.Ending.EXITED);
       parts.addAll(judge.judge(recorded));
       notes.addAll(judge.notes());
     }

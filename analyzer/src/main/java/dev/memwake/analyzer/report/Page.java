@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -36,10 +35,6 @@ record Page(
     List<String> residentNotes,
     List<Usage> stacks,
     List<FrameText> frames) {
-  /** A C function has no class, or has a library where a Java frame has its file. */
-  private static final Pattern C_FRAME =
-      Pattern.compile("^[^.]+\\([^()]+\\)$|\\.(so[.\\d]*|dylib|dll)\\)$");
-
   record FrameText(String text, boolean own, boolean inC) {}
 
   /**
@@ -102,7 +97,7 @@ record Page(
   }
 
   private int addFrame(String text) {
-    boolean inC = C_FRAME.matcher(text).find();
+    boolean inC = OwnCode.isInC(text);
     frames.add(new FrameText(text, !inC && KnownCode.mayBeSite(text), inC));
     return frames.size() - 1;
   }

@@ -3,6 +3,7 @@ package dev.memwake.analyzer.report;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Analysis;
 import dev.memwake.analyzer.model.BlockList;
+import dev.memwake.analyzer.model.Excused;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.LiveSite;
 import dev.memwake.analyzer.model.Peak;
@@ -55,9 +56,14 @@ final class Tables {
         "rll",
         List.of(),
         largest.stream()
-            .map(row -> List.of(size(row), row.state().label(), row.location()))
+            .map(row -> List.of(size(row), state(row, analysis.excused()), row.location()))
             .toList(),
         row -> holder(largest.get(row)));
+  }
+
+  private static String state(LiveSite outsideFindings, Excused excused) {
+    boolean takenOut = outsideFindings.state() == State.LEAKED && !excused.equals(Excused.NOTHING);
+    return outsideFindings.state().label() + (takenOut ? " (excused)" : "");
   }
 
   private static boolean isIn(List<Finding> findings, LiveSite row) {

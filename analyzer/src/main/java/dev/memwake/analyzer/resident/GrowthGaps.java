@@ -81,14 +81,6 @@ final class GrowthGaps {
             : "jcmd PID GC.heap_dump FILE.");
   }
 
-  static Gap ofFreeSpace(Rise rise, boolean dead) {
-    return gap(
-        rose("Native memory", rise)
-            + " Most of that was freed, but malloc keeps it, so no line is to blame. Give it back"
-            + (dead ? " with" : " with jcmd PID System.trim_native_heap or")
-            + " -XX:TrimNativeHeapInterval=5000.");
-  }
-
   static Gap ofTrackedBlocks(Rise rise, SiteHistory most) {
     return gap(
         rose("Native memory", rise)

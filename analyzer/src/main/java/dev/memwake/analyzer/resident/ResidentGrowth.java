@@ -179,7 +179,7 @@ final class ResidentGrowth {
         0, rise -> rise.gain() - allowanceSince.applyAsDouble(rise.judgedFrom()) >= LEAST_BYTES);
   }
 
-  /** Names the part that gained most. Empty if that lies under handles that are explained. */
+  /** Names the part that gained most. Empty if that is free space, or under explained handles. */
   private Optional<Gap> explain(Rise rise) {
     long from = rise.judgedFrom();
     double free = levels.freeSpace().gainSince(from);
@@ -189,8 +189,10 @@ final class ResidentGrowth {
             .gainSince(from);
     double untracked = levels.programs().gainSince(from) - free - blocks;
     double uncoveredBlocks = blocks - covered(from);
-    if (free > Math.max(untracked, uncoveredBlocks)) {
-      return Optional.of(GrowthGaps.ofFreeSpace(rise, process.isDead()));
+    // Free space is accounted for. It is seldom measured, so its estimate gets a margin.
+    if (free > Math.max(untracked, uncoveredBlocks)
+        && untracked + uncoveredBlocks - jvmsOwnGain(from) < LEAST_BYTES + free / 2) {
+      return Optional.empty();
     }
     Optional<SiteHistory> handles = risingSites(rise).ofHandles();
     double profiled = tracked.gainSince(from, site -> SourceNames.isProfiled(site.key().source()));

@@ -157,7 +157,7 @@ class ResidentTest extends FakeProcess {
               freeKnown = tick % 8 == 7;
             });
 
-    assertOneGap(analysis, "no line is to blame", "System.trim_native_heap");
+    assertThat(analysis.gaps()).isEmpty();
     assertThat(resident(analysis).fragmented()).isTrue();
     assertThat(resident(analysis).first().of(Part.MALLOC_FREE)).isEqualTo(Amount.UNKNOWN);
   }
