@@ -27,9 +27,9 @@ class OwnCodeTest {
     "org.apache.flink.Memory, file:/lib/flink.jar, false",
     "tiles.Cache, file:/app.jar, true",
     "plugin.Loader, file:/plugins/, true",
-    "store.Index, file:/work/store/target/store-1.0.jar, true",
-    "store.Index, file:/work/store/build/libs/store.jar, true",
-    "reactor.Flux, file:/work/app/target/lib/reactor.jar, false",
+    "store.Index, file:/srv/store/target/store-1.0.jar, true",
+    "store.Index, file:/srv/store/build/libs/store.jar, true",
+    "reactor.Flux, file:/srv/app/target/lib/reactor.jar, false",
     "shop.Page, jar:nested:/other.jar/!BOOT-INF/classes/!/, true",
     "reactor.Flux, jar:nested:/other.jar/!BOOT-INF/lib/reactor.jar!/, false"
   })
