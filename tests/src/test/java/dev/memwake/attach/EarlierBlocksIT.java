@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.memwake.testing.Analyzer;
+import dev.memwake.testing.Await;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
 import java.io.IOException;
@@ -58,7 +59,7 @@ class EarlierBlocksIT {
       assertThat(heldBy(second, "Warehouse.CODECS")).isEmpty();
       assertThat(second.table("live", "source", "site"))
           .contains("malloc programs.attach.Warehouse.leakInC");
-      Running.await("the agent's threads to end", () -> !warehouse.isAttached());
+      Await.until("the agent's threads to end", () -> !warehouse.isAttached());
       warehouse.finish();
     }
   }

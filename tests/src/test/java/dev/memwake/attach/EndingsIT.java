@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.memwake.testing.Analyzer;
+import dev.memwake.testing.Await;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.Outcome;
@@ -33,7 +34,7 @@ class EndingsIT {
       Process killed = analyzer(idle);
       killed.destroyForcibly().waitFor();
 
-      Running.await("the agent's thread to end", () -> !idle.isAttached());
+      Await.until("the agent's thread to end", () -> !idle.isAttached());
       assertThat(idle.chunks()).isEmpty();
       assertThat(idle.attachFolders()).isEmpty();
 
@@ -109,7 +110,7 @@ class EndingsIT {
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("report.txt").toFile())
             .start();
-    Running.await("the recording", () -> !target.attachFolders().isEmpty() || !analyzer.isAlive());
+    Await.until("the recording", () -> !target.attachFolders().isEmpty() || !analyzer.isAlive());
     assertThat(target.chunks()).isNotEmpty();
     return analyzer;
   }

@@ -2,25 +2,22 @@ package dev.memwake.attach;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.testing.Await;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.Product;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A program that runs until it is closed. It does not have Memwake on its class path. */
 final class Running implements AutoCloseable {
   private static final Path LIBRARIES = Product.ROOT.resolve("tests/target/libraries");
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   final Process process;
 
@@ -50,20 +47,12 @@ final class Running implements AutoCloseable {
     return command;
   }
 
-  static void await(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!condition.getAsBoolean()) {
-      assertThat(System.nanoTime() - deadline).as("waiting for " + what).isNegative();
-      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-    }
-  }
-
   long pid() {
     return process.pid();
   }
 
   void awaitOutput(String text) {
-    await(text, () -> read(output).contains(text) || !process.isAlive());
+    Await.until(text, () -> read(output).contains(text) || !process.isAlive());
     assertThat(read(output)).contains(text);
   }
 
@@ -92,7 +81,7 @@ final class Running implements AutoCloseable {
   /** Ends its input, and returns all that it printed. It must exit with success. */
   String finish() throws IOException {
     process.getOutputStream().close();
-    await("the exit", () -> !process.isAlive());
+    Await.until("the exit", () -> !process.isAlive());
     assertThat(process.exitValue()).as(read(output)).isZero();
     return read(output);
   }

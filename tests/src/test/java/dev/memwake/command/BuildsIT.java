@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.memwake.testing.Artifacts;
+import dev.memwake.testing.Await;
 import dev.memwake.testing.JsonReport;
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Product;
@@ -14,6 +15,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,7 +75,22 @@ class BuildsIT {
               "leak:site=codec.Packer.<init> source=zlib via=archive.ArchiveTest.forgetsToo",
               "leak:site=codec.Packer.<init> source=zlib via=codec.PackerTest.forgets");
     } finally {
-      Outcome.of(project, environment, List.of("gradle", "--stop"));
+      stopTheDaemons();
+    }
+  }
+
+  /** A daemon writes to its caches for a moment after {@code --stop} has returned. */
+  private void stopTheDaemons() throws IOException {
+    Outcome.of(project, environment, List.of("gradle", "--stop"));
+    try (Stream<Path> versions = Files.list(folder.resolve("gradle/daemon"))) {
+      versions
+          .filter(Files::isDirectory)
+          .flatMap(version -> Stream.of(version.toFile().list()))
+          .map(Pattern.compile("daemon-(\\d+)\\.out\\.log")::matcher)
+          .filter(Matcher::matches)
+          .flatMap(log -> ProcessHandle.of(Long.parseLong(log.group(1))).stream())
+          // An orphan that nobody has reaped still counts as alive, but has no command.
+          .forEach(daemon -> Await.until("Gradle's exit", () -> daemon.info().command().isEmpty()));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.memwake.reports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.testing.Await;
 import dev.memwake.testing.Product;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,9 +10,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +26,6 @@ import org.openqa.selenium.remote.RemoteWebDriver;
  * nothing to look for or to download.
  */
 final class Browser implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final Pattern PORT =
       Pattern.compile("(?:successfully on port |Listening on \\S+:)(\\d+)\\D");
 
@@ -61,11 +59,7 @@ final class Browser implements AutoCloseable {
   }
 
   static void await(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!condition.getAsBoolean()) {
-      assertThat(deadline - System.nanoTime()).as("time left to wait").isPositive();
-      LockSupport.parkNanos(20_000_000);
-    }
+    Await.until("the page", condition);
   }
 
   void open(Path page) {

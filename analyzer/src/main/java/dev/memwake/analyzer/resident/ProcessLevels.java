@@ -66,7 +66,9 @@ final class ProcessLevels {
     double[] values = new double[STEPS + 1];
     long before = start;
     for (int step = 0; step <= STEPS; step++) {
-      long time = start + Math.round((end - start) * (step / (double) STEPS));
+      // Rounding, or a damaged recording's times, must not lead out of the range.
+      long nominal = start + Math.round((end - start) * (step / (double) STEPS));
+      long time = Math.max(before, Math.min(end, nominal));
       long lowest = figureAt.applyAsLong(time);
       for (long sampled : samples.subMap(before, false, time, false).keySet()) {
         lowest = Math.min(lowest, figureAt.applyAsLong(sampled));

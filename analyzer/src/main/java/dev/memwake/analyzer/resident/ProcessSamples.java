@@ -124,7 +124,7 @@ public final class ProcessSamples {
     Long before = samples().floorKey(time);
     Long after = samples().higherKey(time);
     boolean afterIsNearer = before != null && after != null && after - time < time - before;
-    return samples().headMap(afterIsNearer ? after : time, true);
+    return new TreeMap<>(samples().headMap(afterIsNearer ? after : time, true));
   }
 
   boolean knowsMallocFree() {
