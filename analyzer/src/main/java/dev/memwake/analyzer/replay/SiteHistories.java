@@ -172,9 +172,12 @@ final class SiteHistories {
     if (!verdict.judged()) {
       return GcHistory.NEVER; // its life was counted when it turned out to be garbage
     }
-    return exited
-        ? run.collections.lastSurvivedBeforeDeath(block.birth(), now)
-        : run.collections.lastSurvived(block.birth(), now);
+    if (exited) {
+      return run.collections.lastSurvivedBeforeDeath(block.birth(), now);
+    }
+    // The search holds the owners that it visits, so a collection in its course proves nothing.
+    return run.collections.lastSurvived(
+        block.birth(), searchedAt == GcHistory.NEVER ? now : searchedAt);
   }
 
   private long lastSeenLoaded(BlockTable.Entry block, Blocks verdict) {

@@ -308,6 +308,24 @@ class GrowthTest {
     assertThat(ledger.dump().findings()).isEmpty();
   }
 
+  @Test
+  void garbageThatOutlivesACollectionDuringTheSearchIsNoGrowth() {
+    var ledger = new FakeLedger();
+    int site = ledger.origin("a.A.site", State.LIVE, false);
+    for (int tick = 1; tick <= 1000; tick++) {
+      ledger.at(tick / 100.0);
+      ledger.allocate(site, 4096);
+    }
+    ledger.judge(site, State.GARBAGE, HeldBy.NOTHING);
+    ledger.takeCensus();
+    ledger.at(10.1);
+    ledger.collect(false, 15);
+    ledger.at(10.5);
+    ledger.endChunk();
+
+    assertThat(ledger.analysis().findings()).isEmpty();
+  }
+
   private static void eachTick(FakeLedger ledger, IntConsumer action) {
     for (int tick = 0; tick <= TICKS; tick++) {
       ledger.at(10.0 * tick / TICKS);
