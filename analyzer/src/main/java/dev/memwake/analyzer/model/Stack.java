@@ -45,11 +45,6 @@ public record Stack(List<String> frames, List<String> above) {
     return above.isEmpty() ? null : above.get(above.size() - 1);
   }
 
-  /** Whether a library that is no known allocator lies between the site and the memory. */
-  public boolean goesThroughALibrary() {
-    return above.stream().anyMatch(KnownCode::mayBeSite);
-  }
-
   /** Every frame that was recorded. */
   public List<String> whole() {
     return Stream.concat(above.stream(), frames.stream()).toList();
