@@ -23,6 +23,8 @@
     <!-- jqwik 1.9 needs Platform 1.x, so the project's own tests stay on JUnit 5. -->
     <junit.version>5.14.4</junit.version>
     <javac.internals>jdk.compiler/com.sun.tools.javac</javac.internals>
+    <!-- The newest release that runs inside Maven on JDK 17. -->
+    <google-java-format.version>1.28.0</google-java-format.version>
   </properties>
 
   <dependencyManagement>
@@ -213,9 +215,8 @@
             <includes>
               <include>src/**/*.java</include>
             </includes>
-            <!-- The newest release that runs inside Maven on JDK 17. -->
             <googleJavaFormat>
-              <version>1.28.0</version>
+              <version>${google-java-format.version}</version>
             </googleJavaFormat>
           </java>
         </configuration>
@@ -257,4 +258,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Spotless refuses an older formatter when Maven itself runs on JDK 25. -->
+      <id>maven-on-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>
