@@ -35,6 +35,13 @@ public final class Target {
       return name + descriptor;
     }
 
+    /** Whether its signature starts so. It makes no string, as a class may have many methods. */
+    private boolean startsWith(String start) {
+      return start.length() <= name.length()
+          ? name.startsWith(start)
+          : start.startsWith(name) && signature().startsWith(start);
+    }
+
     private boolean is(String otherName, String otherDescriptor) {
       return name.equals(otherName) && descriptor.equals(otherDescriptor);
     }
@@ -175,7 +182,7 @@ public final class Target {
     int flags = Opcodes.ACC_STATIC | Opcodes.ACC_NATIVE;
     for (int i = 0; i < methods.size(); i++) {
       Method method = methods.get(i);
-      if ((method.access() & flags) == flags && method.signature().startsWith(signature)) {
+      if ((method.access() & flags) == flags && method.startsWith(signature)) {
         if (shapeFixed) {
           throw new TooLate(name() + " was loaded before the agent");
         }
@@ -255,7 +262,7 @@ public final class Target {
   private List<Method> hookable(String signature) {
     List<Method> found = new ArrayList<>();
     for (Method method : methods) {
-      if (method.canBeHooked() && method.signature().startsWith(signature)) {
+      if (method.canBeHooked() && method.startsWith(signature)) {
         found.add(method);
       }
     }

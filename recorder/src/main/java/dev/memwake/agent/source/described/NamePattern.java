@@ -8,9 +8,17 @@ final class NamePattern {
   private final String text;
   private final Glob glob;
 
+  /** Every match has it. Each class that loads is put to many patterns, and this refuses most. */
+  private final String longestWord;
+
   NamePattern(String text) {
     this.text = text;
     this.glob = Glob.of("^" + dotted(text) + "$");
+    String longest = "";
+    for (String word : dotted(text).replace('*', '.').split("\\.", -1)) {
+      longest = word.length() > longest.length() ? word : longest;
+    }
+    this.longestWord = longest;
   }
 
   String text() {
@@ -18,7 +26,7 @@ final class NamePattern {
   }
 
   boolean matches(String name) {
-    return glob.matches(dotted(name));
+    return name.contains(longestWord) && glob.matches(dotted(name));
   }
 
   /** It runs as classes load, so it uses no stream. */

@@ -101,7 +101,9 @@ public final class MappingSource implements Source {
 
   @Override
   public Optional<SelfTestCase> selfTest(SourceContext context) {
-    return Optional.of(new SelfTestCase(SelfTestCase.ALWAYS, MappingSource::mapOneByte));
+    // No file can be mapped without a mode.
+    return Optional.of(
+        new SelfTestCase("java.nio.channels.FileChannel$MapMode", MappingSource::mapOneByte));
   }
 
   private static Task mapOneByte() throws IOException {
