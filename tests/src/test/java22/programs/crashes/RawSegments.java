@@ -37,6 +37,8 @@ public final class RawSegments {
     fill();
     overreach();
     readThroughEverything();
+    readWithNoBoundWhenHot();
+    readTheBlockLastRead();
     readAfterFree();
     giveToC();
     letCOverflow();
@@ -88,6 +90,25 @@ public final class RawSegments {
 
   static void readThroughEverything() {
     EVERYTHING.get(JAVA_BYTE, stale().address());
+  }
+
+  static void readWithNoBoundWhenHot() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment counters = raw(arena.allocate(400_000), Long.MAX_VALUE);
+      for (int i = 0; i <= 100_000; i++) {
+        counters.getAtIndex(JAVA_INT, i);
+      }
+    }
+  }
+
+  /** Data that looks like poison has the check look its block up, and remember it. */
+  static void readTheBlockLastRead() {
+    long address;
+    try (Arena arena = Arena.ofConfined()) {
+      address = arena.allocate(8192).fill((byte) 0xCD).address();
+      EVERYTHING.get(JAVA_INT, address);
+    }
+    EVERYTHING.get(JAVA_INT, address);
   }
 
   static void readAfterFree() throws Throwable {

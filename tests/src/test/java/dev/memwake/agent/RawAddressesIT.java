@@ -31,6 +31,8 @@ class RawAddressesIT {
             "use-after-free stale fill",
             "overflow overreach overreach",
             "use-after-free stale readThroughEverything",
+            "overflow readWithNoBoundWhenHot readWithNoBoundWhenHot",
+            "use-after-free readTheBlockLastRead readTheBlockLastRead",
             "use-after-free readAfterFree readAfterFree",
             "use-after-free stale giveToC",
             "overflow letCOverflow letCOverflow");

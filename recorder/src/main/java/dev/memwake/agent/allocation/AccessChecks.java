@@ -139,7 +139,7 @@ public final class AccessChecks {
     }
   }
 
-  private boolean isSuspect(long address, long length) {
+  boolean isSuspect(long address, long length) {
     int level = watched.levelAt(address);
     if (level >= WatchedRanges.WATCHED || length > Long.BYTES || watched.isProbing()) {
       return true;

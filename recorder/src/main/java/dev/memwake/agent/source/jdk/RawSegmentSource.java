@@ -1,23 +1,20 @@
 package dev.memwake.agent.source.jdk;
 
-import dev.memwake.agent.allocation.AccessChecks;
 import dev.memwake.agent.allocation.NativeBlocks;
+import dev.memwake.agent.allocation.SegmentChecks;
 import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Call;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.SegmentCode;
 import dev.memwake.agent.weave.Target;
-import dev.memwake.format.Cause;
 import dev.memwake.internal.heap.UnsafeAccess;
-import dev.memwake.internal.ledger.Entry;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +40,7 @@ public final class RawSegmentSource implements Source {
   @Override
   public void install(SourceContext context) {
     if (Runtime.version().feature() >= 22 && context.recorder().settings().sample() == 0) {
-      SegmentChecks segments = new SegmentChecks(context, nativeBlocks);
+      SegmentHooks segments = new SegmentHooks(context, nativeBlocks);
       context.classes().hookIfPossible(SegmentCode.SEGMENT, SegmentCode::hookSegment);
       context
           .classes()
@@ -58,26 +55,9 @@ public final class RawSegmentSource implements Source {
     }
   }
 
-  /** Shared by the segments that lie within one block. Empty until that block is released. */
-  private static final class ChecksAfterRelease implements Runnable {
-    final @Nullable LongBinaryOperator[] checks = new LongBinaryOperator[2];
-    private final LongBinaryOperator[] stale;
-
-    ChecksAfterRelease(LongBinaryOperator[] stale) {
-      this.stale = stale;
-    }
-
-    @Override
-    public void run() {
-      System.arraycopy(stale, 0, checks, 0, checks.length);
-    }
-  }
-
-  private static final class SegmentChecks {
+  private static final class SegmentHooks {
     private final SourceContext context;
-    private final NativeBlocks nativeBlocks;
-    private final LongBinaryOperator[] unbounded;
-    private final LongBinaryOperator[] stale;
+    private final SegmentChecks checks;
     private final Set<String> readers = ConcurrentHashMap.newKeySet();
 
     /** Null until segments are known to have the field, without which its readers would fail. */
@@ -85,16 +65,9 @@ public final class RawSegmentSource implements Source {
 
     private boolean tried;
 
-    SegmentChecks(SourceContext context, NativeBlocks nativeBlocks) {
-      AccessChecks access = new AccessChecks(context, nativeBlocks);
+    SegmentHooks(SourceContext context, NativeBlocks nativeBlocks) {
       this.context = context;
-      this.nativeBlocks = nativeBlocks;
-      this.unbounded = new LongBinaryOperator[] {access::write, access::read};
-      this.stale =
-          new LongBinaryOperator[] {
-            (address, length) -> access.judge(address, length, Cause.WRITE),
-            (address, length) -> access.judge(address, length, Cause.READ)
-          };
+      this.checks = new SegmentChecks(context, nativeBlocks);
     }
 
     void hookReader(Target type) {
@@ -110,26 +83,9 @@ public final class RawSegmentSource implements Source {
       MethodHandle known = setChecks;
       known = known == null ? begin() : known;
       if (known != null) {
-        Object checks = checksFor(call.longArgument(0), call.longArgument(1));
-        known.invokeExact(Objects.requireNonNull(call.result()), checks);
+        Object chosen = checks.of(call.longArgument(0), call.longArgument(1));
+        known.invokeExact(Objects.requireNonNull(call.result()), chosen);
       }
-    }
-
-    private Object checksFor(long address, long size) {
-      Entry guarded = context.recorder().heap().find(address);
-      Entry block = guarded == null ? nativeBlocks.foreign().find(address) : guarded;
-      // C's blocks have no guards, so only their release can show.
-      boolean within =
-          block != null
-              && (guarded == null
-                  || (address >= block.address()
-                      && size <= block.address() + block.size() - address));
-      if (block == null || !within) {
-        return unbounded;
-      }
-      return block.alarm(() -> new ChecksAfterRelease(stale)) instanceof ChecksAfterRelease alarm
-          ? alarm.checks
-          : stale;
     }
 
     private synchronized @Nullable MethodHandle begin() throws ReflectiveOperationException {
