@@ -86,7 +86,7 @@ public final class CleanerClaims implements Goal {
   }
 
   @Nullable Claim on(int index) {
-    return claims.get(index);
+    return claims.isEmpty() ? null : claims.get(index);
   }
 
   long heapTaken() {

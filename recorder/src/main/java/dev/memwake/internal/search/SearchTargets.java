@@ -41,12 +41,14 @@ final class SearchTargets implements Goal {
   private final int[] entryAtStart;
   private final long lowest;
   private long span;
+  private int lastPlace;
 
   SearchTargets(List<Entry> entries) {
     this.entries = entries;
     this.paths = new ReferencePath[entries.size()];
     this.holders = new int[entries.size()];
     LongStream.Builder hashes = LongStream.builder();
+    LongStream.Builder addresses = LongStream.builder();
     for (int index = 0; index < entries.size(); index++) {
       Entry entry = entries.get(index);
       Object owner = ownerOf(entry);
@@ -55,12 +57,13 @@ final class SearchTargets implements Goal {
         hashes.add((long) System.identityHashCode(owner) << Integer.SIZE | index);
         seek(index);
       } else if (entry.owner() == null && entry.address() != 0) {
+        addresses.add(entry.address());
         byAddress.set(index);
         seek(index);
       }
     }
     this.owners = hashes.build().toArray();
-    this.starts = byAddress.stream().mapToLong(index -> entries.get(index).address()).toArray();
+    this.starts = addresses.build().toArray();
     Arrays.sort(owners);
     Arrays.sort(starts);
     this.lowest = starts.length == 0 ? 0 : starts[0];
@@ -231,8 +234,16 @@ final class SearchTargets implements Goal {
     span = Math.max(span, entry.high() - lowest);
   }
 
+  /** Blocks that were made in turn mostly lie side by side, and are met in turn. */
   private int placeAtOrBelow(long address) {
-    int place = Arrays.binarySearch(starts, address);
-    return place >= 0 ? place : -place - 2;
+    int place =
+        lastPlace + 1 < starts.length && starts[lastPlace + 1] == address
+            ? lastPlace + 1
+            : lastPlace - 1;
+    if (place < 0 || starts[place] != address) {
+      place = Arrays.binarySearch(starts, address);
+    }
+    lastPlace = place >= 0 ? place : -place - 2;
+    return lastPlace;
   }
 }

@@ -122,8 +122,7 @@ final class Assessor {
         entries.stream().allMatch(entry -> isOfLoaders(entry.origin()))
             ? allCleaners -> search.runForLoaders()
             : allCleaners -> {
-              search.run(
-                  ledger.origins(), entry -> mayBeInUntrackedMemory(entry, point), allCleaners);
+              search.run(ledger.origins(), mayBeInUntrackedMemory(point), allCleaners);
               if (point.ended() && !point.isTest()) {
                 afterEachSearch.forEach(Runnable::run);
               }
@@ -143,11 +142,12 @@ final class Assessor {
     return point != GLANCE && point != AHEAD;
   }
 
-  private boolean mayBeInUntrackedMemory(Entry entry, VerdictPoint point) {
-    if (entry.isBornInC()) {
-      return point.ended() && entry.origin().liveCount() >= LostRule.CALLS_IN_A_LEAK;
-    }
-    return ledger.gaps().hasMissedBlocks() && !point.isTest() && point != GLANCE;
+  private Predicate<Entry> mayBeInUntrackedMemory(VerdictPoint point) {
+    boolean missed = ledger.gaps().hasMissedBlocks() && !point.isTest() && point != GLANCE;
+    return entry ->
+        entry.isBornInC()
+            ? point.ended() && entry.origin().liveCount() >= LostRule.CALLS_IN_A_LEAK
+            : missed;
   }
 
   private Roots rootsAt(VerdictPoint point, SearchContext context) {

@@ -85,8 +85,11 @@ final class SearchResults {
     if (claim != null && (path == null || path.root() == Root.CLEANER)) {
       path = claim.path();
     }
-    boolean stale = !isFound(index) && withStaleCopies.contains(entries.get(index).origin());
-    return path == null || stale ? null : holders.computeIfAbsent(path, this::read);
+    if (path == null
+        || (!isFound(index) && withStaleCopies.contains(entries.get(index).origin()))) {
+      return null;
+    }
+    return holders.computeIfAbsent(path, this::read);
   }
 
   /** Where most of an origin's missing blocks are nowhere, the addresses of the rest are stale. */
