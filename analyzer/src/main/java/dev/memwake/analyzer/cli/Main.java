@@ -39,6 +39,7 @@ import picocli.CommandLine.Parameters;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     sortOptions = false,
+    addMethodSubcommands = false,
     customSynopsis = {
       "analyzer [OPTION...] RECORDING...",
       "       analyzer [OPTION...] --pid PID",
@@ -113,6 +114,9 @@ public final class Main implements Callable<Integer> {
   }
 
   public static void main(String[] arguments) {
+    Recordings.prepare();
+    // Picocli would load java.sql and java.time for converters that no option has.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     Interrupt.exit(run(Terminal.ofThisProcess(), arguments));
   }
 

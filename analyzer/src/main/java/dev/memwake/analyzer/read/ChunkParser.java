@@ -9,6 +9,8 @@ import java.util.concurrent.Callable;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmc.common.IMCStackTrace;
+import org.openjdk.jmc.common.unit.UnitLookup;
 import org.openjdk.jmc.flightrecorder.internal.parser.Chunk;
 import org.openjdk.jmc.flightrecorder.internal.parser.LoaderContext;
 import org.openjdk.jmc.flightrecorder.internal.parser.v1.ChunkLoaderV1;
@@ -31,9 +33,19 @@ final class ChunkParser implements IParserExtension, IEventSinkFactory {
   private final JvmEvents jvm;
   private final MallocEvents mallocs;
   private boolean malformed;
+  private boolean fromProfiler;
+
+  static {
+    JMC_LOG.setLevel(Level.OFF);
+    // JMC's units are slow to set up. Their classes need each other, so two threads that both began
+    // could deadlock; here the second waits for the first.
+    UnitLookup.getKindsOfQuantity();
+  }
+
+  /** Runs the initializer of this class. */
+  static void load() {}
 
   ChunkParser(EventSink sink) {
-    JMC_LOG.setLevel(Level.OFF);
     memwake = new MemwakeEvents(sink);
     jvm = new JvmEvents(sink);
     mallocs = new MallocEvents(sink);
@@ -42,14 +54,24 @@ final class ChunkParser implements IParserExtension, IEventSinkFactory {
   /** Returns false if the chunk could be read only in part. */
   boolean parse(byte[] bytes, ChunkHeader header) {
     malformed = false;
+    fromProfiler = false;
     // JMC copies its input into the buffer that it is given. Giving it the input saves a second
     // one.
     var input = new ByteArrayInputStream(bytes, MAGIC_BYTES, (int) header.size() - MAGIC_BYTES);
+    var frames = new SharedFrames();
     var context =
         new LoaderContext(List.of(this), false) {
           // Nothing reads JMC's count by type, which takes a fifth of its time.
           @Override
           public void updateEventStats(String type, long size) {}
+
+          @Override
+          public Object constantRead(long index, Object constant, String type) {
+            if (fromProfiler && constant instanceof IMCStackTrace stack) {
+              frames.share(stack);
+            }
+            return constant;
+          }
 
           // JMC would ask its extensions twice for each event, and there is none.
           @Override
@@ -100,6 +122,7 @@ final class ChunkParser implements IParserExtension, IEventSinkFactory {
       if (name.startsWith("memwake.")) {
         decoder = memwake.decoder(name, fields);
       } else if (name.startsWith("profiler.")) {
+        fromProfiler |= name.equals("profiler.Malloc");
         decoder = mallocs.decoder(name, fields);
       } else {
         decoder = jvm.decoder(name, fields);

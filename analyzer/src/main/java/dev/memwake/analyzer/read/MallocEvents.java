@@ -10,6 +10,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,6 @@ final class MallocEvents {
 
   private final EventSink sink;
   private final Map<List<List<String>>, NativeStack> distinct = new HashMap<>();
-  private final Map<StackTraceElement, String> texts = new HashMap<>();
 
   MallocEvents(EventSink sink) {
     this.sink = sink;
@@ -46,7 +46,8 @@ final class MallocEvents {
     int stack = fields.index("stackTrace");
     // A decoder lasts for one chunk, in which JMC has one object for each stack.
     var stacks = new IdentityHashMap<Object, NativeStack>();
-    Function<Object, NativeStack> decode = this::stack;
+    var javaTexts = new IdentityHashMap<IMCFrame, Optional<String>>();
+    Function<Object, NativeStack> decode = value -> stack(value, javaTexts);
     return values ->
         sink.malloc(
             Fields.number(values[time]),
@@ -61,32 +62,44 @@ final class MallocEvents {
     return values -> sink.free(Fields.number(values[time]), Fields.number(values[address]));
   }
 
-  private NativeStack stack(@Nullable Object value) {
-    var frames = new MallocFrames();
+  private NativeStack stack(@Nullable Object value, Map<IMCFrame, Optional<String>> javaTexts) {
+    var top = new MallocFrames();
+    List<String> java = new ArrayList<>();
     if (value instanceof IMCStackTrace trace) {
       for (IMCFrame frame : trace.getFrames()) {
-        IMCMethod method = frame.getMethod();
-        String owner = method.getType() == null ? "" : method.getType().getFullName();
-        frames.add(
-            owner,
-            method.getMethodName(),
-            NATIVE_TYPES.contains(frame.getType()),
-            Boolean.TRUE.equals(method.isNative()),
-            Objects.requireNonNullElse(frame.getFrameLineNumber(), 0));
+        Optional<String> text = javaTexts.computeIfAbsent(frame, MallocEvents::javaText);
+        if (text.isPresent()) {
+          java.add(text.get());
+        } else if (java.isEmpty()) {
+          add(frame, top);
+        }
       }
     }
-    List<String> nativeFrames = texts(frames.c());
-    List<String> javaFrames = texts(frames.java());
+    List<String> nativeFrames = top.c().stream().map(MallocEvents::text).toList();
+    List<String> javaFrames = List.copyOf(java);
     return distinct.computeIfAbsent(
         List.of(nativeFrames, javaFrames),
         unused -> new NativeStack(distinct.size(), nativeFrames, javaFrames));
   }
 
-  private List<String> texts(List<StackTraceElement> frames) {
-    List<String> result = new ArrayList<>(frames.size());
-    for (StackTraceElement frame : frames) {
-      result.add(texts.computeIfAbsent(frame, unused -> Frames.format(frame).intern()));
-    }
-    return List.copyOf(result);
+  /** Empty for a frame of C's, or one that a stack trace would hide. */
+  private static Optional<String> javaText(IMCFrame frame) {
+    var alone = new MallocFrames();
+    add(frame, alone);
+    return alone.java().stream().findAny().map(MallocEvents::text);
+  }
+
+  private static void add(IMCFrame frame, MallocFrames frames) {
+    IMCMethod method = frame.getMethod();
+    frames.add(
+        method.getType() == null ? "" : method.getType().getFullName(),
+        method.getMethodName(),
+        NATIVE_TYPES.contains(frame.getType()),
+        Boolean.TRUE.equals(method.isNative()),
+        Objects.requireNonNullElse(frame.getFrameLineNumber(), 0));
+  }
+
+  private static String text(StackTraceElement frame) {
+    return Frames.format(frame).intern();
   }
 }

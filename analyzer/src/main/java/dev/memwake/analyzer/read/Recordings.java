@@ -45,6 +45,15 @@ public final class Recordings {
   }
 
   /**
+   * Begins to load the parser on another thread, for a caller that has other things to do first.
+   */
+  public static void prepare() {
+    var thread = new Thread(ChunkParser::load, "load JMC");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /**
    * Sends every event to the sink.
    *
    * @param progress takes the share done, from 0 to 1, after each chunk
