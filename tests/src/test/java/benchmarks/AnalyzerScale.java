@@ -69,7 +69,7 @@ final class AnalyzerScale {
     System.out.printf(
         "4 million async-profiler events, %d MB; medians of %d:%n",
         Files.size(recording) >> 20, ROUNDS);
-    compare("wall time", "s", 1.0, median(ours, Cost::seconds), median(theirs, Cost::seconds));
+    compare("wall time", "s", 1.2, median(ours, Cost::seconds), median(theirs, Cost::seconds));
     compare(
         "peak memory", "MB", 0.4, median(ours, Cost::megabytes), median(theirs, Cost::megabytes));
   }

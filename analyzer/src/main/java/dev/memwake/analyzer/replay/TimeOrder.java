@@ -39,7 +39,6 @@ final class TimeOrder {
   private final LongArrayList stretchPlaces = new LongArrayList();
   private final IntArrayList stretchFirstRows = new IntArrayList();
   private int rows;
-  private int pageIndex = -1;
   private byte[] page = new byte[0];
   private int offset = PAGE_BYTES;
 
@@ -55,22 +54,22 @@ final class TimeOrder {
 
   void add(long[] row) {
     if (offset > lastRowStart) {
-      if (++pageIndex == pages.size()) {
-        pages.add(new byte[PAGE_BYTES]);
-      }
-      page = pages.get(pageIndex);
+      page = new byte[PAGE_BYTES];
+      pages.add(page);
       offset = 0;
     }
     if (rows == 0 || row[0] < previous[0]) {
       stretchTimes.add(row[0]);
-      stretchPlaces.add((long) pageIndex * PAGE_BYTES + offset);
+      stretchPlaces.add((pages.size() - 1L) * PAGE_BYTES + offset);
       stretchFirstRows.add(rows);
       Arrays.fill(previous, 0);
     }
-    for (int i = 0; i < width; i++) {
-      write(row[i] - previous[i]);
+    int at = offset;
+    for (int i = 0; i < previous.length; i++) {
+      at = write(page, at, row[i] - previous[i]);
       previous[i] = row[i];
     }
+    offset = at;
     rows++;
   }
 
@@ -104,7 +103,6 @@ final class TimeOrder {
     stretchPlaces.clear();
     stretchFirstRows.clear();
     rows = 0;
-    pageIndex = -1;
     offset = PAGE_BYTES;
     pages.clear();
   }
@@ -126,16 +124,16 @@ final class TimeOrder {
    * Writes seven bits to a byte. The count of bytes goes first, as trailing zeros, so that a number
    * takes one store and no branch that depends on its length.
    */
-  private void write(long difference) {
+  private static int write(byte[] page, int offset, long difference) {
     long bits = difference << 1 ^ difference >> 63;
     int extraBytes = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bits | 1)) / 7;
     if (extraBytes < Long.BYTES) {
       LONGS.set(page, offset, (bits << 1 | 1) << extraBytes);
-      offset += 1 + extraBytes;
+      return offset + 1 + extraBytes;
     } else {
       page[offset] = 0;
       LONGS.set(page, offset + 1, bits);
-      offset += MAX_NUMBER_BYTES;
+      return offset + MAX_NUMBER_BYTES;
     }
   }
 
@@ -221,19 +219,21 @@ final class TimeOrder {
         bytes = pages.get(++pageNumber);
         position = 0;
       }
+      int at = position;
       for (int i = 0; i < row.length; i++) {
-        long word = (long) LONGS.get(bytes, position);
+        long word = (long) LONGS.get(bytes, at);
         int length = Long.numberOfTrailingZeros(word) + 1;
         long value;
         if (length <= Long.BYTES) {
           value = (word & -1L >>> (Long.SIZE - Byte.SIZE * length)) >>> length;
-          position += length;
+          at += length;
         } else {
-          value = (long) LONGS.get(bytes, position + 1);
-          position += MAX_NUMBER_BYTES;
+          value = (long) LONGS.get(bytes, at + 1);
+          at += MAX_NUMBER_BYTES;
         }
         row[i] += value >>> 1 ^ -(value & 1);
       }
+      position = at;
       rowsLeft--;
     }
   }
