@@ -5,9 +5,12 @@ import dev.memwake.format.Fills;
 import dev.memwake.internal.Account;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.heap.Span;
+import dev.memwake.internal.hot.Callers;
+import dev.memwake.internal.hot.TaggedCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Allocates native memory that reports its own misuse.
@@ -30,6 +33,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 public final class TrackingAllocator implements AutoCloseable {
   private final Account account = new Account("allocator");
+  private final Callers callers = Recorder.get().callers();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private TrackingAllocator() {}
@@ -41,12 +45,12 @@ public final class TrackingAllocator implements AutoCloseable {
 
   /** Allocates a block that is aligned to 16 bytes and filled with {@code 0xBA}. */
   public Block malloc(long size) {
-    return malloc(size, Span.ALIGNMENT);
+    return allocate(size, Span.ALIGNMENT, Fills.FRESH, callers.current());
   }
 
   /** Like {@link #malloc(long)}, at an address that is a multiple of a power of two. */
   public Block malloc(long size, long alignment) {
-    return allocate(size, alignment, Fills.FRESH);
+    return allocate(size, alignment, Fills.FRESH, callers.current());
   }
 
   /**
@@ -59,7 +63,7 @@ public final class TrackingAllocator implements AutoCloseable {
       throw new IllegalArgumentException(
           "Negative or overflowing size: " + count + " elements of " + size + " bytes");
     }
-    return allocate(count * size, Span.ALIGNMENT, (byte) 0);
+    return allocate(count * size, Span.ALIGNMENT, (byte) 0, callers.current());
   }
 
   /**
@@ -131,10 +135,10 @@ public final class TrackingAllocator implements AutoCloseable {
     }
   }
 
-  private Block allocate(long size, long alignment, byte fill) {
+  private Block allocate(long size, long alignment, byte fill, @Nullable TaggedCall call) {
     if (closed.get()) {
       throw new IllegalStateException("The allocator is closed");
     }
-    return new Block(this, account.allocate(size, alignment, fill), alignment);
+    return new Block(this, account.allocate(size, alignment, fill, call), alignment);
   }
 }

@@ -21,6 +21,8 @@ public final class Unweaver implements ClassFileTransformer {
       unweaver.originals.put(
           name, Object.class.getResourceAsStream("/" + name + ".class").readAllBytes());
     }
+    // A source is tested only in a program that may have used it.
+    Class.forName("java.nio.channels.FileChannel$MapMode");
     instrumentation.addTransformer(unweaver, true);
     instrumentation.retransformClasses(
         Inflater.class, Class.forName("sun.nio.ch.FileChannelImpl$Unmapper"));

@@ -20,7 +20,7 @@ final class Rehearsal {
   private Rehearsal() {}
 
   static void run(NativeMemory memory) {
-    Ledger ledger = new Ledger(new Stacks(1, Packages.NONE));
+    Ledger ledger = new Ledger(new Stacks(1, Packages.NONE), true);
     GuardedHeap heap =
         new GuardedHeap(ledger, new Quarantine(0, 1), memory, 16, new DamageSurvey(false));
     BlockType blockType = BlockType.memory("rehearsal", Ownership.PROGRAM);

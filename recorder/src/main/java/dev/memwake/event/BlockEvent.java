@@ -29,7 +29,8 @@ public abstract class BlockEvent extends MemwakeEvent {
   public float weight;
 
   @Label("Delay")
-  @Description("How long before this event the step took place: zero, except for malloc")
+  @Description(
+      "How long before this event the step took place, for malloc and for the survivors of a hot origin")
   @Timespan
   public long delay;
 }

@@ -51,6 +51,23 @@ public final class CensusEvent extends MemwakeEvent {
   @DataAmount
   public long limit;
 
+  @Label("Blocks Allocated")
+  @Description("Since the run began, with or without an event")
+  public long allocatedBlocks;
+
+  @Label("Bytes Allocated")
+  @DataAmount
+  public long allocatedBytes;
+
+  @Label("Age of the Peak")
+  @Description("How long before the end of this event the most bytes were live")
+  @Timespan
+  public long peakAge;
+
+  @Label("Peak Site Rows")
+  @Description("None while every block has had its events")
+  public int peakSites;
+
   @Label("Live Site Rows")
   public int liveSites;
 

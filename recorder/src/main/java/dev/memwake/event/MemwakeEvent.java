@@ -11,7 +11,7 @@ import jdk.jfr.StackTrace;
 @StackTrace(false)
 public abstract class MemwakeEvent extends Event {
   /** The version of this package's format, as {@link RunEvent} states it. */
-  public static final int FORMAT = 2;
+  public static final int FORMAT = 3;
 
   /** A size or an offset that is not known. JFR's tools show it as N/A. */
   public static final long UNKNOWN = Long.MIN_VALUE;

@@ -32,6 +32,10 @@ public abstract class OriginFields extends MemwakeEvent {
   @Description("Whether these blocks are sampled")
   public boolean estimated;
 
+  @Label("Hot")
+  @Description("Whether these blocks get events only if they survive, and HotSite has their totals")
+  public boolean hot;
+
   @Label("Test")
   @Description("The test that allocated these blocks")
   public @Nullable String test;

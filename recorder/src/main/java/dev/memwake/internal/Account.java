@@ -6,6 +6,7 @@ import dev.memwake.format.Kind;
 import dev.memwake.internal.heap.Allocator;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.heap.GuardedHeap;
+import dev.memwake.internal.hot.TaggedCall;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Fate;
@@ -15,7 +16,6 @@ import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.Stack;
-import dev.memwake.internal.stack.TaggedCall;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -23,6 +23,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /** The blocks of one of the library's allocators or arenas, from allocation to eviction. */
 public final class Account implements Allocator {
@@ -46,10 +47,11 @@ public final class Account implements Allocator {
   /**
    * Allocates a live block that is filled with a value.
    *
+   * @param call the line that asks for it, or null to walk the stack
    * @throws IllegalArgumentException if the size is negative or the alignment no power of two
    * @throws OutOfMemoryError if the system has no such memory
    */
-  public GuardedBlock allocate(long size, long alignment, byte fill) {
+  public GuardedBlock allocate(long size, long alignment, byte fill, @Nullable TaggedCall call) {
     if (size < 0) {
       throw new IllegalArgumentException("Negative size: " + size);
     }
@@ -59,7 +61,7 @@ public final class Account implements Allocator {
     GuardedBlock block =
         recorder.scopes().refuses(blockType)
             ? null
-            : heap.allocate(birth(size), size, alignment, this);
+            : heap.allocate(birth(size, call), size, alignment, this);
     if (block == null) {
       throw new OutOfMemoryError("Unable to allocate " + size + " bytes of native memory");
     }
@@ -72,8 +74,9 @@ public final class Account implements Allocator {
 
   /** Frees a block, if it is this account's, and returns the faults that came to light. */
   public List<Fault> free(GuardedBlock block) {
-    TaggedCall call = block.isHot() ? recorder.caller() : null;
-    Trace at = call == null ? ledger.here() : Trace.onThisThread(call.atLaterStep());
+    // A free by another thread shows where blocks are handed over to.
+    boolean spared = block.isHot() && block.thread() == Thread.currentThread();
+    Trace at = spared ? Trace.onThisThread(Stack.NOT_TAKEN) : ledger.here();
     return block.allocator() == this
         ? withEvictions(heap.free(block, at))
         : List.of(heap.refuse(block, block.address(), this, at));
@@ -146,8 +149,7 @@ public final class Account implements Allocator {
     return true;
   }
 
-  private Birth birth(long size) {
-    TaggedCall call = recorder.caller();
+  private Birth birth(long size, @Nullable TaggedCall call) {
     Stack stack = call == null ? ledger.stacks().capture() : call.atBirth();
     return ledger.birth(blockType, size, 1, false, stack);
   }

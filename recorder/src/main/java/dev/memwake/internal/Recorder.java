@@ -4,14 +4,13 @@ import dev.memwake.MemoryError;
 import dev.memwake.internal.heap.DamageSurvey;
 import dev.memwake.internal.heap.GuardedHeap;
 import dev.memwake.internal.heap.NativeMemory;
+import dev.memwake.internal.hot.Callers;
 import dev.memwake.internal.jfr.FlightRecorderLink;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.scope.Scopes;
-import dev.memwake.internal.stack.Callers;
 import dev.memwake.internal.stack.Stacks;
-import dev.memwake.internal.stack.TaggedCall;
 import dev.memwake.internal.verdict.KnownHolders;
 import dev.memwake.internal.verdict.Verdicts;
 import java.util.List;
@@ -40,9 +39,10 @@ public final class Recorder {
     this.settings = settings;
     this.agent = agent;
     this.ledger =
-        new Ledger(new Stacks(settings.stacks(), settings.packages(), settings.sparesStacks()));
-    this.callers = new Callers(ledger.stacks());
+        new Ledger(new Stacks(settings.stacks(), settings.packages()), settings.sparesStacks());
     this.scopes = new Scopes(ledger);
+    // With the agent, a whole stack is as quick as a look at the newest frames.
+    this.callers = new Callers(ledger.hotLines(), () -> !agent && !scopes.isTesting());
     ledger.attributeTo(scopes);
     this.verdicts = new Verdicts(ledger, new KnownHolders(settings.holders()));
     this.quarantine = new Quarantine(settings.quarantine(), settings.quarantinedBlocks());
@@ -104,10 +104,8 @@ public final class Recorder {
     return ledger;
   }
 
-  /** The line that is calling the library. Null where a block needs its whole stack. */
-  @Nullable TaggedCall caller() {
-    // With the agent, a whole stack is as quick as a look at the newest frames.
-    return agent || scopes.isTesting() ? null : callers.current();
+  public Callers callers() {
+    return callers;
   }
 
   public Scopes scopes() {

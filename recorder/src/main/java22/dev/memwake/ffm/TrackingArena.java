@@ -2,6 +2,7 @@ package dev.memwake.ffm;
 
 import dev.memwake.MemoryError;
 import dev.memwake.internal.Account;
+import dev.memwake.internal.Recorder;
 import dev.memwake.internal.heap.GuardedBlock;
 import dev.memwake.internal.ledger.Fault;
 import java.lang.foreign.Arena;
@@ -47,7 +48,8 @@ public final class TrackingArena implements Arena {
   @Override
   @SuppressWarnings("restricted")
   public MemorySegment allocate(long byteSize, long byteAlignment) {
-    GuardedBlock block = account.allocate(byteSize, byteAlignment, (byte) 0);
+    GuardedBlock block =
+        account.allocate(byteSize, byteAlignment, (byte) 0, Recorder.get().callers().current());
     account.ledger().watch(block, lifetime.scope());
     try {
       return MemorySegment.ofAddress(block.address())

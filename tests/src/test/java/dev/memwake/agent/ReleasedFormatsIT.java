@@ -7,8 +7,8 @@ import dev.memwake.testing.Product;
 import org.junit.jupiter.api.Test;
 
 /**
- * A recording in a released format opens, whole, in every later analyzer. Each file is of {@code
- * UnsafeBugs} under memwake.jfc, and must never be made again.
+ * A recording in a released format opens, whole, in every later analyzer. Each file is of a test
+ * program under memwake.jfc, and must never be made again.
  */
 class ReleasedFormatsIT {
   @Test
@@ -43,5 +43,18 @@ class ReleasedFormatsIT {
         .isNotEmpty()
         .allMatch(reason -> reason.endsWith("."));
     assertThat(report.json().get("resident").isJsonObject()).isTrue();
+  }
+
+  @Test
+  void format3() {
+    JsonReport report = JsonReport.of(Product.TEST_CLASSES.resolve("formats/3.jfr.gz"), "--blocks");
+
+    assertThat(report.rows("gaps")).isEmpty();
+    assertThat(report.findings())
+        .containsExactly("leak unsafe programs.memory.HotLibrary.guilty 40 3840");
+    assertThat(report.rows("blocks")).hasSize(41);
+    assertThat(report.rows("runs").get(0).getAsJsonObject("allocated").get("blocks").getAsLong())
+        .isEqualTo(420_161);
+    assertThat(report.json().getAsJsonObject("peak").get("bytes").getAsLong()).isEqualTo(3937);
   }
 }

@@ -110,7 +110,9 @@ class StrainIT {
     assumeTrue(
         Outcome.of(folder, Map.of(), command).status() == 0,
         "A small disk needs a mount namespace");
-    Program program = program(Jdk.newest()).flags("-XX:FlightRecorderOptions:repository=small");
+    Program program =
+        program(Jdk.newest())
+            .flags("-Dmemwake.stacks=all", "-XX:FlightRecorderOptions:repository=small");
     command.addAll(program.command("flood"));
 
     Outcome outcome = Outcome.of(folder, Map.of(), command);

@@ -87,7 +87,7 @@ class LostDataIT {
     var program =
         new Program(jdk, folder, Flood.class)
             .recording("disk=false")
-            .flags("-XX:FlightRecorderOptions:memorysize=1m");
+            .flags("-Dmemwake.stacks=all", "-XX:FlightRecorderOptions:memorysize=1m");
     program.run("4", "100000", "400");
     JsonReport report = Analyzer.json("--blocks", program.recordingFile());
 

@@ -55,7 +55,7 @@ class RefusalsIT {
 
   @Test
   void newerFormats() throws IOException {
-    assertThat(Analyzer.refusal(record(3))).contains("Memwake's format 3");
+    assertThat(Analyzer.refusal(record(4))).contains("Memwake's format 4");
 
     Path recording = record(1);
     byte[] bytes = Files.readAllBytes(recording);

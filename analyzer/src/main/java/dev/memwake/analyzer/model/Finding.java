@@ -60,6 +60,11 @@ public record Finding(
     return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 
+  /** The same fault, as one of another site. */
+  public Finding at(String otherSite) {
+    return of(kind, source, otherSite, detectedSite, estimated, first());
+  }
+
   /** The largest variant, which a report shows first. */
   public Variant first() {
     return variants.get(0);
@@ -79,13 +84,24 @@ public record Finding(
     return lines;
   }
 
-  /** Growth in one holder may have variants from other sites than its own. */
+  /** Growth in one holder may have variants from other sites, and any may have only a library's. */
   private String lineOf(Variant variant) {
     Stack stack = variant.siteStack();
     String line = stack.locate(site);
-    return kind == Kind.GROWTH && line.equals(site) && !stack.frames().isEmpty()
-        ? stack.frames().get(0)
-        : line;
+    if (!line.equals(site) || stack.frames().isEmpty()) {
+      return line;
+    }
+    if (stack.wasTaken()) {
+      return kind == Kind.GROWTH ? stack.frames().get(0) : line;
+    }
+    List<String> known =
+        variants.stream()
+            .map(Variant::siteStack)
+            .filter(Stack::wasTaken)
+            .map(each -> each.locate(site))
+            .distinct()
+            .toList();
+    return known.size() == 1 ? known.get(0) : stack.frames().get(0);
   }
 
   public Amount amount() {

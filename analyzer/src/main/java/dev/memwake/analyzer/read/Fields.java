@@ -90,6 +90,11 @@ final class Fields {
       return quantity(values[index(name)]).clampedLongValueIn(UnitLookup.NANOSECOND);
     }
 
+    /** For a flag that older recordings lack. */
+    boolean isSet(String field) {
+      return has(field) && flag(field);
+    }
+
     boolean flag(String name) {
       return values[index(name)] instanceof Boolean flag && flag;
     }

@@ -34,7 +34,7 @@ import org.openjdk.jmc.flightrecorder.parser.IEventSink;
 
 /** Decodes the recorder's events. */
 final class MemwakeEvents {
-  private static final int FORMAT = 2;
+  private static final int FORMAT = 3;
   private static final Pattern NOT_HEX = Pattern.compile("[^\\p{XDigit}?]");
   private static final String LOST_FRAME = "(a frame whose event was lost)";
 
@@ -60,6 +60,8 @@ final class MemwakeEvents {
       case "memwake.Frame" -> values -> frame(fields.row(values));
       case "memwake.Origin" -> atChunkEnd(fields, this::origin);
       case "memwake.LiveSite" -> atChunkEnd(fields, this::liveRow);
+      case "memwake.HotSite" -> each(fields, MemwakeEvents::hotSite);
+      case "memwake.PeakSite" -> each(fields, MemwakeEvents::peakRow);
       case "memwake.Gap" -> each(fields, MemwakeEvents::gap);
       case "memwake.Resident" -> each(fields, MemwakeEvents::resident);
       case "memwake.Census" -> each(fields, MemwakeEvents::census);
@@ -189,21 +191,39 @@ final class MemwakeEvents {
 
   private static Event census(Row row) {
     checkFormat(row);
+    long end = row.time("startTime") + (row.has("duration") ? row.nanos("duration") : 0);
     return new Event.CensusEnd(
         row.number("run"),
         row.number("census"),
         row.flag("exiting"),
-        row.has("beforeShutdown") && row.flag("beforeShutdown"),
-        row.has("judged") && row.flag("judged"),
+        row.isSet("beforeShutdown"),
+        row.isSet("judged"),
         row.time("startTime"),
-        row.time("startTime") + (row.has("duration") ? row.nanos("duration") : 0),
+        end,
         row.integer("liveSites"),
         row.integer("findings"),
         row.integer("gaps"),
         row.number("blockEvents"),
-        row.has("interim") && row.flag("interim")
+        row.isSet("interim")
             ? new Event.Interim(row.nanos("searchAge"), row.number("used"), row.number("limit"))
-            : null);
+            : null,
+        row.has("peakSites")
+            ? new Event.Totals(allocated(row), end - row.nanos("peakAge"), row.integer("peakSites"))
+            : Event.Totals.NONE);
+  }
+
+  private static Event hotSite(Row row) {
+    return new Event.HotSite(
+        row.number("run"),
+        row.time("startTime"),
+        row.integer("origin"),
+        amount(row),
+        allocated(row));
+  }
+
+  private static Event peakRow(Row row) {
+    return new Event.PeakRow(
+        row.number("run"), row.number("census"), row.integer("origin"), amount(row));
   }
 
   private static Event history(Row row) {
@@ -239,8 +259,7 @@ final class MemwakeEvents {
         size(row.number("nativeOverhead")),
         size(row.number("heapOverhead")),
         sizeIfAny(row, "quarantine"),
-        Event.MallocTracking.of(
-            row.flag("tracksMalloc"), row.has("autoMalloc") && row.flag("autoMalloc")),
+        Event.MallocTracking.of(row.flag("tracksMalloc"), row.isSet("autoMalloc")),
         categories(row.optionalText("jvmCategories")));
   }
 
@@ -273,6 +292,7 @@ final class MemwakeEvents {
         Labelled.find(State.values(), row.text("state")).orElseThrow(Malformed::new),
         row.flag("collected"),
         row.flag("estimated"),
+        row.isSet("hot"),
         row.optionalText("test"),
         row.optionalText("allocatedBy"),
         stack(row, "allocatedAt"));
@@ -299,8 +319,7 @@ final class MemwakeEvents {
     return new Event.GapRow(
         row.number("run"),
         row.number("census"),
-        new Gap(
-            row.text("code"), row.text("message"), !(row.has("harmless") && row.flag("harmless"))));
+        new Gap(row.text("code"), row.text("message"), !row.isSet("harmless")));
   }
 
   private Event fault(Row row, long census) {
@@ -357,6 +376,10 @@ final class MemwakeEvents {
 
   private static Amount amount(Row row) {
     return new Amount(row.number("blocks"), size(row.number("bytes")));
+  }
+
+  private static Amount allocated(Row row) {
+    return new Amount(row.number("allocatedBlocks"), size(row.number("allocatedBytes")));
   }
 
   private static long sizeIfAny(Row row, String field) {

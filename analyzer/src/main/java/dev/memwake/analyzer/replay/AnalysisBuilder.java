@@ -57,7 +57,9 @@ final class AnalysisBuilder {
   }
 
   Analysis analysis(boolean listBlocks) {
-    List<Finding> recorded = runs.stream().flatMap(run -> run.recordedFindings().stream()).toList();
+    List<Finding> recorded =
+        LibraryLines.withSites(
+            runs.stream().flatMap(run -> run.recordedFindings().stream()).toList());
     List<Finding> parts = new ArrayList<>(recorded);
     var inventory = new Inventory(runs);
     Map<RunReplay, List<SiteHistory>> histories = new HashMap<>();
@@ -96,18 +98,7 @@ final class AnalysisBuilder {
       account.gap().ifPresent(gaps::add);
       notes.addAll(account.notes());
     }
-    for (RunReplay run : runs) {
-      Event.Interim last = run.lastBeforeKill();
-      if (last != null) {
-        Resident.Sample sample =
-            accounts.stream()
-                .filter(account -> account.isOf(run.process) && account.hasSamples())
-                .findAny()
-                .map(ResidentAccount::last)
-                .orElse(null);
-        gaps.add(LastWords.of(run, last, sample));
-      }
-    }
+    runs.forEach(run -> lastWords(run, accounts).ifPresent(gaps::add));
     List<ResidentAccount> measured = accounts.stream().filter(ResidentAccount::hasSamples).toList();
     Optional<ResidentAccount> shown = measured.stream().max(ResidentAccount.BY_CONCERN);
     return new Analysis(
@@ -126,6 +117,20 @@ final class AnalysisBuilder {
         Excused.NOTHING);
   }
 
+  private static Optional<Gap> lastWords(RunReplay run, List<ResidentAccount> accounts) {
+    Event.Interim last = run.lastBeforeKill();
+    if (last == null) {
+      return Optional.empty();
+    }
+    Resident.Sample sample =
+        accounts.stream()
+            .filter(account -> account.isOf(run.process) && account.hasSamples())
+            .findAny()
+            .map(ResidentAccount::last)
+            .orElse(null);
+    return Optional.of(LastWords.of(run, last, sample));
+  }
+
   private List<String> runIdsOf(ResidentAccount account) {
     return runs.stream().filter(run -> account.isOf(run.process)).map(run -> run.id).toList();
   }
@@ -140,7 +145,7 @@ final class AnalysisBuilder {
         Duration.ofNanos(run.duration()),
         run.ending(),
         last == null || last.limit() == 0 ? null : new Run.Limit(last.limit(), last.used()),
-        Amount.sum(run.origins, origin -> origin.allocated.amount(origin.sized)));
+        run.allocated());
   }
 
   private Peak peak(List<Peak.Site> sites) {
@@ -150,7 +155,7 @@ final class AnalysisBuilder {
         runs.stream()
             .anyMatch(
                 run ->
-                    run.lostEvents()
+                    !run.hasExactPeak()
                         || run.origins.stream().anyMatch(o -> o.description.estimated()));
     Duration at = Duration.ofNanos(largest.footprint.peakTime() - start);
     return new Peak(Amount.sum(sites, Peak.Site::amount), at, estimated, sites);
@@ -190,7 +195,7 @@ final class AnalysisBuilder {
           .forEach(site -> sites.putIfAbsent(List.of(run, site.key()), site));
       released +=
           run.origins.stream()
-              .mapToDouble(origin -> origin.allocated.bytes - origin.live.bytes)
+              .mapToDouble(origin -> origin.allocatedAmount().knownBytes() - origin.live.bytes)
               .sum();
     }
     return new TrackedMemory(

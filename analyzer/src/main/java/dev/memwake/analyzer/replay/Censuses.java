@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.replay;
 
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.Event;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Censuses {
   private static final class Open {
     final Map<Origin, List<Event.LiveRow>> rows = new HashMap<>();
+    final Map<Origin, Amount> atPeak = new HashMap<>();
     final Set<Integer> findings = new HashSet<>();
     int rowCount;
     int gaps;
@@ -29,7 +31,7 @@ final class Censuses {
               && rowCount >= end.liveSites()
               && findings.size() >= end.findings()
               && gaps >= end.gaps()
-          ? Optional.of(new Census(end, rows))
+          ? Optional.of(new Census(end, rows, atPeak))
           : Optional.empty();
     }
   }
@@ -44,6 +46,10 @@ final class Censuses {
     Open census = open(row.census());
     census.rows.computeIfAbsent(origin, unused -> new ArrayList<>()).add(row);
     census.rowCount++;
+  }
+
+  void peakRow(Origin origin, Event.PeakRow row) {
+    open(row.census()).atPeak.put(origin, row.amount());
   }
 
   void finding(long census, int finding) {
@@ -103,7 +109,11 @@ final class Censuses {
   /** What is live after the last event seen. Forgets the events that the census includes. */
   Map<Origin, Tally> liveNow(Census census) {
     changes.headMap(census.number(), true).clear();
-    return rowsPlus(census, changes.values(), 1);
+    Map<Origin, Tally> live = rowsPlus(census, changes.values(), 1);
+    // A hot origin's later births have no events, so its releases alone would empty it.
+    live.keySet().removeIf(origin -> origin.hot);
+    rowsPlus(census, List.of(), 1).forEach(live::putIfAbsent);
+    return live;
   }
 
   private static Map<Origin, Tally> rowsPlus(

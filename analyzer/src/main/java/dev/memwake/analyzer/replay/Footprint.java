@@ -24,6 +24,9 @@ final class Footprint {
   private long peakTime;
   private long peakNumber;
 
+  /** That of the peak which a census gave. */
+  private long givenPeakNumber = -1;
+
   Footprint(long start) {
     this.start = start;
     peakTime = start;
@@ -68,6 +71,22 @@ final class Footprint {
         }
       }
     }
+  }
+
+  /** Takes a census's word for the peak, which samples may have missed or overshot. */
+  void correctPeak(Collection<Origin> origins, Census census) {
+    givenPeakNumber = ++peakNumber;
+    peakTime = Math.min(census.event().end(), census.event().totals().peakAt());
+    peakBytes = census.peakBytes();
+    for (Origin origin : origins) {
+      origin.atPeak.set(new Tally());
+      origin.atPeak.add(census.atPeak().getOrDefault(origin, Amount.NONE));
+      origin.peakNumber = peakNumber;
+    }
+  }
+
+  boolean hasGivenPeak() {
+    return givenPeakNumber == peakNumber;
   }
 
   Amount atPeak(Origin origin) {

@@ -8,9 +8,12 @@ import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.format.State;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
 
 /** One ledger's events as they arrive, before its chunk has ended and they can be put in order. */
 final class LedgerEvents {
@@ -26,8 +29,12 @@ final class LedgerEvents {
   /** Twice the event's type, plus one if a census has already counted it. */
   static final int TYPE = 6;
 
+  static final int CENSUS = 7;
+
   final List<Origin> origins = new ArrayList<>();
-  final TimeOrder pending = new TimeOrder(TYPE + 1);
+  final TimeOrder pending = new TimeOrder(CENSUS + 1);
+  final Queue<Event.HotSite> samples =
+      new PriorityQueue<>(Comparator.comparingLong(Event.HotSite::time));
   final Censuses censuses = new Censuses();
   final RecordedFaults faults = new RecordedFaults();
   final Coverage coverage = new Coverage();
@@ -35,7 +42,7 @@ final class LedgerEvents {
   final Map<SiteHistory.Key, Event.History> histories = new HashMap<>();
 
   private final IntIntHashMap indexes = new IntIntHashMap();
-  private final long[] row = new long[TYPE + 1];
+  private final long[] row = new long[CENSUS + 1];
 
   void add(BlockEvent event) {
     coverage.countBlockEvent();
@@ -63,7 +70,8 @@ final class LedgerEvents {
     row[SIZE] = event.size;
     row[WEIGHT_BITS] = Float.floatToRawIntBits(event.weight);
     row[ORIGIN] = index;
-    row[TYPE] = 2L * LedgerReplay.TYPES.indexOf(event.type) + (counted ? 1 : 0);
+    row[CENSUS] = event.census;
+    row[TYPE] = 2L * BlockSteps.TYPES.indexOf(event.type) + (counted ? 1 : 0);
     pending.add(row);
   }
 
@@ -73,11 +81,12 @@ final class LedgerEvents {
       origin(info).state = info.state();
     } else if (event instanceof Event.LiveRow live) {
       addRow(live);
+    } else if (event instanceof Event.HotSite sample) {
+      addSample(sample);
+    } else if (event instanceof Event.PeakRow peak) {
+      censuses.peakRow(origin(peak.origin()), peak);
     } else if (event instanceof Event.Fault fault) {
-      faults.add(fault);
-      if (fault.census() > 0) {
-        censuses.finding(fault.census(), fault.id());
-      }
+      addFault(fault);
     } else if (event instanceof Event.GapRow gap) {
       coverage.add(gap.gap());
       if (gap.census() > 0) {
@@ -98,6 +107,23 @@ final class LedgerEvents {
     } else if (event instanceof Event.Revoke revoke) {
       crashes.add(revoke);
     }
+  }
+
+  private void addFault(Event.Fault fault) {
+    faults.add(fault);
+    if (fault.census() > 0) {
+      censuses.finding(fault.census(), fault.id());
+    }
+  }
+
+  private void addSample(Event.HotSite sample) {
+    Origin origin = origin(sample.origin());
+    origin.hot = true;
+    origin.sized &= sample.allocated().sized();
+    if (sample.allocated().blocks() > origin.counted.blocks()) {
+      origin.counted = sample.allocated();
+    }
+    samples.add(sample);
   }
 
   private void addRow(Event.LiveRow live) {

@@ -1,62 +1,47 @@
 package dev.memwake.analyzer.replay;
 
-import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.memwake.analyzer.crash.CrashEvidence;
 import dev.memwake.analyzer.crash.Suspect;
 import dev.memwake.analyzer.growth.Levels;
 import dev.memwake.analyzer.growth.SiteHistory;
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.BlockOrigin;
 import dev.memwake.analyzer.model.CrashLog;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
-import dev.memwake.analyzer.model.event.BlockEvent;
 import dev.memwake.analyzer.model.event.ChunkSpan;
 import dev.memwake.analyzer.model.event.Event;
 import dev.memwake.analyzer.resident.ProcessSamples;
-import dev.memwake.format.BlockIds;
 import dev.memwake.format.Packages;
-import dev.memwake.format.State;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Replays one of the recorder's ledgers, and holds it to each whole census. */
 final class LedgerReplay extends RunReplay {
-  static final List<BlockEvent.Type> TYPES = List.of(BlockEvent.Type.values());
 
   /** A JVM takes about this long to reach a recording that is named on its command line. */
   private static final long START_UP_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  /** Blocks whose Free was lost may pile up to this many, plus twice the origin's true count. */
-  private static final int STALE_BLOCKS = 1024;
-
   private final LedgerEvents events;
+  private final BlockSteps steps;
 
   /** What came before this time is replayed, but not judged. */
   private final long since;
 
-  /**
-   * Blocks whose later event came first, which ties and clocks allow: the origin that a Reclassify
-   * named, or null after a Free. Most were born before the recording, so they last two chunks.
-   */
-  private LongObjectHashMap<@Nullable Origin> ahead = new LongObjectHashMap<>();
-
-  private LongObjectHashMap<@Nullable Origin> aheadBefore = new LongObjectHashMap<>();
-
-  /** Whether the level includes the blocks from before the recording. */
-  private boolean levelKnown;
-
   /** The census of the shutdown's start, until the replay has reached that time. */
   private @Nullable Census awaitedShutdown;
+
+  /** The census with the highest peak in the part that is judged. */
+  private @Nullable Census withPeak;
+
+  /** The highest peak from just before that part, which may have hidden one inside it. */
+  private long hidingPeak;
 
   private boolean firstChunk = true;
   private List<Finding> ofCrash = List.of();
@@ -66,46 +51,39 @@ final class LedgerReplay extends RunReplay {
     super(HexFormat.of().toHexDigits(run), process, events.origins, Math.max(start, since));
     this.since = since;
     this.events = events;
+    this.steps = new BlockSteps(this, events, since);
   }
 
   void endChunk(ChunkSpan chunk, List<Event> jvmEvents) {
     end = Math.max(end, chunk.end());
-    for (Event event : jvmEvents) {
-      if (event instanceof Event.Collected collection) {
-        collections.add(collection);
-      } else if (event instanceof Event.Tenuring tenuring) {
-        collections.add(tenuring);
-      } else if (event instanceof Event.Crash crash) {
-        events.crashes.add(crash);
-      }
-    }
+    jvmEvents.forEach(this::note);
     collections.settle();
     List<Census> censuses = events.censuses.advance();
     Census census = censuses.isEmpty() ? null : censuses.get(censuses.size() - 1);
-    for (Census each : censuses) {
-      if (each.event().beforeShutdown()) {
-        shutdownAt = Math.max(footprint.start, Math.min(end, each.event().start()));
-        awaitedShutdown = each;
-      }
-    }
+    censuses.forEach(this::note);
     if (firstChunk && census != null && !events.coverage.fromTheStart()) {
-      footprint.correct(origins, events.censuses.liveAtFirst(census), footprint.start);
-      levelKnown = true;
+      steps.correct(events.censuses.liveAtFirst(census), footprint.start);
     }
     firstChunk = false;
+    steps.beginChunk(
+        census == null || census.event().beforeShutdown() ? Long.MAX_VALUE : census.number());
     events.pending.drain(
         row -> table.prefetch(row[LedgerEvents.BLOCK]),
-        row -> apply(row, chunk.clamp(row[LedgerEvents.TIME])));
+        row -> {
+          long time = chunk.clamp(row[LedgerEvents.TIME]);
+          reach(time);
+          steps.apply(row, time);
+        });
     reach(Long.MAX_VALUE);
     if (census != null) {
-      footprint.correct(origins, events.censuses.liveNow(census), end);
-
-      levelKnown = true;
-      forgetStaleBlocks();
+      steps.correct(events.censuses.liveNow(census), end);
+      if (withPeak != null) {
+        footprint.correctPeak(origins, withPeak);
+      }
+      steps.forgetStaleBlocks();
     }
     events.coverage.endChunk(chunk, census != null && !census.event().beforeShutdown(), jvmEvents);
-    aheadBefore = ahead;
-    ahead = new LongObjectHashMap<>();
+    steps.endChunk();
     if (chunk.end() <= since) {
       events.faults.passOver();
     }
@@ -124,8 +102,8 @@ final class LedgerReplay extends RunReplay {
     if (interim != null && interim.searchAge() > 0) {
       searchedAheadAt = census.event().start() - interim.searchAge();
     }
-    setApartBlocksBornAfter(census);
-    census.rows().forEach(this::applyVerdicts);
+    new CensusVerdicts(origins, table).apply(census);
+    LibraryLines.giveSites(origins);
   }
 
   @Override
@@ -143,6 +121,24 @@ final class LedgerReplay extends RunReplay {
     Levels levels = new Levels(past.start(), past.end(), past.floors());
     // A site that has dropped out of the recorder's list has a history that ends too soon.
     return levels.isNearItsEnd(activeUntil()) ? levels.between(since, activeUntil()) : null;
+  }
+
+  @Override
+  Amount allocated() {
+    Amount recorded = super.allocated();
+    Census census = events.censuses.latest();
+    Amount counted = census == null ? Amount.NONE : census.event().totals().allocated();
+    return counted.blocks() > recorded.blocks() && recorded.sized() ? counted : recorded;
+  }
+
+  @Override
+  boolean hasExactPeak() {
+    boolean counted =
+        footprint.hasGivenPeak()
+            && footprint.peakBytes() >= hidingPeak
+            && ending() != Run.Ending.CRASHED
+            && ending() != Run.Ending.UNKNOWN;
+    return !lostEvents() && (counted || origins.stream().noneMatch(origin -> origin.hot));
   }
 
   @Override
@@ -171,155 +167,40 @@ final class LedgerReplay extends RunReplay {
     crashWasCaught = ofCrash.isEmpty();
   }
 
-  private void applyVerdicts(Origin origin, List<Event.LiveRow> rows) {
-    for (Event.LiveRow row : rows) {
-      String ids = row.blockIds();
-      if (ids != null) {
-        Origin part = sibling(origin);
-        part.judgeAs(row);
-        origin.transfer(part, (double) row.amount().blocks(), (double) row.amount().knownBytes());
-        BlockIds.read(
-            ids, (long) Math.ceil(origin.listed + part.live.blocks), id -> move(id, origin, part));
+  private void note(Event ofTheJvm) {
+    if (ofTheJvm instanceof Event.Collected collection) {
+      collections.add(collection);
+    } else if (ofTheJvm instanceof Event.Tenuring tenuring) {
+      collections.add(tenuring);
+    } else if (ofTheJvm instanceof Event.Crash crash) {
+      events.crashes.add(crash);
+    }
+  }
+
+  private void note(Census census) {
+    if (census.hasPeak() && census.event().end() >= footprint.start) {
+      if (census.event().totals().peakAt() < footprint.start) {
+        hidingPeak = Math.max(hidingPeak, census.peakBytes());
+      } else if (withPeak == null || census.peakBytes() > withPeak.peakBytes()) {
+        withPeak = census;
       }
     }
-    rows.stream().filter(row -> row.blockIds() == null).forEach(origin::judgeAs);
-  }
-
-  /** A census says nothing of the blocks that were born after it. */
-  private void setApartBlocksBornAfter(Census census) {
-    List<BlockTable.Entry> later = new ArrayList<>();
-    table.forEach(
-        block -> {
-          if (block.birth() > census.event().end() && census.rows().containsKey(block.origin())) {
-            later.add(block);
-          }
-        });
-    Map<Origin, Origin> unjudged = new HashMap<>();
-    for (BlockTable.Entry block : later) {
-      Origin sibling = unjudged.computeIfAbsent(block.origin(), this::sibling);
-      block.origin().transfer(sibling, block.weight(), block.bytes());
-      table.put(block.movedTo(sibling));
+    if (census.event().beforeShutdown()) {
+      shutdownAt = Math.max(footprint.start, Math.min(end, census.event().start()));
+      awaitedShutdown = census;
     }
   }
 
-  private Origin sibling(Origin origin) {
-    Origin sibling = origin.sibling(origins.size());
-    origins.add(sibling);
-    return sibling;
-  }
-
-  private void move(long block, Origin from, Origin to) {
-    BlockTable.Entry entry = table.remove(block);
-    if (entry != null) {
-      table.put(entry.origin() == from ? entry.movedTo(to) : entry);
-    }
-  }
-
-  /** Takes the sites' histories just before the first event of the shutdown. */
+  /**
+   * Catches up with a time. The sites' histories are taken just before the shutdown's first event.
+   */
   private void reach(long time) {
     if (awaitedShutdown != null && time > shutdownAt) {
+      steps.applySamples(shutdownAt, end);
       beforeShutdown = SiteHistories.beforeShutdown(this, awaitedShutdown);
       awaitedShutdown = null;
     }
-  }
-
-  private void apply(long[] row, long time) {
-    reach(time);
-    long block = row[LedgerEvents.BLOCK];
-    Origin origin = origins.get((int) row[LedgerEvents.ORIGIN]);
-    float weight = Float.intBitsToFloat((int) row[LedgerEvents.WEIGHT_BITS]);
-    long size = row[LedgerEvents.SIZE];
-    long extra = row[LedgerEvents.EXTRA];
-    double bytes = Math.max(0, size) * (double) weight;
-    boolean counted = (row[LedgerEvents.TYPE] & 1) != 0;
-    BlockEvent.Type type = TYPES.get((int) (row[LedgerEvents.TYPE] >> 1));
-    // Where the level started from nothing, it is exactly the blocks in the table.
-    boolean byEvents = levelKnown && !counted;
-    if (type == BlockEvent.Type.ALLOCATE) {
-      born(new BlockTable.Entry(block, time, extra, size, weight, origin), time);
-      if (byEvents) {
-        footprint.move(origin, time, weight, bytes);
-      }
-      return;
-    }
-    if (byEvents) {
-      Origin from = type == BlockEvent.Type.FREE ? origin : origins.get((int) extra);
-      footprint.move(from, time, -weight, -bytes);
-    }
-    if (type == BlockEvent.Type.FREE) {
-      freed(block, origin, time, weight, bytes);
-    } else {
-      reclassified(block, origin, time);
-      if (byEvents) {
-        footprint.move(origin, time, weight, bytes);
-      }
-    }
-  }
-
-  private void born(BlockTable.Entry entry, long time) {
-    var later = ahead.containsKey(entry.id()) ? ahead : aheadBefore;
-    Origin origin = later.getOrDefault(entry.id(), entry.origin());
-    if (origin != null) {
-      list(entry.movedTo(origin), time);
-    }
-  }
-
-  private void freed(long block, Origin origin, long time, float weight, double bytes) {
-    BlockTable.Entry entry = unlist(block, time);
-    if (origin.trend != null && time >= since) {
-      origin.trend.noteFree(entry == null ? Long.MAX_VALUE : time - entry.birth(), weight, bytes);
-    }
-    if (entry == null) {
-      ahead.put(block, null);
-    } else if (origin.collected && entry.origin().state != State.GARBAGE) {
-      ownerDied(entry, time);
-    }
-  }
-
-  private void ownerDied(BlockTable.Entry entry, long noticed) {
-    SiteTrend trend = entry.origin().trend;
-    long seen = collections.lastSurvivedBeforeDeath(entry.birth(), noticed);
-    if (trend != null && seen != GcHistory.NEVER && !entry.origin().outlivesCollections()) {
-      trend
-          .deadSeenAlive()
-          .cover(entry.birth(), seen, trend.measure(entry.weight(), entry.bytes()));
-    }
-  }
-
-  private void reclassified(long block, Origin origin, long time) {
-    BlockTable.Entry entry = unlist(block, time);
-    if (entry != null) {
-      list(entry.movedTo(origin), time);
-      if (origin.state == State.GARBAGE) {
-        ownerDied(entry, time);
-      }
-    } else if (!ahead.containsKey(block) && !aheadBefore.containsKey(block)) {
-      ahead.put(block, origin);
-    }
-  }
-
-  private void list(BlockTable.Entry entry, long time) {
-    if (table.put(entry) == null && !levelKnown) {
-      footprint.move(entry.origin(), time, entry.weight(), entry.bytes());
-    }
-  }
-
-  private BlockTable.@Nullable Entry unlist(long block, long time) {
-    BlockTable.Entry entry = table.remove(block);
-    if (entry != null && !levelKnown) {
-      footprint.move(entry.origin(), time, -entry.weight(), -entry.bytes());
-    }
-    return entry;
-  }
-
-  private void forgetStaleBlocks() {
-    Set<Origin> stale =
-        origins.stream()
-            .filter(origin -> origin.listed > 2 * origin.live.blocks + STALE_BLOCKS)
-            .collect(Collectors.toSet());
-    if (!stale.isEmpty()) {
-      table.removeIf(entry -> stale.contains(entry.origin()));
-    }
+    steps.applySamples(time, end);
   }
 
   @Override

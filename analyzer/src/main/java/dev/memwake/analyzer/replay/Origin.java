@@ -31,6 +31,9 @@ final class Origin {
   /** The last of the program's code that had its blocks, if none of it allocated them. */
   Trace handled = Trace.NONE;
 
+  /** Where its blocks count, if it has only a library's line. See {@link LibraryLines}. */
+  @Nullable String siteOfItsLike;
+
   /** Whether a search gave it its state at the end, rather than an event on the way. */
   boolean judged;
 
@@ -41,6 +44,12 @@ final class Origin {
    * some.
    */
   boolean collected;
+
+  /** Whether only its survivors have events, so that its level comes from samples. */
+  boolean hot;
+
+  /** What the last sample says that it has allocated, which its events fall short of. */
+  Amount counted = Amount.NONE;
 
   /** Whether the JVM allocated its blocks for itself, on a stack of the program's. */
   boolean overhead;
@@ -59,6 +68,7 @@ final class Origin {
   }
 
   void describe(Event.OriginInfo info) {
+    hot |= info.hot();
     collected |=
         info.collected() || info.state() == State.REACHABLE || info.state() == State.GARBAGE;
     if (description.allocated().known() || info.site().isEmpty()) {
@@ -113,7 +123,7 @@ final class Origin {
   }
 
   String site() {
-    return liveBlocks().site();
+    return siteOfItsLike == null ? liveBlocks().site() : siteOfItsLike;
   }
 
   /** A class loader survives young collections as garbage too, and so do its classes. */
@@ -123,6 +133,11 @@ final class Origin {
 
   boolean described() {
     return description != BlockOrigin.UNKNOWN;
+  }
+
+  Amount allocatedAmount() {
+    Amount byEvents = allocated.amount(sized);
+    return counted.blocks() > byEvents.blocks() ? counted : byEvents;
   }
 
   Amount liveAmount() {

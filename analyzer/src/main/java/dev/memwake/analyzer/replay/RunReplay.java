@@ -2,6 +2,7 @@ package dev.memwake.analyzer.replay;
 
 import dev.memwake.analyzer.growth.Levels;
 import dev.memwake.analyzer.growth.SiteHistory;
+import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.Finding;
 import dev.memwake.analyzer.model.Gap;
 import dev.memwake.analyzer.model.Run;
@@ -62,6 +63,14 @@ abstract sealed class RunReplay permits LedgerReplay, MallocReplay {
 
   /** How far a site may move for reasons that are no bug of the program's. */
   abstract double noise(SiteTrend trend);
+
+  Amount allocated() {
+    return Amount.sum(origins, Origin::allocatedAmount);
+  }
+
+  boolean hasExactPeak() {
+    return !lostEvents();
+  }
 
   /** Null unless the run was killed. */
   Event.@Nullable Interim lastBeforeKill() {

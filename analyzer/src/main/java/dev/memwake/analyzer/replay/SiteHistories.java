@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 
 /** Takes the history of each of a run's sites, as things stand at one point of the replay. */
@@ -98,12 +99,16 @@ final class SiteHistories {
             blocks.computeIfAbsent(block.origin().trend, unused -> new ArrayList<>()).add(block);
           }
         });
+    Map<SiteTrend, List<Blocks>> liveBySite = liveBySite();
     return run.footprint.trends().stream()
-        .filter(trend -> trend.origins.stream().anyMatch(live::containsKey))
+        .filter(liveBySite::containsKey)
         .flatMap(
             trend ->
                 TimeScales.of(
-                    history(trend, blocks.getOrDefault(trend, List.of())),
+                    history(
+                        trend,
+                        liveBySite.getOrDefault(trend, List.of()),
+                        blocks.getOrDefault(trend, List.of())),
                     run.wholeRun(trend.key),
                     trend.floor.tailsUpTo(until),
                     searchedAt == GcHistory.NEVER ? run.searchedAheadAt : searchedAt)
@@ -111,14 +116,32 @@ final class SiteHistories {
         .toList();
   }
 
-  private SiteHistory history(SiteTrend trend, List<BlockTable.Entry> blocks) {
+  private Map<SiteTrend, List<Blocks>> liveBySite() {
+    var lines = new LibraryLines<SiteTrend>();
+    forEachLive(lines::add);
+    Map<SiteTrend, List<Blocks>> bySite = new HashMap<>();
+    forEachLive(
+        (trend, blocks) ->
+            bySite
+                .computeIfAbsent(lines.siteOf(blocks).orElse(trend), unused -> new ArrayList<>())
+                .add(blocks));
+    return bySite;
+  }
+
+  private void forEachLive(BiConsumer<SiteTrend, Blocks> action) {
+    for (SiteTrend trend : run.footprint.trends()) {
+      for (Origin origin : trend.origins) {
+        live.getOrDefault(origin, List.of()).forEach(blocks -> action.accept(trend, blocks));
+      }
+    }
+  }
+
+  private SiteHistory history(SiteTrend trend, List<Blocks> rows, List<BlockTable.Entry> blocks) {
     return new SiteHistory(
         trend.key,
         trend.floor.upTo(until),
         noise(trend, blocks),
-        trend.origins.stream()
-            .flatMap(origin -> live.getOrDefault(origin, List.of()).stream())
-            .toList(),
+        rows,
         Ages.of(blocks.stream().mapToLong(block -> now - block.birth()).toArray()),
         trend.collected() ? survival(trend, blocks) : null);
   }

@@ -32,7 +32,7 @@ final class StackTotals {
                 origin.liveAmount(),
                 Amount.NONE,
                 run.footprint.atPeak(origin),
-                origin.allocated.amount(origin.sized)));
+                origin.allocatedAmount()));
       }
     }
     findings.stream().filter(finding -> finding.kind() == Kind.LEAK).forEach(this::addLeak);

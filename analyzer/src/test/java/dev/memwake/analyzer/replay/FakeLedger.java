@@ -61,6 +61,7 @@ final class FakeLedger {
   private long census = 1;
   private long written;
   private long lastId;
+  private Event.Totals totals = Event.Totals.NONE;
 
   FakeLedger() {
     this(-1);
@@ -92,6 +93,7 @@ final class FakeLedger {
             state,
             collected,
             sampled,
+            false,
             null,
             "main",
             stack));
@@ -167,6 +169,18 @@ final class FakeLedger {
         new Event.History(RUN, site, source, false, true, EPOCH, now, Floors.parse(floors.text())));
   }
 
+  /** Makes the origin a hot one. */
+  void sample(int origin, Amount liveNow, Amount allocated) {
+    events.add(new Event.HotSite(RUN, now, origin, liveNow, allocated));
+  }
+
+  /** Has the next census say that the peak is now. */
+  void peak(Map<Integer, Amount> byOrigin) {
+    byOrigin.forEach(
+        (origin, amount) -> events.add(new Event.PeakRow(RUN, census, origin, amount)));
+    totals = new Event.Totals(Amount.NONE, now, byOrigin.size());
+  }
+
   void takeCensus() {
     takeCensus(false, false);
   }
@@ -199,7 +213,9 @@ final class FakeLedger {
             0,
             0,
             written,
-            interim));
+            interim,
+            totals));
+    totals = Event.Totals.NONE;
   }
 
   private Event row(Event.OriginInfo born, Amount amount) {
@@ -214,6 +230,7 @@ final class FakeLedger {
             ruling.state(),
             born.collected(),
             born.estimated(),
+            born.hot(),
             null,
             born.thread(),
             born.stack());

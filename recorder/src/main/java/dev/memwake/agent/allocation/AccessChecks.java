@@ -104,9 +104,9 @@ public final class AccessChecks {
 
   /** Checks only that the access does not begin in a released buffer of a pool's. */
   public void inPool(long address, long length, Cause cause) {
-    PoolQuarantines.Slice slice = pooled.find(address);
-    if (slice != null) {
-      reportStale(slice.buffer(), address - slice.address(), length, cause);
+    Entry buffer = pooled.find(address);
+    if (buffer != null) {
+      reportStale(buffer, address - buffer.low(), length, cause);
     }
   }
 

@@ -15,16 +15,9 @@ public final class PoolQuarantines {
   /** Where such a buffer has ever been, so that other memory needs no look-up. It takes no lock. */
   private final boolean[] regions = new boolean[REGIONS];
 
-  private volatile @Nullable LongFunction<@Nullable Slice> finder;
+  private volatile @Nullable LongFunction<@Nullable Entry> finder;
 
-  /** The memory that a released buffer had. */
-  public interface Slice {
-    long address();
-
-    Entry buffer();
-  }
-
-  public void findWith(LongFunction<@Nullable Slice> finder) {
+  public void findWith(LongFunction<@Nullable Entry> finder) {
     this.finder = finder;
   }
 
@@ -41,11 +34,11 @@ public final class PoolQuarantines {
     return regions[(int) (address >>> REGION_SHIFT) & (REGIONS - 1)];
   }
 
-  @Nullable Slice find(long address) {
+  @Nullable Entry find(long address) {
     if (!isExpected(address)) {
       return null;
     }
-    LongFunction<@Nullable Slice> known = finder;
+    LongFunction<@Nullable Entry> known = finder;
     return known == null ? null : known.apply(address);
   }
 }

@@ -44,10 +44,15 @@ public final class ClassHooks {
 
   /**
    * Names the methods, by class and name, through which a program takes or releases this source's
-   * blocks. Its calls of them need no walk of the stack once they are hot.
+   * blocks. Its own calls of them, and its libraries', need no walk of the stack once they are hot.
    */
   public void tagCalls(BiPredicate<String, String> method) {
-    context.tracking.tags.add(context.source(), method);
+    context.tracking.tags.add(context.source(), method, true);
+  }
+
+  /** The same, but a library's calls get no tag. */
+  public void tagOwnCalls(BiPredicate<String, String> method) {
+    context.tracking.tags.add(context.source(), method, false);
   }
 
   /** For the hooks that are too hot to be advice. */

@@ -122,7 +122,11 @@ public final class Handles<E extends Entry> {
     try {
       E entry = entryOf(object);
       if (entry != null && entry.isLive()) {
-        Trace at = context.stacks().atUse(entry);
+        // A source with no tags walks at each birth, and would never have the line of a release.
+        Trace at =
+            entry.origin().stack().wasWalked()
+                ? context.stacks().atUse(entry)
+                : context.stacks().atFree(entry);
         if (entry.origin().needsRelease() && isOwnFinalizer(object, at)) {
           ledger.reportLeak(entry, Cause.CLEANER, null, HeldBy.NOTHING);
         }

@@ -28,6 +28,7 @@ final class HeapBudget {
   private long mostFree;
   private long mostFreeBefore;
   private volatile boolean full;
+  private boolean noted;
 
   /** A number of blocks other than zero is the user's, and replaces the rule. */
   HeapBudget(Ledger ledger, long mostBlocks) {
@@ -46,7 +47,8 @@ final class HeapBudget {
     if (full && ThreadLocalRandom.current().nextInt(BIRTHS_PER_COUNT) == 0) {
       full = !hasRoom();
     }
-    if (full) {
+    if (full && !noted) {
+      noted = true;
       ledger
           .gaps()
           .open(
@@ -61,7 +63,7 @@ final class HeapBudget {
   }
 
   boolean hasRoom() {
-    long liveBlocks = ledger.liveEntries();
+    long liveBlocks = ledger.origins().estimateLive();
     if (mostBlocks > 0) {
       return liveBlocks < mostBlocks;
     }

@@ -1,11 +1,13 @@
 package dev.memwake.agent.hooks;
 
+import dev.memwake.internal.hot.HotLines;
+import dev.memwake.internal.hot.TaggedCall;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
-import dev.memwake.internal.stack.TaggedCall;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the stack that a hook records. A cold block gets whole stacks. A hot one gets only the
@@ -15,11 +17,13 @@ public final class HookStacks {
   private final String source;
   private final Tracking tracking;
   private final Stacks stacks;
+  private final HotLines lines;
 
   HookStacks(String source, Tracking tracking) {
     this.source = source;
     this.tracking = tracking;
     this.stacks = tracking.recorder.ledger().stacks();
+    this.lines = tracking.recorder.ledger().hotLines();
   }
 
   /** Says whose code each frame is. A source adds its library's frames. */
@@ -29,13 +33,13 @@ public final class HookStacks {
 
   /** The stack of a block that is being born. At a hot line it may lack its callers. */
   public Stack atBirth(ThreadState thread) {
+    TaggedCall call = tracking.tags.callOf(thread.callTag, source);
     if (needsWholeStacks(thread)) {
-      Stack whole = stacks.capture();
+      Stack whole = walk(call);
       thread.initializing = whole.traits().initializer();
       return whole;
     }
-    TaggedCall call = tracking.tags.callOf(thread.callTag, source);
-    return call == null ? stacks.capture().forNextBlock() : call.atBirth();
+    return call == null ? lines.forNextBlock(stacks.capture()) : call.atBirth();
   }
 
   /** Where a block is being retained, touched or released. */
@@ -56,12 +60,16 @@ public final class HookStacks {
     if (block.isHot()) {
       return Trace.onThisThread(call == null ? Stack.NOT_TAKEN : call.atLaterStep());
     }
-    Stack whole = stacks.capture();
-    return Trace.onThisThread(call == null ? whole : call.learn(whole));
+    return Trace.onThisThread(walk(call));
   }
 
   public static boolean isTaken(Trace at) {
     return at.stack() != Stack.NOT_TAKEN;
+  }
+
+  private Stack walk(@Nullable TaggedCall call) {
+    Stack whole = stacks.capture();
+    return call == null ? whole : call.learn(whole);
   }
 
   /** A checked test's blocks do, and so do a static initializer's. */

@@ -22,7 +22,7 @@ public final class ThreadState {
   public @Nullable PendingAllocation pending;
 
   /** The tag of the allocator call that the thread is in. */
-  int callTag = TagCode.NO_TAG;
+  int callTag = CallTags.NONE;
 
   /** The thread may be in a static initializer, which only a whole stack can show. */
   boolean initializing;
@@ -80,6 +80,19 @@ public final class ThreadState {
       task.run();
     } finally {
       enter();
+    }
+  }
+
+  /**
+   * Takes what {@link TagCode} reports. A library's call inside a tagged one keeps the outer tag.
+   */
+  void noteTag(int tag) {
+    if (tag == TagCode.INITIALIZING) {
+      initializing = true;
+    } else if (tag == -callTag) {
+      callTag = CallTags.NONE;
+    } else if (tag > 0 && (callTag == CallTags.NONE || CallTags.isOwn(tag))) {
+      callTag = tag;
     }
   }
 

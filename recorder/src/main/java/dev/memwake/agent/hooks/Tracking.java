@@ -1,6 +1,5 @@
 package dev.memwake.agent.hooks;
 
-import dev.memwake.agent.weave.TagCode;
 import dev.memwake.agent.weave.Weaver;
 import dev.memwake.internal.Recorder;
 import dev.memwake.internal.ledger.Ledger;
@@ -45,7 +44,7 @@ public final class Tracking {
     this.endingThreads = new EndingThreads(recorder);
     this.shortages = new Shortages(ledger, recorder.verdicts());
     this.selfTest = new SelfTest(classes);
-    this.tags = new CallTags(ledger.stacks());
+    this.tags = new CallTags(ledger.stacks(), ledger.hotLines());
     this.budget = new HeapBudget(ledger, recorder.settings().blocks());
     recorder.link().ifPresent(link -> link.beforeVerdicts(selfTest::run));
     recorder.link().ifPresent(link -> link.eachSecond(budget::measureFree));
@@ -62,9 +61,9 @@ public final class Tracking {
     }
   }
 
-  /** Has the program's calls of allocators tagged as their classes load. */
+  /** Has the calls of allocators tagged as their classes load. */
   public void tagCalls() {
-    if (recorder.ledger().stacks().isSparing()) {
+    if (recorder.ledger().hotLines().isEnabled()) {
       tags.weaveWith(weaver);
     }
   }
@@ -151,11 +150,7 @@ public final class Tracking {
 
   private void setCallTag(int tag) {
     try {
-      ThreadState thread = thread();
-      if (tag == TagCode.INITIALIZING) {
-        thread.initializing = true;
-      }
-      thread.callTag = Math.max(tag, TagCode.NO_TAG);
+      thread().noteTag(tag);
     } catch (RuntimeException | Error noState) {
       // With no state the thread has no tag, and its stack is walked.
     }

@@ -8,11 +8,14 @@ import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLConnection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -75,17 +78,49 @@ public final class ClassFiles {
   public static void readFields(byte[] classFile, BiConsumer<String, String> fields) {
     ClassReader reader = new ClassReader(classFile);
     char[] buffer = new char[reader.getMaxStringLength()];
-    int at = reader.header + 8 + 2 * reader.readUnsignedShort(reader.header + 6);
-    int count = reader.readUnsignedShort(at);
-    at += 2;
-    for (int field = 0; field < count; field++) {
-      fields.accept(reader.readUTF8(at + 2, buffer), reader.readUTF8(at + 4, buffer));
+    forEachMember(
+        reader,
+        fieldsAt(reader),
+        at -> fields.accept(reader.readUTF8(at + 2, buffer), reader.readUTF8(at + 4, buffer)));
+  }
+
+  /** The signatures of the methods that have more than so many bytes of code. */
+  static Set<String> methodsLongerThan(int length, byte[] classFile) {
+    ClassReader reader = new ClassReader(classFile);
+    Set<String> signatures = new HashSet<>();
+    char[] buffer = new char[reader.getMaxStringLength()];
+    forEachMember(
+        reader,
+        forEachMember(reader, fieldsAt(reader), field -> {}),
+        method -> {
+          int at = method + 8;
+          for (int left = reader.readUnsignedShort(method + 6); left > 0; left--) {
+            if (reader.readUTF8(at, buffer).equals("Code") && reader.readInt(at + 10) > length) {
+              signatures.add(
+                  reader.readUTF8(method + 2, buffer) + reader.readUTF8(method + 4, buffer));
+            }
+            at += 6 + reader.readInt(at + 2);
+          }
+        });
+    return signatures;
+  }
+
+  private static int fieldsAt(ClassReader reader) {
+    return reader.header + 8 + 2 * reader.readUnsignedShort(reader.header + 6);
+  }
+
+  /** Gives the offset of each field or method in a table, and returns that of the table's end. */
+  private static int forEachMember(ClassReader reader, int table, IntConsumer member) {
+    int at = table + 2;
+    for (int members = reader.readUnsignedShort(table); members > 0; members--) {
+      member.accept(at);
       int attributes = reader.readUnsignedShort(at + 6);
       at += 8;
-      for (int attribute = 0; attribute < attributes; attribute++) {
+      for (; attributes > 0; attributes--) {
         at += 6 + reader.readInt(at + 2);
       }
     }
+    return at;
   }
 
   static String nameIn(byte[] classFile) {

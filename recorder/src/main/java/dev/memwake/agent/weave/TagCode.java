@@ -14,15 +14,13 @@ import org.objectweb.asm.TypePath;
  *
  * <pre>{@code
  * Bridge.tag(17);
- * try { unsafe.allocateMemory(size); } finally { Bridge.tag(NO_TAG); }
+ * try { unsafe.allocateMemory(size); } finally { Bridge.tag(-17); }
  * }</pre>
  */
 public final class TagCode extends MethodCode {
-  /** The thread has left a tagged call. */
-  public static final int NO_TAG = 0;
 
   /** The thread has entered a static initializer. */
-  public static final int INITIALIZING = -1;
+  public static final int INITIALIZING = 0;
 
   private final Tagger tagger;
   private final List<Runnable> ownHandlers = new ArrayList<>();
@@ -48,7 +46,7 @@ public final class TagCode extends MethodCode {
 
   /** Tags a class's calls. A class that makes none of them is not parsed beyond its constants. */
   public static void tagCalls(Target type, Tagger tagger) {
-    if (type.needsFrames() && type.mayCall(tagger::wants)) {
+    if (type.hasFrames() && type.mayCall(tagger::wants)) {
       type.patch("", (next, place) -> new TagCode(next, place, tagger));
     }
   }
@@ -102,17 +100,18 @@ public final class TagCode extends MethodCode {
     Label end = new Label();
     Label handler = new Label();
     super.visitTryCatchBlock(start, end, handler, null);
-    tag(tagger.tagOf(method, calls++ + " at " + line, calledClass, name));
+    int tag = tagger.tagOf(method, calls++ + " at " + line, calledClass, name);
+    tag(tag);
     code.mark(start);
     super.visitMethodInsn(opcode, callee, name, descriptor, isInterface);
     code.mark(end);
-    tag(NO_TAG);
+    tag(-tag);
     Frame after = frame();
     Label proceed = new Label();
     code.goTo(proceed);
     // The handler lies inside the same ranges as the call, so the method's own still apply.
     land(handler, new Frame(locals, List.of("java/lang/Throwable")));
-    tag(NO_TAG);
+    tag(-tag);
     code.throwException();
     land(proceed, after);
   }

@@ -3,6 +3,7 @@ package dev.memwake.agent.weave;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.ToIntBiFunction;
@@ -20,7 +21,11 @@ import org.objectweb.asm.Type;
  * start of its descriptor, as in {@code "allocate(JJ)"}.
  */
 public final class Target {
+  /** HotSpot compiles no longer method, and one that it interprets runs many times slower. */
+  private static final int LONGEST_COMPILED = 8000;
+
   private final @Nullable ClassLoader loader;
+  private final byte[] bytes;
   private final ClassReader reader;
   private final ToIntBiFunction<Gate, Advice> registry;
   private final List<Method> methods = new ArrayList<>();
@@ -28,6 +33,7 @@ public final class Target {
   private final List<Patch> patches = new ArrayList<>();
   private int stateAccess;
   private boolean shapeFixed;
+  private boolean optional;
 
   /** A method of the class. The access flags are those of {@link java.lang.reflect.Modifier}. */
   public record Method(int access, String name, String descriptor) {
@@ -86,6 +92,7 @@ public final class Target {
 
   Target(@Nullable ClassLoader loader, byte[] bytes, ToIntBiFunction<Gate, Advice> registry) {
     this.loader = loader;
+    this.bytes = bytes;
     this.reader = new ClassReader(bytes);
     this.registry = registry;
     reader.accept(
@@ -131,6 +138,11 @@ public final class Target {
     if (!declares(signature)) {
       throw new Mismatch(name() + " has no method " + signature);
     }
+  }
+
+  /** Says that a method is better off without its hooks than too long to be compiled. */
+  public void hookOnlyWhereCheap() {
+    optional = true;
   }
 
   /** Runs the advice at a point in each such method, while the gate is open. */
@@ -204,11 +216,6 @@ public final class Target {
     return ClassFiles.namesMethod(reader, wanted);
   }
 
-  /** From Java 7 on, code has the frames that it needs and no subroutines. */
-  boolean needsFrames() {
-    return majorVersion() >= Opcodes.V1_7;
-  }
-
   /** Says that the class is loaded already, and so can get no field or method. */
   void fixShape() {
     shapeFixed = true;
@@ -224,9 +231,18 @@ public final class Target {
 
   /** Returns null if no hook was asked for. */
   byte @Nullable [] rewrite() {
-    if (patches.isEmpty()) {
-      return null;
+    byte[] rewritten = patches.isEmpty() ? null : write();
+    if (optional && rewritten != null && rewritten.length > LONGEST_COMPILED) {
+      Set<String> tooLong = ClassFiles.methodsLongerThan(LONGEST_COMPILED, rewritten);
+      tooLong.removeAll(ClassFiles.methodsLongerThan(LONGEST_COMPILED, bytes));
+      if (patches.removeIf(patch -> tooLong.contains(patch.method().signature()))) {
+        return rewrite();
+      }
     }
+    return rewritten;
+  }
+
+  private byte[] write() {
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     reader.accept(
         new ClassVisitor(Opcodes.ASM9, writer) {
@@ -278,7 +294,7 @@ public final class Target {
     return null;
   }
 
-  private boolean hasFrames() {
+  boolean hasFrames() {
     return majorVersion() >= Opcodes.V1_6;
   }
 

@@ -10,6 +10,7 @@ import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Quarantine;
 import dev.memwake.internal.ledger.Trace;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Native memory between two guards. Nothing is stored in the memory itself, so no overrun can harm
  * the bookkeeping.
  *
- * <p>Its monitor is held wherever the memory is touched, so that a check on one thread never sees
- * memory that another is poisoning or has given back.
+ * <p>A check holds its monitor, and so does whoever gives the memory back. The thread that paints
+ * or poisons it takes no lock: it changes the phase first, and a check believes damage only if the
+ * phase is still the same.
  */
 public final class GuardedBlock extends MemoryBlock implements Quarantine.Evictable {
 
@@ -47,7 +49,9 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
   long copiedBefore;
 
   private enum Phase {
-    /** The guards are not painted yet, since the JDK's own zeroing may run over them. */
+    /**
+     * The patterns are being painted, or wait for the JDK's own zeroing, which may run over them.
+     */
     UNSEALED,
     SEALED,
     POISONED,
@@ -68,11 +72,11 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
   }
 
   /** Paints the guards. From now on, damage to them is a fault. */
-  public synchronized void seal() {
+  public void seal() {
     if (phase == Phase.UNSEALED) {
       span.fill(low(), heap.guard(), GUARD);
       span.fill(address() + size(), guardEnd() - address() - size(), GUARD);
-      phase = Phase.SEALED;
+      enter(Phase.SEALED);
       heap.watched().notePatterns(low(), address());
       heap.watched().notePatterns(address() + size(), guardEnd());
       if (span instanceof GuardPages.Pages pages) {
@@ -140,7 +144,7 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
   }
 
   /** Has every access to it looked up, since its bytes cannot tell a bad one. */
-  private void watch() {
+  private synchronized void watch() {
     if (!watched && phase != Phase.GONE) {
       watched = true;
       heap.watched().count(low(), high(), 1);
@@ -166,12 +170,24 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
 
   /** Finds what has changed in the guards of a live block, or in the poison of a freed one. */
   synchronized List<Fault> inspect(@Nullable Trace at) {
+    Phase seen = phase;
+    VarHandle.acquireFence();
+    List<Fault> faults = damageIn(seen, at);
+    VarHandle.acquireFence();
+    if (phase != seen) {
+      return List.of();
+    }
+    knownDamaged |= !faults.isEmpty();
+    return faults;
+  }
+
+  private List<Fault> damageIn(Phase seen, @Nullable Trace at) {
     List<Fault> faults = List.of();
     long end = address() + size();
-    if (phase == Phase.SEALED) {
+    if (seen == Phase.SEALED) {
       faults = with(faults, Kind.OVERFLOW, end, guardEnd(), GUARD, at);
       faults = with(faults, Kind.UNDERFLOW, low(), address(), GUARD, at);
-    } else if (phase == Phase.POISONED && sparsePoison != null) {
+    } else if (seen == Phase.POISONED && sparsePoison != null) {
       List<Fault> found = new ArrayList<>(0);
       sparsePoison.check(
           low(),
@@ -182,7 +198,7 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
             }
           });
       faults = found;
-    } else if (phase == Phase.POISONED) {
+    } else if (seen == Phase.POISONED) {
       faults = with(faults, Kind.USE_AFTER_FREE, low(), high(), POISON, at);
     }
     return faults;
@@ -205,8 +221,12 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
   }
 
   /** Poisons a released block unless it is damaged. Returns whether it did. */
-  synchronized boolean poisonIfSound(boolean thorough) {
-    boolean sound = inspect(null).isEmpty();
+  boolean poisonIfSound(boolean thorough) {
+    long end = address() + size();
+    boolean sound =
+        phase != Phase.SEALED
+            || (span.isFilled(end, guardEnd() - end, GUARD)
+                && span.isFilled(low(), heap.guard(), GUARD));
     if (sound) {
       poison(thorough);
     }
@@ -214,15 +234,18 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
   }
 
   /** Covers the block and its guards with poison: a large one's middle only if {@code thorough}. */
-  synchronized void poison(boolean thorough) {
-    overrun = isOverrun();
+  void poison(boolean thorough) {
+    if (isOverrun()) {
+      overrun = true;
+    }
+    enter(Phase.UNSEALED);
     if (size() <= LARGE && !isFilledAtItsEndsOnly()) {
       fillWithPoison();
     } else {
       sparsePoison = new SparsePoison(span, low(), address(), address() + size(), high(), thorough);
       watch();
     }
-    phase = Phase.POISONED;
+    enter(Phase.POISONED);
   }
 
   /**
@@ -240,7 +263,7 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
     return new GuardedBlock(birth, resized.start() + front, heap, resized, allocator);
   }
 
-  synchronized boolean isOverrun() {
+  boolean isOverrun() {
     return !isPaged() && (overrun || (phase == Phase.SEALED && span.get(high() - 1) != GUARD));
   }
 
@@ -301,7 +324,7 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
       int end = FILLED_END + heap.guard();
       sound = span.isFilled(low(), end, POISON) && span.isFilled(high() - end, end, POISON);
     } else {
-      sound = phase == Phase.POISONED && inspect(null).isEmpty();
+      sound = phase == Phase.POISONED && damageIn(phase, null).isEmpty();
     }
     if (sound) {
       end();
@@ -339,6 +362,13 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
     heap.watched().notePatterns(low(), high());
   }
 
+  /** Keeps the change in order with the writes to the memory on both sides of it. */
+  private void enter(Phase next) {
+    VarHandle.releaseFence();
+    phase = next;
+    VarHandle.storeStoreFence();
+  }
+
   private void end() {
     phase = Phase.GONE;
     if (watched) {
@@ -359,7 +389,6 @@ public final class GuardedBlock extends MemoryBlock implements Quarantine.Evicta
                 new DamageSurvey.Range(from - address(), to - address()),
                 new DamageSurvey.Range(low() - address(), guardEnd() - address()),
                 pattern);
-    knownDamaged = true;
     List<Fault> more = new ArrayList<>(faults);
     more.add(new Fault(kind, Cause.DAMAGE, this, at, damage));
     return more;

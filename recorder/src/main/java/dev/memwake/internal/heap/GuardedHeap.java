@@ -54,6 +54,7 @@ public final class GuardedHeap {
 
   /** From now on, blocks end at these pages while there are enough. */
   public void guardWith(GuardPages pages) {
+    ledger.expectGuardPages();
     this.pages = pages;
   }
 

@@ -15,7 +15,7 @@ public class MemoryBlock extends Entry {
 
   /** Only a library's own wrapper of memory gives a block a type, and it has one. */
   @Override
-  public final boolean hasCleaner() {
+  public boolean hasCleaner() {
     return !origin().blockType().isRawMemory();
   }
 }

@@ -99,6 +99,11 @@ public final class UnsafeMemory {
     }
   }
 
+  /** Whether every byte in the range has this value. */
+  public static boolean isFilled(long address, long length, byte value) {
+    return new UnsafeSpan(address, length).isFilled(address, length, value);
+  }
+
   public static void copy(long from, long to, long length) {
     try {
       Moves.COPY.invokeExact(from, to, length);

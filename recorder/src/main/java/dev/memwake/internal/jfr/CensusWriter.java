@@ -5,6 +5,7 @@ import dev.memwake.event.FindingEvent;
 import dev.memwake.event.HistoryEvent;
 import dev.memwake.event.LiveSiteEvent;
 import dev.memwake.event.MemwakeEvent;
+import dev.memwake.event.PeakSiteEvent;
 import dev.memwake.event.RunEvent;
 import dev.memwake.format.BlockIds;
 import dev.memwake.internal.ledger.Entry;
@@ -15,9 +16,11 @@ import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Origins;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.process.MemoryLimit;
+import dev.memwake.internal.verdict.BoundedWait;
 import dev.memwake.internal.verdict.Reason;
 import dev.memwake.internal.verdict.Ruling;
 import dev.memwake.internal.verdict.Verdicts;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,11 +40,18 @@ final class CensusWriter {
 
   private static final int ROWS_ALWAYS_WRITTEN = 2000;
 
+  private static final Duration TIME_TO_ROTATE = Duration.ofMillis(500);
+
   private final Ledger ledger;
   private final EventJournal journal;
   private final boolean agent;
   private final Verdicts verdicts;
   private final Supplier<@Nullable Outlook> outlooks;
+  private final HotSiteWriter hotSites;
+
+  /** From the census that closes a chunk to the start of the next, if there is one. */
+  private volatile boolean betweenChunks;
+
   private long nextDue = System.nanoTime();
 
   CensusWriter(
@@ -55,10 +65,12 @@ final class CensusWriter {
     this.ledger = ledger;
     this.journal = journal;
     this.agent = agent;
+    this.hotSites = new HotSiteWriter(ledger.origins(), journal);
   }
 
   /** This must stay small: a large hook at the start of a chunk makes JFR rotate for ever. */
   void openChunk() {
+    betweenChunks = false;
     journal.chunkBegan();
     RunEvent event = new RunEvent();
     event.run = journal.run();
@@ -72,6 +84,11 @@ final class CensusWriter {
     event.commit();
   }
 
+  /** Under the lock of a census, so that one never comes between a survivor and its event. */
+  synchronized void sampleHotSites() {
+    hotSites.sample();
+  }
+
   /**
    * Closes a chunk with no search of its own. A large census would fill the next chunk, so those
    * are spaced unless one is needed.
@@ -83,20 +100,40 @@ final class CensusWriter {
       CensusEvent event = new CensusEvent();
       event.interim = outlook != null;
       event.searchAge = holders.rulings().isEmpty() ? 0 : System.nanoTime() - holders.began();
-      write(event, verdicts.surveyOf(holders.rulings()));
+      closeChunk(event, verdicts.surveyOf(holders.rulings()));
     }
   }
 
+  /**
+   * Writes a census that closes no chunk. It must not follow one that has closed a recording, which
+   * would then seem to stop short.
+   */
+  void writeWithinChunk(CensusEvent event, Verdicts.Survey survey) {
+    BoundedWait.until(() -> !betweenChunks, TIME_TO_ROTATE);
+    synchronized (this) {
+      if (!betweenChunks) {
+        write(event, survey);
+      }
+    }
+  }
+
+  synchronized void closeChunk(CensusEvent event, Verdicts.Survey survey) {
+    betweenChunks = true;
+    write(event, survey);
+  }
+
   /** Writes a whole census, and last the event that counts its rows. */
-  synchronized void write(CensusEvent event, Verdicts.Survey survey) {
-    long blockEvents = journal.blockEvents();
+  private void write(CensusEvent event, Verdicts.Survey survey) {
     Origins.Census census = ledger.origins().takeCensus();
+    hotSites.writeFor(census);
+    long blockEvents = journal.blockEvents();
     List<Finding> findings = new ArrayList<>(ledger.findings());
     findings.addAll(survey.leaks());
     List<Gap> gaps = ledger.gaps().all();
     journal.stacks.startAfresh();
     findings.forEach(finding -> writeFinding(finding, census.number()));
     int rows = writeLiveSites(census, survey.rulings());
+    event.peakSites = writePeakSites(census);
     nextDue =
         System.nanoTime()
             + Math.max(0, rows + findings.size() - ROWS_ALWAYS_WRITTEN) * NANOS_PER_ROW;
@@ -117,7 +154,35 @@ final class CensusWriter {
     event.findings = findings.size();
     event.gaps = gaps.size();
     event.blockEvents = blockEvents;
+    event.allocatedBlocks = Math.round(census.allocated().blocks());
+    event.allocatedBytes = Math.round(census.allocated().bytes());
+    event.peakAge = event.peakSites == 0 ? 0 : System.nanoTime() - census.peakAt();
     event.commit();
+  }
+
+  /** Until a line is hot, a reader finds the peak from the block events. */
+  private int writePeakSites(Origins.Census census) {
+    if (!hotSites.hasAny()) {
+      return 0;
+    }
+    ledger.origins().restartPeak(census);
+    int rows = 0;
+    for (Origin.Tally tally : census.tallies()) {
+      if (!tally.atPeak().isEmpty()) {
+        if (tally.live().isEmpty()) {
+          journal.announce(tally.origin());
+        }
+        PeakSiteEvent row = new PeakSiteEvent();
+        row.run = journal.run();
+        row.census = census.number();
+        row.origin = tally.origin().id();
+        row.blocks = Math.round(tally.atPeak().blocks());
+        row.bytes = tally.origin().roundBytes(tally.atPeak().bytes());
+        row.commit();
+        rows++;
+      }
+    }
+    return rows;
   }
 
   /** The largest go first, so that theirs are the stacks that are spelled out. */
@@ -125,7 +190,8 @@ final class CensusWriter {
     Map<Origin, List<Ruling>> byOrigin =
         rulings.stream().collect(Collectors.groupingBy(Ruling::origin));
     List<Origin.Tally> tallies = new ArrayList<>(census.tallies());
-    tallies.sort(Comparator.comparingDouble(Origin.Tally::bytes).reversed());
+    tallies.removeIf(tally -> tally.live().isEmpty());
+    tallies.sort(Comparator.comparingDouble(tally -> -tally.live().bytes()));
     int rows = 0;
     for (Origin.Tally tally : tallies) {
       for (LiveSiteEvent row : rowsOf(tally, byOrigin.getOrDefault(tally.origin(), List.of()))) {
@@ -142,8 +208,8 @@ final class CensusWriter {
   private List<LiveSiteEvent> rowsOf(Origin.Tally tally, List<Ruling> rulings) {
     Origin origin = tally.origin();
     List<LiveSiteEvent> rows = new ArrayList<>();
-    double blocksLeft = tally.blocks();
-    double bytesLeft = tally.bytes();
+    double blocksLeft = tally.live().blocks();
+    double bytesLeft = tally.live().bytes();
     for (Ruling ruling : rulings) {
       List<Entry> entries =
           ruling.entries().stream().filter(e -> e.isCounted() && e.origin() == origin).toList();
@@ -152,7 +218,8 @@ final class CensusWriter {
         double bytes = entries.stream().mapToDouble(Entry::weightedBytes).sum();
         LiveSiteEvent row = row(tally, blocks, bytes);
         describe(row, ruling);
-        row.blockIds = rows.isEmpty() && blocks > tally.blocks() - 0.5 ? null : idsOf(entries);
+        row.blockIds =
+            rows.isEmpty() && blocks > tally.live().blocks() - 0.5 ? null : idsOf(entries);
         rows.add(row);
         blocksLeft -= blocks;
         bytesLeft -= bytes;
@@ -169,7 +236,7 @@ final class CensusWriter {
     row.reason = Reason.of(tally.origin()).text();
     row.blocks = Math.round(blocks);
     row.bytes = tally.origin().roundBytes(bytes);
-    Descriptions.origin(row, tally.origin(), tally.thread(), journal.stacks);
+    Descriptions.origin(row, tally.origin(), journal.stacks);
     return row;
   }
 

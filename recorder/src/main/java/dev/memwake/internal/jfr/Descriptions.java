@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Descriptions {
   private Descriptions() {}
 
-  static void origin(OriginFields event, Origin origin, String thread, StackTexts stacks) {
+  static void origin(OriginFields event, Origin origin, StackTexts stacks) {
     event.origin = origin.id();
     event.site = origin.stack().site();
     event.source = origin.blockType().source();
@@ -27,8 +27,9 @@ final class Descriptions {
     event.state = Reason.of(origin).state().label();
     event.collected = origin.blockType().ownership() == Ownership.GC;
     event.estimated = origin.isEstimated();
+    event.hot = origin.isHot();
     event.test = origin.testName();
-    event.allocatedBy = thread;
+    event.allocatedBy = origin.lastThread();
     event.allocatedAt = stacks.of(origin.stack());
   }
 

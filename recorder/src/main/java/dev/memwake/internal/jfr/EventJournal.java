@@ -64,12 +64,16 @@ final class EventJournal implements Journal {
 
   @Override
   public void born(Entry entry, Origin origin, long census) {
+    if (census == NO_EVENT) {
+      return;
+    }
     AllocateEvent event = new AllocateEvent();
     if (event.isEnabled() && isWritten(origin)) {
       if (entry.id() % BIRTHS_PER_DISK_CHECK == 0) {
         disk.check();
       }
       describe(event, entry, origin, census);
+      event.delay = entry.delayOfBirth();
       event.address = entry.address();
       event.source = origin.blockType().source();
       StackTraceIds.Writing writing = stackTraceIds.begin(entry, origin);
@@ -84,6 +88,9 @@ final class EventJournal implements Journal {
 
   @Override
   public void released(Entry entry, Origin origin, long census) {
+    if (census == NO_EVENT) {
+      return;
+    }
     FreeEvent event = new FreeEvent();
     if (event.isEnabled() && isWritten(origin)) {
       describe(event, entry, origin, census);
@@ -99,7 +106,7 @@ final class EventJournal implements Journal {
   public void moved(Entry entry, Origin from, Origin to, long census) {
     ReclassifyEvent event = new ReclassifyEvent();
     if (event.isEnabled() && isWritten(to)) {
-      announce(from, entry);
+      announce(from);
       describe(event, entry, to, census);
       event.previousOrigin = from.id();
       event.commit();
@@ -183,7 +190,7 @@ final class EventJournal implements Journal {
   }
 
   private void describe(BlockEvent event, Entry entry, Origin origin, long census) {
-    announce(origin, entry);
+    announce(origin);
     event.run = run;
     event.block = entry.id();
     event.origin = origin.id();
@@ -193,11 +200,12 @@ final class EventJournal implements Journal {
     event.delay = entry.delay();
   }
 
-  private void announce(Origin origin, Entry entry) {
+  /** Describes an origin, unless this chunk has done so. */
+  void announce(Origin origin) {
     if (origin.needsAnnouncing(chunk.get())) {
       OriginEvent event = new OriginEvent();
       event.run = run;
-      Descriptions.origin(event, origin, entry.allocated().thread(), stacks);
+      Descriptions.origin(event, origin, stacks);
       event.commit();
     }
   }

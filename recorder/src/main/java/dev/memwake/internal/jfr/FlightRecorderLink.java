@@ -8,6 +8,7 @@ import dev.memwake.event.FreeEvent;
 import dev.memwake.event.GapEvent;
 import dev.memwake.event.GuardViolationEvent;
 import dev.memwake.event.HistoryEvent;
+import dev.memwake.event.HotSiteEvent;
 import dev.memwake.event.LeakEvent;
 import dev.memwake.event.OriginEvent;
 import dev.memwake.event.OutOfMemoryEvent;
@@ -140,7 +141,9 @@ public final class FlightRecorderLink {
   }
 
   boolean isPeriodicThread() {
-    return Thread.currentThread() == periodicThread;
+    // A chunk may fill before the first pulse.
+    return Thread.currentThread() == periodicThread
+        || Thread.currentThread().getName().equals("JFR Periodic Tasks");
   }
 
   public StackTraceIds stackTraceIds() {
@@ -209,6 +212,7 @@ public final class FlightRecorderLink {
             RunEvent.class,
             CensusEvent.class,
             HistoryEvent.class,
+            HotSiteEvent.class,
             PulseEvent.class,
             ResidentEvent.class)
         .forEach(FlightRecorder::register);
@@ -218,6 +222,7 @@ public final class FlightRecorderLink {
     ledger.stacks().whenUnloaded(journal.stacks::forget);
     FlightRecorder.addPeriodicEvent(RunEvent.class, census::openChunk);
     FlightRecorder.addPeriodicEvent(CensusEvent.class, () -> closeChunk(census));
+    FlightRecorder.addPeriodicEvent(HotSiteEvent.class, census::sampleHotSites);
     FlightRecorder.addPeriodicEvent(
         PulseEvent.class,
         () -> {
@@ -255,6 +260,9 @@ public final class FlightRecorderLink {
       isRunning = recording.getState() == RecordingState.RUNNING;
       synchronized (running) {
         if (isRunning) {
+          if (running.isEmpty()) {
+            ledger.origins().restartPeak();
+          }
           running.add(id);
         } else {
           running.remove(id);

@@ -66,7 +66,7 @@ public final class RecordingEnds {
       event.beforeShutdown = true;
       beforeShutdown.forEach(Runnable::run);
       List<Ruling> rulings = verdicts.glanceAt(Verdicts::keepsGaining);
-      census.write(event, new Verdicts.Survey(rulings, List.of()));
+      census.writeWithinChunk(event, new Verdicts.Survey(rulings, List.of()));
     }
   }
 
@@ -92,7 +92,8 @@ public final class RecordingEnds {
     }
     judged.event().judged = judged.survey() != null;
     Objects.requireNonNull(writer)
-        .write(judged.event(), Objects.requireNonNullElse(judged.survey(), Verdicts.Survey.NONE));
+        .closeChunk(
+            judged.event(), Objects.requireNonNullElse(judged.survey(), Verdicts.Survey.NONE));
   }
 
   private Judged judge(@Nullable Duration limit) {

@@ -15,7 +15,9 @@ public final class StackTraceIds {
   private static final long WALK = -1;
   private static final long NO_STACK = 0;
 
-  /** In place of an origin: the ledger made no walk, so JFR is not to make one either. */
+  /**
+   * In place of an origin: the event is late, or the ledger made no walk. JFR is not to make one.
+   */
   private static final int UNWALKED = -1;
 
   /** From the end of one chunk to the start of the next, an id may belong to either. */
@@ -35,11 +37,9 @@ public final class StackTraceIds {
   static final class Writing {
     private int origin;
     private long chunk;
-    private boolean hot;
 
     void end() {
       origin = 0;
-      hot = false;
     }
   }
 
@@ -50,8 +50,7 @@ public final class StackTraceIds {
   public long recall() {
     Writing event = writing.get();
     event.chunk = chunk;
-    // Each walk of JFR's own adds to the work of ending a chunk, in which no id can be learned.
-    if (event.origin == UNWALKED || (event.hot && event.chunk == BETWEEN_CHUNKS)) {
+    if (event.origin == UNWALKED) {
       return NO_STACK;
     }
     Known hit = known[event.origin & (SLOTS - 1)];
@@ -71,8 +70,7 @@ public final class StackTraceIds {
   /** Says that this thread's next event is the birth of this block. */
   Writing begin(Entry entry, Origin origin) {
     Writing event = writing.get();
-    event.hot = origin.stack().isHot();
-    if (!origin.stack().wasWalked()) {
+    if (origin.isHot() || origin.stack().isHot()) {
       event.origin = UNWALKED;
     } else {
       // A resized block, or one whose callers were left out, may not be at its origin's stack.

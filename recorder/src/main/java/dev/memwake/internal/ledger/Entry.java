@@ -2,6 +2,7 @@ package dev.memwake.internal.ledger;
 
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
+import dev.memwake.internal.hot.Heat;
 import dev.memwake.internal.stack.Stack;
 import java.lang.ref.Reference;
 import java.util.Map;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The ledger's record of one block: memory, a buffer, a handle or an object. A source may extend it
  * with what it needs, but must hold no strong reference to the block's owner.
  *
- * <p>An entry's monitor guards its changes of state, and is taken before its origin's.
+ * <p>Its origin's monitor guards its changes of state. No field is volatile, since each fence would
+ * cost a hot block as much as a lock. So a reader without that monitor may see a change late.
  */
 public class Entry {
   /** The size of a handle or an object whose native memory cannot be measured. */
@@ -38,12 +40,12 @@ public class Entry {
   private final String threadName;
   private final boolean resized;
 
-  volatile Origin origin;
-  volatile @Nullable Trace released;
+  Origin origin;
+  @Nullable Trace released;
   Owners.@Nullable Watch watch;
 
   /** Whether its origin's totals include it. After the ledger is frozen, that no longer changes. */
-  volatile boolean counted;
+  boolean counted;
 
   private volatile boolean abandoned;
 
@@ -53,12 +55,18 @@ public class Entry {
   /** The finding that this block counts in, for each kind of fault that it has had. */
   @Nullable Map<Kind, Finding> findings;
 
-  // The origin's list of live entries, guarded by the origin.
+  // The origin's list of live entries.
   @Nullable Entry older;
   @Nullable Entry newer;
 
+  /** Whether it is a hot origin's and has had no event yet. */
+  boolean young;
+
+  /** By {@link System#nanoTime}, or zero if its event was written at its birth. */
+  long bornAt;
+
   /** Runs when it is released. */
-  @Nullable Runnable alarm;
+  private @Nullable Runnable alarm;
 
   /** The address is zero for a block that has none. */
   public Entry(Birth birth, long address) {
@@ -114,6 +122,22 @@ public class Entry {
     return origin.stack().isHot();
   }
 
+  /** Whether only a library's line is known of it, through which several sites may allocate. */
+  public final boolean lacksSite() {
+    Heat heat = origin.heat();
+    return heat != null && heat.isLibrarys() && !origin.stack().wasWalked() && handled() == null;
+  }
+
+  /** Its size if that is all that can tell its site from others, or else zero. */
+  public final long tellingSize() {
+    return lacksSite() ? size : 0;
+  }
+
+  /** How many nanoseconds late its Allocate event would be now. */
+  public final long delayOfBirth() {
+    return bornAt == 0 ? delay() : System.nanoTime() - bornAt;
+  }
+
   public final boolean isCheckedAtItsEndsOnly() {
     return size >= COSTLY_TO_CHECK && isHot();
   }
@@ -124,6 +148,10 @@ public class Entry {
 
   public final Trace allocated() {
     return new Trace(threadName, origin.stack());
+  }
+
+  final String threadName() {
+    return threadName;
   }
 
   /** The thread that allocated it, unless that has been collected. */
@@ -194,11 +222,14 @@ public class Entry {
   }
 
   /** Its one action for the moment of its release, made on first use. Null once it is released. */
-  public final synchronized @Nullable Runnable alarm(Supplier<Runnable> maker) {
-    if (alarm == null && isLive()) {
-      alarm = maker.get();
+  public final @Nullable Runnable alarm(Supplier<Runnable> maker) {
+    Origin guard = origin;
+    synchronized (guard) {
+      if (alarm == null && isLive()) {
+        alarm = maker.get();
+      }
+      return alarm;
     }
-    return alarm;
   }
 
   /** Whether a use after its release may crash the JVM, since its pages go back to the system. */
@@ -252,6 +283,15 @@ public class Entry {
   /** Who holds it, given what a search of the Java heap found. Its source may know better. */
   public @Nullable HeldBy heldBy(@Nullable HeldBy found) {
     return found;
+  }
+
+  final void markReleased(Trace at) {
+    released = at;
+    watch = null;
+    if (alarm != null) {
+      alarm.run();
+      alarm = null;
+    }
   }
 
   final void abandon() {

@@ -82,6 +82,7 @@ final class Findings {
     Stack faulty = detected == null || fault.cause() == Cause.DAMAGE ? null : detected.stack();
     return entry == null
         ? Collections.singletonList(faulty)
-        : Arrays.asList(faulty, entry.siteStack(), entry.historyId(), fault.heldBy());
+        : Arrays.asList(
+            faulty, entry.siteStack(), entry.historyId(), entry.tellingSize(), fault.heldBy());
   }
 }

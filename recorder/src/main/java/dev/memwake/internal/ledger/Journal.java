@@ -5,6 +5,9 @@ public interface Journal {
   /** For as long as Flight Recorder is not up. */
   Journal SILENT = new Journal() {};
 
+  /** In place of a census, for a step of a hot origin's young block, which is only counted. */
+  long NO_EVENT = -2;
+
   default void born(Entry entry, Origin origin, long census) {}
 
   default void released(Entry entry, Origin origin, long census) {}

@@ -3,13 +3,13 @@ package dev.memwake.internal.ledger;
 import dev.memwake.format.Cause;
 import dev.memwake.format.HeldBy;
 import dev.memwake.format.Kind;
+import dev.memwake.internal.hot.Heat;
+import dev.memwake.internal.hot.HotLines;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,19 +28,29 @@ public final class Ledger {
   private static final Reference<Thread> NO_THREAD = new WeakReference<>(null);
 
   private final Stacks stacks;
-  private final Origins origins = new Origins();
+  private final HotLines hotLines;
+  private final Origins origins;
   private final Findings findings = new Findings();
   private final Owners owners = new Owners();
   private final Gaps gaps = new Gaps(this);
-  private final AtomicLong lastId = new AtomicLong();
-  private final LongAdder live = new LongAdder();
+  private final IdCounter ids = new IdCounter();
   private Attribution tests = Attribution.NONE;
   private volatile Consumer<Fault> onNewFinding = fault -> {};
   private volatile Journal journal = Journal.SILENT;
   private volatile boolean frozen;
 
+  /** Only the events of a block can explain a crash in its pages, so this size has them all. */
+  private volatile long inaccessibleFrom = Entry.LARGE + 1;
+
+  /** One in which no line grows hot. */
   public Ledger(Stacks stacks) {
+    this(stacks, false);
+  }
+
+  public Ledger(Stacks stacks, boolean linesGrowHot) {
     this.stacks = stacks;
+    this.hotLines = new HotLines(stacks, linesGrowHot);
+    this.origins = new Origins(hotLines);
     stacks.whenUnloaded(origins::retire);
   }
 
@@ -67,6 +77,15 @@ public final class Ledger {
     return stacks;
   }
 
+  public HotLines hotLines() {
+    return hotLines;
+  }
+
+  /** Says that a block of any size may get a guard page. */
+  public void expectGuardPages() {
+    inaccessibleFrom = Long.MIN_VALUE;
+  }
+
   public Origins origins() {
     return origins;
   }
@@ -89,11 +108,11 @@ public final class Ledger {
 
   /** Every block born later has a greater id. */
   public long lastId() {
-    return lastId.get();
+    return ids.checkpoint();
   }
 
   public long liveEntries() {
-    return live.sum();
+    return origins.countLive();
   }
 
   /** The calling thread and its stack. */
@@ -122,9 +141,16 @@ public final class Ledger {
   public Birth birth(BlockType type, long size, float weight, boolean estimated, Stack stack) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
     Attribution.Test test = stack == Stack.SELF_TEST ? null : tests.testFor(stack);
-    int stripe = stack.isHot() ? Stripes.ofThisThread() : 0;
-    Origin origin = origins.get(new Origin.Key(stack, type, sized, estimated, test, null, stripe));
-    long id = lastId.incrementAndGet();
+    Origin origin = origins.get(stack, type, sized, estimated, test);
+    Heat heat = origin.heat();
+    if (heat != null
+        && heat.isHot()
+        && size < inaccessibleFrom
+        && test == null
+        && !tests.isTesting()) {
+      origin = origins.hotFor(origin);
+    }
+    long id = ids.next(origin.isHot());
     return new Birth(id, origin, THREADS.get(), Trace.currentThread(), size, weight, false);
   }
 
@@ -132,13 +158,13 @@ public final class Ledger {
   public Birth birthOutsideTests(
       BlockType type, long size, float weight, boolean estimated, Trace at) {
     boolean sized = size != Entry.UNKNOWN_SIZE;
-    Origin origin = origins.get(new Origin.Key(at.stack(), type, sized, estimated, null, null, 0));
-    return new Birth(lastId.incrementAndGet(), origin, NO_THREAD, at.thread(), size, weight, false);
+    Origin origin = origins.get(at.stack(), type, sized, estimated, null);
+    return new Birth(ids.next(), origin, NO_THREAD, at.thread(), size, weight, false);
   }
 
   /** Notes the birth of what an entry becomes when it is resized. They share an origin. */
   public Birth rebirth(Entry entry, long size, float weight) {
-    return entry.rebirth(lastId.incrementAndGet(), size, weight);
+    return entry.rebirth(ids.next(), size, weight);
   }
 
   /** Makes the entry live. No other thread may know of it yet. */
@@ -147,6 +173,7 @@ public final class Ledger {
     if (frozen && !origin.isSilent()) {
       return;
     }
+    entry.bornAt = origin.isHot() ? System.nanoTime() : 0;
     long census = origin.add(entry);
     if (census == Origin.DROPPED) {
       // Its test ended between the birth and now, or a class of the same name was unloaded.
@@ -157,7 +184,6 @@ public final class Ledger {
     if (test != null) {
       test.noteBirth(entry);
     }
-    live.increment();
     journal.born(entry, origin, census);
   }
 
@@ -166,10 +192,8 @@ public final class Ledger {
    * block is a leak or garbage, according to its ownership.
    */
   public void watch(Entry entry, Object owner) {
-    Owners.Watch watch = owners.watch(owner, entry);
-    synchronized (entry) {
-      entry.watch = entry.isLive() ? watch : null;
-    }
+    // One that is released meanwhile keeps its watch, which then finds nothing to report.
+    entry.watch = entry.isLive() ? owners.watch(owner, entry) : null;
     reportOrphans(ORPHANS_PER_BIRTH);
   }
 
@@ -188,56 +212,49 @@ public final class Ledger {
 
   /** Stops counting a block. For its source it stays live, so its release is still a sound one. */
   public void forget(Entry entry) {
-    Origin origin;
+    Origin origin = entry.origin;
     long census;
-    synchronized (entry) {
-      if (!entry.counted || frozen) {
+    synchronized (origin) {
+      if (!entry.counted || entry.origin != origin || frozen) {
         return;
       }
       entry.watch = null;
-      origin = entry.origin;
       census = origin.remove(entry);
     }
-    live.decrement();
     journal.released(entry, origin, census);
   }
 
   private boolean end(Entry entry, Trace at) {
+    long now = Math.max(entry.id(), ids.now());
     Origin origin;
-    long census;
-    synchronized (entry) {
-      if (!entry.isLive()) {
-        return false;
-      }
-      entry.released = at;
-      entry.origin.stack().heat().countRelease();
-      entry.watch = null;
-      if (entry.alarm != null) {
-        entry.alarm.run();
-        entry.alarm = null;
-      }
+    long census = Journal.NO_EVENT;
+    boolean counted;
+    while (true) {
       origin = entry.origin;
-      if (!entry.counted) {
-        return true;
-      }
-      boolean counts = !frozen || origin.isSilent();
-      census =
-          origin.release(
-              entry,
-              lastId.get(),
-              entry.thread() == Thread.currentThread() ? at.stack() : null,
-              counts);
-      if (!counts) {
-        return true;
+      synchronized (origin) {
+        if (entry.origin != origin) {
+          continue;
+        }
+        if (!entry.isLive()) {
+          return false;
+        }
+        entry.markReleased(at);
+        origin.noteRelease(entry, at, now);
+        counted = entry.counted && (!frozen || origin.isSilent());
+        if (counted) {
+          census = origin.remove(entry);
+        }
+        break;
       }
     }
-    live.decrement();
-    Attribution.Test test = origin.test();
-    if (test != null) {
-      test.noteRelease(entry, at);
+    if (counted) {
+      Attribution.Test test = origin.test();
+      if (test != null) {
+        test.noteRelease(entry, at);
+      }
+      dropIfSpent(origin);
+      journal.released(entry, origin, census);
     }
-    dropIfSpent(origin);
-    journal.released(entry, origin, census);
     return true;
   }
 
@@ -247,8 +264,9 @@ public final class Ledger {
     if ((entry != null && entry.origin.isSilent()) || tests.withholds(fault)) {
       return;
     }
-    if (entry != null) {
-      entry.origin.stack().heat().noteFault();
+    Heat heat = entry == null ? null : entry.origin.heat();
+    if (heat != null) {
+      heat.noteFault();
     }
     Finding finding = findings.claim(fault);
     if (finding != null) {
@@ -324,17 +342,12 @@ public final class Ledger {
     if (from.isSettled() || frozen) {
       return;
     }
-    Origin to;
-    long census;
-    synchronized (entry) {
-      if (!entry.counted || entry.origin != from) {
-        return;
-      }
-      census = origins.transfer(entry, from.keyFor(fate));
-      to = entry.origin;
+    Origins.Move move = origins.transfer(entry, from, fate);
+    if (move != null) {
+      journal.born(entry, from, move.censusOfBirth());
+      journal.moved(entry, from, move.to(), move.census());
+      dropIfSpent(from);
     }
-    journal.moved(entry, from, to, census);
-    dropIfSpent(from);
   }
 
   /** Reports the blocks whose owners were collected since the last call. */

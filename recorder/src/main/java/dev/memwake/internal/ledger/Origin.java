@@ -1,8 +1,10 @@
 package dev.memwake.internal.ledger;
 
+import dev.memwake.internal.hot.Heat;
+import dev.memwake.internal.hot.Stragglers;
 import dev.memwake.internal.stack.Stack;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,17 +15,25 @@ public final class Origin {
   /** What {@link #add} returns once the origin has been dropped. */
   static final long DROPPED = -1;
 
-  private final int id;
-  private final Key key;
-  private final Ownership ownership;
-  private final @Nullable Stragglers stragglers;
-  private final OriginStats stats = new OriginStats();
+  /** A hot line adds to the rough count of all live blocks in steps of this many. */
+  private static final int REPORTED_TOGETHER = 16;
 
-  private @Nullable Entry newest;
-  private @Nullable Entry oldest;
-  private int liveCount;
-  private double blocks;
-  private double bytes;
+  private final int id;
+  private final OriginKey key;
+  private final Ownership ownership;
+  private final Peak peak;
+  private final @Nullable Heat heat;
+  private final @Nullable Stragglers stragglers;
+  private final LongAdder allLive;
+  private final OriginTotals totals;
+  private final OriginStats stats = new OriginStats();
+  private final LiveList live = new LiveList();
+
+  /** By stripe, the origins that take its place once its line is hot. A race only loses one. */
+  @Nullable Origin @Nullable [] hotOrigins;
+
+  private int unreported;
+  private String lastThread = "";
   private long nextCensus;
   private volatile @Nullable Stack handedOverTo;
   private volatile long announcedIn = -1;
@@ -33,55 +43,35 @@ public final class Origin {
   volatile boolean retired;
 
   /**
-   * What makes blocks alike.
+   * The totals at one instant.
    *
-   * @param fate of blocks that were settled before any search, as by a collection
-   * @param stripe keeps threads apart that share a hot line, so that they do not share its lock
+   * @param census the first that includes them
+   * @param survivors the young blocks that are to get their events now
    */
-  record Key(
-      Stack stack,
-      BlockType blockType,
-      boolean sized,
-      boolean estimated,
-      Attribution.@Nullable Test test,
-      @Nullable Fate fate,
-      int stripe) {
-    Key withoutTest() {
-      return new Key(stack, blockType, sized, estimated, null, fate, stripe);
-    }
-
-    // Spelled out, since the generated methods are slow to link and this is on every birth's path.
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Key that
-          && (stack == that.stack || stack.equals(that.stack))
-          && (blockType == that.blockType || blockType.equals(that.blockType))
-          && sized == that.sized
-          && estimated == that.estimated
-          && test == that.test
-          && fate == that.fate
-          && stripe == that.stripe;
-    }
-
-    @Override
-    public int hashCode() {
-      return stack.hashCode() * 31
-          + blockType.source().hashCode()
-          + System.identityHashCode(test)
-          + stripe;
+  public record Tally(
+      Origin origin,
+      long census,
+      Amount live,
+      Amount allocated,
+      Amount atPeak,
+      List<Entry> survivors) {
+    public boolean isLast() {
+      return census == DROPPED;
     }
   }
 
-  /** The totals at one instant, and the thread that allocated the newest block. */
-  public record Tally(Origin origin, double blocks, double bytes, String thread) {}
-
-  Origin(int id, Key key, long nextCensus) {
+  Origin(
+      int id, OriginKey key, long nextCensus, Peak peak, LongAdder allLive, @Nullable Heat heat) {
     this.id = id;
     this.key = key;
     this.ownership = key.blockType().ownershipAt(key.stack());
     this.nextCensus = nextCensus;
+    this.peak = peak;
+    this.allLive = allLive;
+    this.totals = new OriginTotals(peak);
+    this.heat = heat;
     this.stragglers =
-        key.stack().isHot() && key.fate() == null ? new Stragglers(key.stack().heat()) : null;
+        heat != null && key.stack().isHot() && key.fate() == null ? new Stragglers(heat) : null;
   }
 
   public int id() {
@@ -90,6 +80,33 @@ public final class Origin {
 
   public Stack stack() {
     return key.stack();
+  }
+
+  /** Null if its line never grows hot. */
+  public @Nullable Heat heat() {
+    return heat;
+  }
+
+  /** Counts towards the heat of its line. */
+  public void countRelease() {
+    if (heat != null) {
+      heat.countRelease();
+    }
+  }
+
+  /** As a frame, the line that is all that is known of its blocks' hot siblings. */
+  public String line() {
+    return heat == null ? stack().siteFrame() : heat.line();
+  }
+
+  /** Whether its blocks get events only if they survive. */
+  public boolean isHot() {
+    return key.stripe() != OriginKey.COLD;
+  }
+
+  /** The name of a thread that allocated here. It takes no lock, so it may be stale. */
+  public String lastThread() {
+    return lastThread;
   }
 
   public BlockType blockType() {
@@ -129,13 +146,17 @@ public final class Origin {
     return key.fate() != null;
   }
 
+  public boolean isRetired() {
+    return retired;
+  }
+
   public OriginStats stats() {
     return stats;
   }
 
   /** Without weights. It takes no lock, so it may be stale. */
   public int liveCount() {
-    return liveCount;
+    return live.size();
   }
 
   /** Whether its live blocks may yet turn out to be leaks. */
@@ -164,43 +185,30 @@ public final class Origin {
 
   /** Newest first. */
   public synchronized List<Entry> liveEntries() {
-    List<Entry> entries = new ArrayList<>();
-    for (Entry entry = newest; entry != null; entry = entry.older) {
-      entries.add(entry);
-    }
-    return entries;
+    return live.newestFirst();
   }
 
   /** Up to so many of the oldest, and as many of the newest. */
   public synchronized List<Entry> liveEntriesAtEachEnd(int most) {
-    List<Entry> entries = new ArrayList<>();
-    Entry older = newest;
-    Entry newer = oldest;
-    for (;
-        older != null && newer != null && entries.size() < 2 * most;
-        older = older.older, newer = newer.newer) {
-      entries.add(older);
-      entries.add(newer);
-    }
-    return entries;
+    return live.atEachEnd(most);
   }
 
   /** As their weights make them. */
   public synchronized double liveBlocks() {
-    return blocks;
+    return totals.live().blocks();
   }
 
   public synchronized double liveBytes() {
-    return bytes;
+    return totals.live().bytes();
   }
 
   /** The mean size of its live blocks, or zero. */
   public synchronized double meanSize() {
-    return newest == null ? 0 : bytes / blocks;
+    return live.size() == 0 ? 0 : liveBytes() / liveBlocks();
   }
 
   public synchronized boolean hasLiveEntries() {
-    return newest != null;
+    return live.size() > 0;
   }
 
   public long roundBytes(double total) {
@@ -222,12 +230,19 @@ public final class Origin {
     return each > 0 && !key.sized() ? Math.round(someBlocks * each) : roundBytes(total);
   }
 
-  Key key() {
+  OriginKey key() {
     return key;
   }
 
-  Key keyFor(Fate fate) {
-    return new Key(key.stack(), key.blockType(), key.sized(), key.estimated(), key.test(), fate, 0);
+  OriginKey keyFor(Fate fate) {
+    return new OriginKey(
+        key.stack(),
+        key.blockType(),
+        key.sized(),
+        key.estimated(),
+        key.test(),
+        fate,
+        OriginKey.COLD);
   }
 
   void noteHandOver(Stack releasedAt) {
@@ -237,50 +252,51 @@ public final class Origin {
     }
   }
 
+  /** It takes no lock, so it may be stale. */
+  public double allocatedBlocks() {
+    return totals.allocated().blocks();
+  }
+
   /** Takes no more blocks, if it has none. Returns whether this call made it so. */
   synchronized boolean drop() {
-    boolean dropping = newest == null && nextCensus != DROPPED;
+    boolean dropping = live.size() == 0 && nextCensus != DROPPED;
     if (dropping) {
       nextCensus = DROPPED;
+      allLive.add(unreported);
     }
     return dropping;
   }
 
-  /** Returns the first census that will include the change. */
+  /** Returns the first census that will include the change, or {@link Journal#NO_EVENT}. */
   synchronized long add(Entry entry) {
     if (nextCensus == DROPPED) {
       return DROPPED;
     }
-    entry.older = newest;
-    if (newest != null) {
-      newest.newer = entry;
-    } else {
-      oldest = entry;
-    }
-    newest = entry;
-    liveCount++;
-    stats.noteBirth(entry.id());
-    stats.countBirth(liveCount);
+    entry.young = isHot();
     entry.counted = true;
+    live.add(entry);
+    stats.noteBirth(entry.id());
+    stats.countBirth(live.size());
     if (stragglers != null) {
-      stragglers.added(entry);
+      stragglers.added(entry.id());
     }
-    blocks += entry.weight();
-    bytes += entry.weightedBytes();
-    return nextCensus;
+    if (lastThread != entry.threadName()) {
+      lastThread = entry.threadName();
+    }
+    if (!isSettled()) {
+      totals.countBirth(entry);
+    }
+    move(entry, 1);
+    return entry.young ? Journal.NO_EVENT : nextCensus;
   }
 
-  /**
-   * Notes a release.
-   *
-   * @param now the ledger's last id
-   * @param at null if the block's own thread did not release it
-   * @param remove whether to take it out of the totals too
-   * @return as for {@link #remove}
-   */
-  synchronized long release(Entry entry, long now, @Nullable Stack at, boolean remove) {
-    stats.noteRelease(entry.id(), now, at);
-    return remove ? remove(entry) : nextCensus;
+  /** The caller must hold its monitor. The time is the latest id. */
+  void noteRelease(Entry entry, Trace at, long now) {
+    countRelease();
+    if (entry.counted) {
+      stats.noteRelease(
+          entry.id(), now, entry.thread() == Thread.currentThread() ? at.stack() : null);
+    }
   }
 
   synchronized void absorb(OriginStats ofDropped) {
@@ -291,33 +307,44 @@ public final class Origin {
     stats.tick();
   }
 
-  /** Returns the first census that will include the change. */
-  synchronized long remove(Entry entry) {
+  /** The caller must hold its monitor. Returns as {@link #add} does. */
+  long remove(Entry entry) {
     if (stragglers != null) {
-      stragglers.removed(entry);
+      stragglers.removed(entry.id(), entry.newer == null ? Stragglers.NONE : entry.newer.id());
     }
-    if (entry.older != null) {
-      entry.older.newer = entry.newer;
-    } else {
-      oldest = entry.newer;
-    }
-    if (entry.newer != null) {
-      entry.newer.older = entry.older;
-    } else {
-      newest = entry.older;
-    }
-    entry.older = null;
-    entry.newer = null;
+    live.remove(entry);
     entry.counted = false;
-    liveCount--;
-    // Starting again from zero keeps the rounding errors of weights from piling up.
-    blocks = newest == null ? 0 : blocks - entry.weight();
-    bytes = newest == null ? 0 : bytes - entry.weightedBytes();
-    return nextCensus;
+    move(entry, -1);
+    return entry.young ? Journal.NO_EVENT : nextCensus;
   }
 
-  synchronized @Nullable Tally count(long census) {
+  /** The blocks that are this many nanoseconds old count as survivors. */
+  public synchronized Tally sample(long age) {
+    return new Tally(
+        this,
+        nextCensus,
+        totals.live(),
+        totals.allocated(),
+        totals.atPeak(),
+        live.takeSurvivors(age));
+  }
+
+  /** Every block that a census counts is a survivor, so that its rows can be listed from events. */
+  synchronized Tally count(long census) {
+    Tally tally = sample(Long.MIN_VALUE);
     nextCensus = census + 1;
-    return newest == null ? null : new Tally(this, blocks, bytes, newest.allocated().thread());
+    return tally;
+  }
+
+  private void move(Entry entry, int sign) {
+    totals.move(entry, sign, live.size() == 0);
+    unreported += sign;
+    if (!stack().isHot() || Math.abs(unreported) == REPORTED_TOGETHER) {
+      allLive.add(unreported);
+      unreported = 0;
+    }
+    if (!isSilent()) {
+      peak.move(key.stripe() + 1, sign * (long) entry.weightedBytes());
+    }
   }
 }

@@ -31,10 +31,7 @@ public final class Stack {
   private final Detail detail;
   private final int hash;
 
-  /** Set as it is interned, before any other thread has it. */
-  private Heat heat = Heat.NEVER;
-
-  /** Its twin with the other of the two details that have callers. */
+  /** The same frames for a hot block if this stack is a cold one's, and the other way round. */
   private volatile @Nullable Stack twin;
 
   /** Races on it are harmless, since each thread computes the same string. */
@@ -61,9 +58,22 @@ public final class Stack {
    */
   public record Traits(
       boolean own, boolean direct, boolean initializer, boolean pool, boolean wrapped) {
+    /** Whether both say the same of who is to release a block. */
+    boolean hasOwnerOf(Traits other) {
+      return pool == other.pool && wrapped == other.wrapped;
+    }
+
+    private Traits and(Traits other) {
+      return new Traits(own && other.own, direct && other.direct, initializer, pool, wrapped);
+    }
+
     /** Compared in place of the generated {@code equals}, which takes milliseconds to link. */
     private int bits() {
-      return (initializer ? 1 : 0) | (pool ? 2 : 0) | (wrapped ? 4 : 0) | (own ? 8 : 0);
+      return (initializer ? 1 : 0)
+          | (pool ? 2 : 0)
+          | (wrapped ? 4 : 0)
+          | (own ? 8 : 0)
+          | (direct ? 16 : 0);
     }
   }
 
@@ -85,12 +95,6 @@ public final class Stack {
     this.traits = other.traits;
     this.detail = detail;
     this.hash = other.hash;
-    this.heat = other.heat;
-  }
-
-  /** That of its line. */
-  public Heat heat() {
-    return heat;
   }
 
   /** Whether a block that is born here goes without some of its stacks. */
@@ -188,29 +192,31 @@ public final class Stack {
     return depth == site ? this : new Stack(this, depth, detail);
   }
 
-  /** This whole stack, as that of a new block. Its line says whether the block is hot. */
-  public Stack forNextBlock() {
-    return !traits.initializer() && heat.sparesNextBlock() ? twin() : this;
+  /** This whole stack, as that of a block whose later steps go without theirs. */
+  public Stack withHeat() {
+    return detail == Detail.WHOLE ? twin() : this;
   }
 
-  void shareHeat(Heat ofItsLine) {
-    heat = ofItsLine;
-  }
-
-  boolean isAtTheLineOf(Stack other) {
-    return frames[site].equals(other.frames[other.site]) && traits.bits() == other.traits.bits();
-  }
-
-  /** The site and the frames above it that both have, with no callers. */
-  Stack sharedWith(Stack other) {
+  /**
+   * The frame at a depth as a site, with no callers. Null if an earlier such stack has another
+   * frame there. It keeps only the newer frames and the traits that both have.
+   */
+  @Nullable Stack lineAt(int depth, @Nullable Stack earlier) {
+    Stack other = earlier == null ? this : earlier;
+    int otherDepth = earlier == null ? depth : earlier.site;
+    if (!frames[depth].equals(other.frames[otherDepth]) || !traits.hasOwnerOf(other.traits)) {
+      return null;
+    }
     int above = 0;
-    while (above < Math.min(site, other.site)
-        && frames[site - above - 1].equals(other.frames[other.site - above - 1])) {
+    while (above < Math.min(depth, otherDepth)
+        && frames[depth - above - 1].equals(other.frames[otherDepth - above - 1])) {
       above++;
     }
-    return above == site && !wasWalked()
-        ? this
-        : new Stack(Arrays.copyOfRange(frames, site - above, site + 1), above, traits, Detail.LINE);
+    return new Stack(
+        Arrays.copyOfRange(frames, depth - above, depth + 1),
+        above,
+        traits.and(other.traits),
+        Detail.LINE);
   }
 
   private Stack twin() {

@@ -18,10 +18,9 @@ public final class Stacks {
   private final FrameRules rules;
   private final Map<Stack, Stack> stacks = new ConcurrentHashMap<>();
   private final Map<StackTraceElement, StackTraceElement> frames = new ConcurrentHashMap<>();
-  private final Map<StackTraceElement, Heat> heats = new ConcurrentHashMap<>();
+
   private final List<Consumer<UnloadedClasses>> unloadWatchers = new CopyOnWriteArrayList<>();
   private final int limit;
-  private final boolean sparing;
 
   /** A lossy cache. Races on it are harmless, since its entries are immutable. */
   private final @Nullable Recent[] recent = new Recent[RECENT_SLOTS];
@@ -32,18 +31,9 @@ public final class Stacks {
 
   /** Past {@code limit} distinct stacks, a new one keeps its site but not the site's callers. */
   public Stacks(int limit, Packages own) {
-    this(limit, own, false);
-  }
 
-  /** The same. If it is {@code sparing}, lines can grow hot. */
-  public Stacks(int limit, Packages own, boolean sparing) {
-    this.sparing = sparing;
     this.rules = new FrameRules(new OwnCode(own));
     this.limit = limit;
-  }
-
-  public boolean isSparing() {
-    return sparing;
   }
 
   public FrameRules rules() {
@@ -67,7 +57,7 @@ public final class Stacks {
   public void forget(UnloadedClasses gone) {
     stacks.keySet().removeIf(gone::areIn);
     frames.keySet().removeIf(gone::contains);
-    heats.keySet().removeIf(gone::contains);
+
     Arrays.fill(recent, null);
     rules.ownCode().forget(gone);
     unloadWatchers.forEach(watcher -> watcher.accept(gone));
@@ -110,12 +100,29 @@ public final class Stacks {
                 traits.own(), traits.direct(), traits.initializer(), false, traits.wrapped())));
   }
 
+  /**
+   * What stands for a whole stack once only its frame at this depth is known, given what did so for
+   * earlier ones. Null if the two disagree, or if an older frame makes its blocks a library's own,
+   * which would excuse the leaks of every other caller.
+   */
+  public @Nullable Stack lineAt(Stack walked, int depth, @Nullable Stack earlier) {
+    if (earlier == null && depth < walked.siteDepth()) {
+      StackTraceElement[] newest =
+          walked.frames().subList(0, depth + 1).toArray(new StackTraceElement[0]);
+      if (!rules.read(newest).traits().hasOwnerOf(walked.traits())) {
+        return null;
+      }
+    }
+    Stack line = walked.lineAt(depth, earlier);
+    return line == null ? null : intern(line);
+  }
+
   private Stack decode(Throwable probe) {
     StackTraceElement[] trace = probe.getStackTrace();
     return intern(rules.read(trace.length > 0 ? trace : walk()));
   }
 
-  Stack intern(Stack read) {
+  private Stack intern(Stack read) {
     Stack stack = read;
     Stack known = stacks.get(stack);
     if (known != null) {
@@ -125,10 +132,7 @@ public final class Stacks {
       stack = stack.endingAtSite();
     }
     stack.frames().replaceAll(frame -> intern(frames, frame, frame));
-    StackTraceElement site = stack.frameAt(stack.siteDepth());
-    if (sparing && site != null) {
-      stack.shareHeat(intern(heats, site, new Heat(Heat.FIRST_RELEASES)));
-    }
+
     return intern(stacks, stack, stack);
   }
 

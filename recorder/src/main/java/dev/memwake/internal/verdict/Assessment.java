@@ -205,7 +205,7 @@ final class Assessment {
       Stack site = handled == null ? null : handled.stack();
       rulings
           .computeIfAbsent(
-              Arrays.asList(entry.origin(), reason, path, site),
+              Arrays.asList(entry.origin(), reason, path, site, entry.tellingSize()),
               unused -> new Ruling(entry.origin(), reason, path, handled, new ArrayList<>()))
           .entries()
           .add(entry);

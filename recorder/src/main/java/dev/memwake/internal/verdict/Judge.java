@@ -12,6 +12,8 @@ import dev.memwake.internal.search.CleanerClaims.Readiness;
 import dev.memwake.internal.search.ReferencePath.Root;
 import dev.memwake.internal.verdict.Holder.Container;
 import dev.memwake.internal.verdict.Holder.Purpose;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -82,10 +84,7 @@ final class Judge {
       } else {
         PileKey key =
             new PileKey(
-                holder.pile(),
-                results.search().holderOf(index),
-                entry.siteStack().siteFrame(),
-                entry.isSpare());
+                holder.pile(), results.search().holderOf(index), lineOf(entry), entry.isSpare());
         piles.computeIfAbsent(key, unused -> IntStream.builder()).add(index);
       }
       if (holder != null && !entry.isLive() && facts.draining()) {
@@ -93,8 +92,42 @@ final class Judge {
       }
     }
     piles.forEach(
-        (key, members) -> judgePile(members.build().toArray(), drained.contains(key.path())));
+        (key, members) ->
+            bySite(members.build().toArray())
+                .forEach(pile -> judgePile(pile, drained.contains(key.path()))));
     new LostRule(facts, reasons).judge(missing.build().toArray());
+  }
+
+  private static String lineOf(Entry entry) {
+    Trace handled = entry.handled();
+    return handled == null ? entry.origin().line() : handled.stack().siteFrame();
+  }
+
+  /**
+   * The sites behind a library's line are judged apart. Blocks that could be any of theirs go with
+   * the largest, and come first in it if they outnumber it.
+   */
+  private List<int[]> bySite(int[] ofOneLine) {
+    Map<String, IntStream.Builder> sites = new HashMap<>();
+    IntStream.Builder siteless = IntStream.builder();
+    for (int index : ofOneLine) {
+      Entry entry = facts.entries().get(index);
+      (entry.lacksSite()
+              ? siteless
+              : sites.computeIfAbsent(entry.siteStack().siteFrame(), unused -> IntStream.builder()))
+          .add(index);
+    }
+    List<int[]> piles = new ArrayList<>();
+    sites.values().forEach(members -> piles.add(members.build().toArray()));
+    piles.sort(Comparator.comparingInt(pile -> -pile.length));
+    int[] rest = siteless.build().toArray();
+    int[] largest = piles.isEmpty() ? new int[0] : piles.remove(0);
+    piles.add(largest.length >= rest.length ? joined(largest, rest) : joined(rest, largest));
+    return piles;
+  }
+
+  private static int[] joined(int[] first, int[] second) {
+    return IntStream.concat(IntStream.of(first), IntStream.of(second)).toArray();
   }
 
   private void allowForUnseenReleases() {
@@ -183,6 +216,8 @@ final class Judge {
     }
     if (reason.state() == State.LEAKED && draining) {
       reason = Reason.BEING_RELEASED;
+    } else if (reason.state() == State.LEAKED && pile.get(0).lacksSite()) {
+      reason = Reason.SITE_UNKNOWN;
     } else if (reason.state() == State.LEAKED && !results.search().sawAllCleaners()) {
       reason = Reason.CLEANERS_UNSEEN;
     }

@@ -27,7 +27,10 @@ final class Siblings {
   Siblings(List<Origin> origins) {
     for (Origin origin : origins) {
       if (origin.needsRelease()) {
-        byLine.computeIfAbsent(origin.stack().siteFrame(), unused -> new ArrayList<>()).add(origin);
+        // A library's hot line has the blocks of all the sites that call it.
+        Stream.of(origin.stack().siteFrame(), origin.line())
+            .distinct()
+            .forEach(line -> byLine.computeIfAbsent(line, unused -> new ArrayList<>()).add(origin));
         byStack
             .computeIfAbsent(origin.stack().withoutHeat(), unused -> new ArrayList<>())
             .add(origin);
@@ -41,7 +44,11 @@ final class Siblings {
 
   OriginStats of(List<Entry> blocks) {
     Set<Stack> stacks = new HashSet<>();
-    blocks.forEach(block -> stacks.add(block.origin().stack().withoutHeat()));
+    // The record of a library's line is that of all its callers, so a site's own is better.
+    boolean hasSite = !blocks.get(0).lacksSite();
+    blocks.stream()
+        .filter(block -> !(hasSite && block.lacksSite()))
+        .forEach(block -> stacks.add(block.origin().stack().withoutHeat()));
     if (stacks.size() == 1) {
       return of(stacks.iterator().next());
     }

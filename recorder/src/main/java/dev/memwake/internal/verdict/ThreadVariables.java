@@ -98,19 +98,23 @@ final class ThreadVariables {
     }
     groups.values().forEach(group -> group.sort(Comparator.comparingLong(Entry::id).reversed()));
     Map<Entry, Reason> spared = new HashMap<>();
-    Map<List<Object>, Long> newestLost = new HashMap<>();
+    Map<List<Object>, List<Entry>> lost = new HashMap<>();
     groups.forEach(
         (alike, newestFirst) -> {
           int held =
               alike.stack().wasWalked() ? spareOfOneStack(newestFirst, spared) : newestFirst.size();
           if (held < newestFirst.size()) {
-            newestLost.merge(lineAndThread(alike), newestFirst.get(held).id(), Math::max);
+            lost.computeIfAbsent(lineAndThread(newestFirst.get(0)), unused -> new ArrayList<>())
+                .addAll(newestFirst.subList(held, newestFirst.size()));
           }
         });
     groups.forEach(
         (alike, newestFirst) -> {
           if (!alike.stack().wasWalked()) {
-            spareOfOneLine(newestFirst, newestLost.getOrDefault(lineAndThread(alike), 0L), spared);
+            spareOfOneLine(
+                newestFirst,
+                lost.getOrDefault(lineAndThread(newestFirst.get(0)), List.of()),
+                spared);
           }
         });
     if (!point.isTest()) {
@@ -137,10 +141,20 @@ final class ThreadVariables {
 
   /**
    * Each of these may have had another caller, which may still hold it. But a line that leaks gets
-   * whole stacks again, and what it left before a block that is known to be lost is lost too.
+   * whole stacks again, and what it left before a block that is known to be lost is lost too. A
+   * library's line has more callers, so there the size must fit as well.
    */
-  private void spareOfOneLine(List<Entry> newestFirst, long lostUpTo, Map<Entry, Reason> spared) {
-    List<Entry> later = newestFirst.stream().filter(block -> block.id() > lostUpTo).toList();
+  private void spareOfOneLine(
+      List<Entry> newestFirst, List<Entry> lost, Map<Entry, Reason> spared) {
+    long lostUpTo = lost.stream().mapToLong(Entry::id).max().orElse(0);
+    long[] sizes = lost.stream().mapToLong(Entry::size).distinct().limit(2).toArray();
+    List<Entry> later =
+        newestFirst.stream()
+            .filter(
+                block ->
+                    block.id() > lostUpTo
+                        || (block.lacksSite() && sizes.length == 1 && block.size() != sizes[0]))
+            .toList();
     if (later.isEmpty()) {
       return;
     }
@@ -175,7 +189,7 @@ final class ThreadVariables {
       return own + countReleasers(releasedAt);
     }
     // Their caller's earlier blocks may have gone by unseen, while the line was hot.
-    Stack likely = siblings.hotHandOverAt(newestFirst.get(0).origin().stack().siteFrame());
+    Stack likely = siblings.hotHandOverAt(newestFirst.get(0).origin().line());
     int others = likely == null ? 0 : countReleasers(likely);
     return newestFirst.size() <= own + others ? own + others : own;
   }
@@ -286,7 +300,7 @@ final class ThreadVariables {
     return stack.newest(other -> Threads.isSameMethod(other, frame)) != null;
   }
 
-  private static List<Object> lineAndThread(Alike alike) {
-    return List.of(alike.stack().siteFrame(), System.identityHashCode(alike.thread()));
+  private static List<Object> lineAndThread(Entry block) {
+    return List.of(block.origin().line(), System.identityHashCode(block.thread()));
   }
 }

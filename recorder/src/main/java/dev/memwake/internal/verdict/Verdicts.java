@@ -144,11 +144,14 @@ public final class Verdicts {
     return leaks;
   }
 
-  /** Whether an origin has made blocks for some seconds, and has many left. */
+  /**
+   * Whether an origin has made blocks for some seconds, and has many left, or any whose callers are
+   * unknown.
+   */
   public static boolean keepsGaining(Origin origin) {
     return Reason.of(origin) == Reason.NOT_JUDGED
         && origin.stats().ticksWithBirths() > 2
-        && origin.liveCount() >= BLOCKS_OF_A_GAIN;
+        && origin.liveCount() >= (origin.stack().wasWalked() ? BLOCKS_OF_A_GAIN : 1);
   }
 
   /** Says who holds the blocks of some origins at this moment, with one short search. */

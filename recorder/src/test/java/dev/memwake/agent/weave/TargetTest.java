@@ -11,10 +11,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.ClassRemapper;
@@ -138,7 +140,28 @@ class TargetTest {
     assertThat(woven.applyAsLong(6, 3)).isEqualTo(11);
     assertThat(woven.applyAsLong(6, 0)).isZero();
     assertThatThrownBy(() -> woven.applyAsLong(-1, 1)).hasMessage("negative");
-    assertThat(seen).containsExactly(2, 0, 2, 0, 1, 0);
+    assertThat(seen).containsExactly(2, -2, 2, -2, 1, -1);
+  }
+
+  @Test
+  void anOptionalHookLeavesAloneAMethodThatItWouldMakeTooLongToCompile() {
+    ClassWriter file = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    file.visit(Opcodes.V17, 0, "Long", null, "java/lang/Object", null);
+    for (int length : List.of(7000, 7999, 9000)) {
+      MethodVisitor code = file.visitMethod(Opcodes.ACC_STATIC, "m" + length, "()V", null, null);
+      IntStream.range(1, length).forEach(unused -> code.visitInsn(Opcodes.NOP));
+      code.visitInsn(Opcodes.RETURN);
+      code.visitMaxs(0, 0);
+    }
+    Target type = new Target(null, file.toByteArray(), (gate, advice) -> 0);
+    type.hookOnlyWhereCheap();
+    type.before("m", Gate.ARMED, call -> {});
+
+    byte[] woven = type.rewrite();
+
+    assertThat(ClassFiles.methodsLongerThan(7000, woven)).hasSize(3);
+    assertThat(ClassFiles.methodsLongerThan(7999, woven)).containsExactly("m9000()V");
+    assertThat(ClassFiles.methodsLongerThan(9000, woven)).containsExactly("m9000()V");
   }
 
   @Test

@@ -39,7 +39,7 @@ class LedgerTest {
 
     assertThat(entry.isLive()).isFalse();
     assertThat(ledger.origins().takeCensus().tallies())
-        .map(Origin.Tally::blocks)
+        .map(tally -> tally.live().blocks())
         .containsExactly(1.0);
   }
 

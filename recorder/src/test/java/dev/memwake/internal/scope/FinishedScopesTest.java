@@ -9,7 +9,6 @@ import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Ledger;
-import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.stack.Stacks;
 import java.util.ArrayList;
@@ -55,7 +54,8 @@ class FinishedScopesTest {
     scopes.close(scope);
     ledger.admit(entry);
     assertThat(ledger.origins().takeCensus().tallies())
-        .map(Origin.Tally::bytes)
+        .filteredOn(tally -> !tally.live().isEmpty())
+        .map(tally -> tally.live().bytes())
         .containsExactly(8.0);
 
     ledger.release(entry, ledger.here());

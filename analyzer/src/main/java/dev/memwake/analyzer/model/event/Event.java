@@ -46,6 +46,7 @@ public sealed interface Event {
       State state,
       boolean collected,
       boolean estimated,
+      boolean hot,
       @Nullable String test,
       @Nullable String thread,
       String stack)
@@ -66,6 +67,12 @@ public sealed interface Event {
       Trace handled,
       @Nullable String blockIds)
       implements OfRun {}
+
+  /** {@code memwake.HotSite}. */
+  record HotSite(long run, long time, int origin, Amount live, Amount allocated) implements OfRun {}
+
+  /** {@code memwake.PeakSite}. */
+  record PeakRow(long run, long census, int origin, Amount amount) implements OfRun {}
 
   /** A fault event, whose census is zero, or {@code memwake.Finding}. */
   record Fault(
@@ -106,8 +113,19 @@ public sealed interface Event {
       int findings,
       int gaps,
       long blockEvents,
-      @Nullable Interim interim)
+      @Nullable Interim interim,
+      Totals totals)
       implements OfRun {}
+
+  /**
+   * What a census says of the whole run so far.
+   *
+   * @param peakSites the number of its rows for the peak, which is zero if it has none
+   */
+  record Totals(Amount allocated, long peakAt, int peakSites) {
+    /** Before format 3, in which every block had its events. */
+    public static final Totals NONE = new Totals(Amount.NONE, 0, 0);
+  }
 
   /**
    * What a census adds if the recording was to go on, and its file to be written again.

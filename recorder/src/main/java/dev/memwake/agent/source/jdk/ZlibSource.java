@@ -53,17 +53,19 @@ public final class ZlibSource implements Source {
     new ObjectTable<Codec>().get(Codec.class);
     context.thread();
     context.classes().hookEach(ZlibSource::isHooked, new Codecs(context)::hook);
-    context
-        .classes()
-        .tagCalls(
-            (type, method) ->
-                (type.equals(INFLATER) || type.equals(DEFLATER))
-                    && (method.equals("<init>") || method.equals("end") || method.equals("close")));
+    context.classes().tagCalls(ZlibSource::makesOrEndsACodec);
   }
 
   @Override
   public Optional<SelfTestCase> selfTest(SourceContext context) {
     return Optional.of(new SelfTestCase(SelfTestCase.ALWAYS, () -> new Inflater()::end));
+  }
+
+  private static boolean makesOrEndsACodec(String type, String method) {
+    if (type.equals(INFLATER) || type.equals(DEFLATER)) {
+      return method.equals("<init>") || method.equals("end") || method.equals("close");
+    }
+    return method.equals("<init>") && type.startsWith("java.util.zip.") && type.endsWith("Stream");
   }
 
   private static boolean isHooked(String name) {

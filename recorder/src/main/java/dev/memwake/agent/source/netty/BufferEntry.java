@@ -2,8 +2,8 @@ package dev.memwake.agent.source.netty;
 
 import dev.memwake.agent.hooks.History;
 import dev.memwake.format.Frames;
+import dev.memwake.internal.heap.MemoryBlock;
 import dev.memwake.internal.ledger.Birth;
-import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Trace;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
@@ -11,12 +11,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A buffer in the ledger, with its history. */
-final class BufferEntry extends Entry {
+final class BufferEntry extends MemoryBlock {
   /** Composites can be put in each other, and in a ring if they are taken out again. */
   private static final int MOST_NESTING = 4;
 
   private final History operations;
   private final boolean listed;
+
+  /** The address of its memory once that is in the quarantine. A live buffer has none. */
+  private long quarantinedAt;
 
   /** The composite that it was last put in. An unmatched retain of that one leaks this one. */
   private volatile @Nullable BufferEntry composite;
@@ -26,7 +29,10 @@ final class BufferEntry extends Entry {
    */
   private volatile boolean hasColdPart;
 
-  /** Only while it is in the quarantine. Weak, since a finding must not keep Netty's loader. */
+  /**
+   * Only while it is in the quarantine, and a test's. Weak, since a finding must not keep Netty's
+   * loader.
+   */
   volatile @Nullable Reference<PoisonedBuffer> poisoned;
 
   /**
@@ -45,6 +51,25 @@ final class BufferEntry extends Entry {
     this.operations = before.operations;
     this.listed = before.listed;
     this.composite = before.composite;
+  }
+
+  void quarantineAt(long address) {
+    quarantinedAt = address;
+  }
+
+  @Override
+  public long low() {
+    return quarantinedAt;
+  }
+
+  @Override
+  public long high() {
+    return quarantinedAt + Math.max(1, size());
+  }
+
+  @Override
+  public boolean hasCleaner() {
+    return false;
   }
 
   History operations() {

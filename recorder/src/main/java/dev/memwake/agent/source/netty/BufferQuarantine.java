@@ -46,7 +46,7 @@ final class BufferQuarantine {
 
   private static final class Held {
     final Quarantine buffers;
-    final BlockIndex<QuarantinedMemory> byAddress = new BlockIndex<>();
+    final BlockIndex<BufferEntry> byAddress = new BlockIndex<>();
     volatile @Nullable DirectLimit ownLimit;
 
     Held(Quarantine buffers) {
@@ -115,10 +115,10 @@ final class BufferQuarantine {
     }
   }
 
-  private @Nullable QuarantinedMemory find(long address) {
+  private @Nullable BufferEntry find(long address) {
     for (Reference<Held> known : all) {
       Held held = known.get();
-      QuarantinedMemory memory = held == null ? null : held.byAddress.find(address);
+      BufferEntry memory = held == null ? null : held.byAddress.find(address);
       if (memory != null) {
         return memory;
       }

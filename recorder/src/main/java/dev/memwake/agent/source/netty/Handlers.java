@@ -5,9 +5,9 @@ import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.heap.UnsafeAccess;
+import dev.memwake.internal.hot.HotLines;
+import dev.memwake.internal.hot.TaggedCall;
 import dev.memwake.internal.ledger.Trace;
-import dev.memwake.internal.stack.Stacks;
-import dev.memwake.internal.stack.TaggedCall;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -33,7 +33,8 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
   }
 
   /** Hooks a class of the program's. It may load before Netty does. */
-  static void hook(Target type, Stacks stacks, Supplier<@Nullable Handlers> handlers) {
+  static void hook(Target type, HotLines lines, Supplier<@Nullable Handlers> handlers) {
+    type.hookOnlyWhereCheap();
     Gate wanted =
         Gate.when(
             message -> {
@@ -48,7 +49,7 @@ final class Handlers extends ClassValue<Optional<MethodHandle>> {
           mayHaveOne && method.canBeHooked() ? method.parameters() : List.of();
       for (int index = 0; index < parameters.size(); index++) {
         if (mayBeMessage(parameters.get(index), parameters)) {
-          TaggedCall entrance = new TaggedCall(stacks, type.name(), method.name());
+          TaggedCall entrance = new TaggedCall(lines, type.name(), method.name());
           type.at(
               new Point.Argument(index),
               method.signature(),

@@ -46,8 +46,10 @@ public final class NettySource implements Source {
         .classes()
         .hookEach(
             context.stacks().rules()::isOwn,
-            type -> Handlers.hook(type, context.ledger().stacks(), this::handlers));
-    context.classes().tagCalls(NettySource::takesOrCountsABuffer);
+            type -> Handlers.hook(type, context.ledger().hotLines(), this::handlers));
+    context.classes().tagCalls(NettySource::takesABuffer);
+    // A pipeline touches a buffer at each handler, which would cost more than the tags save.
+    context.classes().tagOwnCalls(NettySource::countsABuffer);
     earlierBlocks.add(new Finder());
   }
 
@@ -74,10 +76,23 @@ public final class NettySource implements Source {
     }
   }
 
-  private static boolean takesOrCountsABuffer(String className, String method) {
+  private static boolean takesABuffer(String className, String method) {
     return switch (method) {
-      case "buffer", "directBuffer", "heapBuffer", "ioBuffer" ->
+      case "buffer",
+          "directBuffer",
+          "heapBuffer",
+          "ioBuffer",
+          "compositeBuffer",
+          "compositeDirectBuffer",
+          "compositeHeapBuffer",
+          "wrappedBuffer" ->
           className.endsWith("ByteBufAllocator") || className.endsWith(".buffer.Unpooled");
+      default -> false;
+    };
+  }
+
+  private static boolean countsABuffer(String className, String method) {
+    return switch (method) {
       case "retain",
           "retainedSlice",
           "retainedDuplicate",

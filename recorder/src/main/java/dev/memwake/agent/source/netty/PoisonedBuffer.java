@@ -8,6 +8,7 @@ import dev.memwake.format.Kind;
 import dev.memwake.internal.heap.BlockIndex;
 import dev.memwake.internal.heap.DamageSurvey;
 import dev.memwake.internal.heap.DirectBuffers;
+import dev.memwake.internal.heap.UnsafeMemory;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Evidence;
 import dev.memwake.internal.ledger.Fault;
@@ -16,22 +17,23 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A released buffer whose memory is filled with poison, so that a write to it shows. */
+/**
+ * A released buffer whose memory is filled with poison, so that a write to it shows. Direct memory
+ * is reached by its address, since a view's copies would be checked like the program's.
+ */
 final class PoisonedBuffer implements Quarantine.Evictable {
-  private static final int PAGE = 4096;
-  private static final byte[] POISON = new byte[PAGE];
-  private static final byte[] ZEROS = new byte[PAGE];
-  private static final long WORD_OF_POISON = Fills.wordOf(Fills.POISON);
-
-  static {
-    Arrays.fill(POISON, Fills.POISON);
-  }
-
   private final SourceContext context;
   private final BufferClass type;
   private final Object buffer;
   private final BufferEntry entry;
-  private final ByteBuffer memory;
+
+  /** Null for direct memory. */
+  private final byte @Nullable [] array;
+
+  /** An address, or an index in the array. */
+  private final long start;
+
+  private final int size;
 
   /** The bytes with poison, from the start. That is where a stale writer most likely begins. */
   private final int length;
@@ -39,7 +41,7 @@ final class PoisonedBuffer implements Quarantine.Evictable {
   private boolean evicted;
 
   /** Set before it enters the quarantine, if it is direct. */
-  private @Nullable QuarantinedMemory listed;
+  private @Nullable BlockIndex<BufferEntry> index;
 
   PoisonedBuffer(
       SourceContext context,
@@ -51,29 +53,31 @@ final class PoisonedBuffer implements Quarantine.Evictable {
     this.type = type;
     this.buffer = buffer;
     this.entry = entry;
-    this.memory = memory;
-    this.length = entry.isCheckedAtItsEndsOnly() ? Math.min(Entry.FILLED_END, size()) : size();
-    fill(POISON);
+    this.array = memory.isDirect() ? null : memory.array();
+    this.start = memory.isDirect() ? DirectBuffers.addressOf(memory) : memory.arrayOffset();
+    this.size = memory.capacity();
+    this.length = entry.isCheckedAtItsEndsOnly() ? Math.min(Entry.FILLED_END, size) : size;
+    fill(Fills.POISON);
   }
 
   int size() {
-    return memory.capacity();
+    return size;
   }
 
   /** From now until its eviction, a bulk access to its memory is a fault. */
-  void listIn(BlockIndex<QuarantinedMemory> index, PoolQuarantines pooled) {
-    if (memory.isDirect()) {
-      listed = new QuarantinedMemory(entry, DirectBuffers.addressOf(memory), size(), index);
-      pooled.expect(listed.low(), listed.high());
-      index.add(listed);
+  void listIn(BlockIndex<BufferEntry> byAddress, PoolQuarantines pooled) {
+    if (array == null) {
+      entry.quarantineAt(start);
+      pooled.expect(entry.low(), entry.high());
+      index = byAddress;
+      byAddress.add(entry);
     }
   }
 
   synchronized void check() {
     if (!evicted && !isIntact()) {
       DamageSurvey.Range all = new DamageSurvey.Range(0, length);
-      Evidence damage =
-          context.recorder().heap().survey().of(at -> memory.get((int) at), all, all, Fills.POISON);
+      Evidence damage = context.recorder().heap().survey().of(this::get, all, all, Fills.POISON);
       context.ledger().report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
     }
   }
@@ -81,37 +85,43 @@ final class PoisonedBuffer implements Quarantine.Evictable {
   @Override
   public void evict() {
     try {
-      if (listed != null) {
-        listed.leaveIndex();
+      if (index != null) {
+        index.remove(entry);
       }
       synchronized (this) {
         check();
         evicted = true;
+      }
+      if (entry.poisoned != null) {
         entry.poisoned = null;
       }
       // Poison left in the pool would send the next owner's accesses down the checks' slow path.
-      fill(ZEROS);
+      fill((byte) 0);
       type.deallocate(buffer);
     } catch (Throwable failure) {
       context.contain(failure);
     }
   }
 
-  private void fill(byte[] page) {
-    for (int at = 0; at < length; at += PAGE) {
-      memory.put(at, page, 0, Math.min(PAGE, length - at));
+  private byte get(long offset) {
+    return array == null ? UnsafeMemory.get(start + offset) : array[(int) (start + offset)];
+  }
+
+  private void fill(byte value) {
+    if (array == null) {
+      UnsafeMemory.fill(start, length, value);
+    } else {
+      Arrays.fill(array, (int) start, (int) start + length, value);
     }
   }
 
   private boolean isIntact() {
-    long differences = 0;
-    int at = 0;
-    for (; at <= length - Long.BYTES; at += Long.BYTES) {
-      differences |= memory.getLong(at) ^ WORD_OF_POISON;
+    if (array == null) {
+      return UnsafeMemory.isFilled(start, length, Fills.POISON);
     }
-    for (; at < length; at++) {
-      differences |= memory.get(at) ^ Fills.POISON;
-    }
-    return differences == 0;
+    // Each byte is as the one before it.
+    int first = (int) start;
+    return array[first] == Fills.POISON
+        && Arrays.equals(array, first, first + length - 1, array, first + 1, first + length);
   }
 }

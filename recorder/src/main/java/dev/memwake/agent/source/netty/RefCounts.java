@@ -41,7 +41,7 @@ final class RefCounts {
       BufferEntry entry = state.entry();
       // With none of the program's code at its birth, the code that retains it may be its site.
       Trace at =
-          entry.origin().stack().traits().own()
+          entry.origin().stack().traits().own() || !entry.origin().stack().wasWalked()
               ? context.stacks().unlessCostly(entry)
               : context.stacks().atUse(entry);
       if (HookStacks.isTaken(at)) {
@@ -98,7 +98,7 @@ final class RefCounts {
     type.stopRecycling(buffer);
     BufferEntry entry = state.entry();
     if (state.isSlice() || !entry.isListed()) {
-      entry.origin().stack().heat().countRelease();
+      entry.origin().countRelease();
       return;
     }
     ByteBuffer memory = state.memory;
@@ -114,7 +114,9 @@ final class RefCounts {
     // At once, so that no failure below can have the memory given back twice.
     call.returnInstead(true);
     // Before the release, so that the buffer's test knows to check it.
-    entry.poisoned = new WeakReference<>(poisoned);
+    if (entry.origin().test() != null) {
+      entry.poisoned = new WeakReference<>(poisoned);
+    }
     ledger.release(entry, at);
     quarantine.admit(type, poisoned);
   }

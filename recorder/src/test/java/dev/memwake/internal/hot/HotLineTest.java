@@ -1,11 +1,15 @@
-package dev.memwake.internal.ledger;
+package dev.memwake.internal.hot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.format.Packages;
+import dev.memwake.internal.ledger.BlockType;
+import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fault;
+import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
-import dev.memwake.internal.stack.TaggedCall;
 import fixtures.Calls;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,9 +20,8 @@ class HotLineTest {
   private static final BlockType TYPE = BlockType.memory("test", Ownership.PROGRAM);
   private static final int WARM_UP = 5000;
 
-  private final Stacks stacks = new Stacks(100, Packages.parse("fixtures"), true);
-  private final Ledger ledger = new Ledger(stacks);
-  private final TaggedCall call = new TaggedCall(stacks, Calls.class.getName(), "line");
+  private final Ledger ledger = new Ledger(new Stacks(100, Packages.parse("fixtures")), true);
+  private final TaggedCall call = new TaggedCall(ledger.hotLines(), Calls.class.getName(), "line");
 
   @Test
   void theFirstThousandsHaveWholeStacksAndThenOnlySamplesDo() {

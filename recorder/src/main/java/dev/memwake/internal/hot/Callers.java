@@ -1,9 +1,11 @@
-package dev.memwake.internal.stack;
+package dev.memwake.internal.hot;
 
+import dev.memwake.internal.stack.FrameRules;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,27 +14,34 @@ import org.jspecify.annotations.Nullable;
  * frames costs a fraction of a whole stack, which the library alone would also have to decode.
  */
 public final class Callers {
-  /** The API's own frames, and the caller's. */
-  private static final int USUAL_FRAMES = 8;
+  /** This class's, the API's and the caller's. Each more costs as much as a block's guards. */
+  private static final int USUAL_FRAMES = 3;
 
   private static final StackWalker WALKER = StackWalker.getInstance(Set.of(), USUAL_FRAMES);
 
-  private final Stacks stacks;
+  private final HotLines lines;
+  private final BooleanSupplier wanted;
   private final Map<StackTraceElement, TaggedCall> calls = new ConcurrentHashMap<>();
 
-  public Callers(Stacks stacks) {
-    this.stacks = stacks;
+  public Callers(HotLines lines, BooleanSupplier wanted) {
+    this.wanted = wanted;
+    this.lines = lines;
   }
 
-  /** Null if whole stacks are wanted, or only Memwake is on the stack. */
+  /**
+   * Call it straight from a public method. Null if whole stacks are wanted, or only Memwake is on
+   * the stack.
+   */
   public @Nullable TaggedCall current() {
     StackWalker.StackFrame frame =
-        stacks.isSparing() ? WALKER.walk(Callers::firstOutside).orElse(null) : null;
+        lines.isEnabled() && wanted.getAsBoolean()
+            ? WALKER.walk(Callers::firstOutside).orElse(null)
+            : null;
     return frame == null
         ? null
         : calls.computeIfAbsent(
             frame.toStackTraceElement(),
-            line -> new TaggedCall(stacks, line.getClassName(), line.getMethodName()));
+            line -> new TaggedCall(lines, line.getClassName(), line.getMethodName()));
   }
 
   private static Optional<StackWalker.StackFrame> firstOutside(
