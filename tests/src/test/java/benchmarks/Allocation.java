@@ -6,6 +6,7 @@ import dev.memwake.TrackingAllocator;
 import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.SplittableRandom;
 import java.util.zip.Inflater;
 import org.lwjgl.system.MemoryUtil;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -14,6 +15,7 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import programs.vendor.Memory;
 
 /** One life of a block, some frames down. */
 @State(Scope.Benchmark)
@@ -33,6 +35,7 @@ public class Allocation {
   @Param("0")
   public int live;
 
+  private final SplittableRandom random = new SplittableRandom(1);
   private long[] held;
   private int framesToAdd = -1;
 
@@ -56,7 +59,29 @@ public class Allocation {
         });
   }
 
-  /** Its calls of {@code Unsafe} have no tag, just as a library's have none. */
+  @Benchmark
+  public void throughALibrary() {
+    repeat(
+        () -> {
+          long address = Memory.take(size);
+          UNSAFE.putByte(address, (byte) 1);
+          Memory.give(address);
+        });
+  }
+
+  /** Replaces one of the live blocks at random, with one of up to that size. */
+  @Benchmark
+  public void mixed() {
+    repeat(
+        () -> {
+          int slot = random.nextInt(live);
+          UNSAFE.freeMemory(held[slot]);
+          held[slot] = UNSAFE.allocateMemory(1 + random.nextInt(size));
+          UNSAFE.putByte(held[slot], (byte) 1);
+        });
+  }
+
+  /** Its calls of {@code Unsafe} have no tag, just as none has after an attach. */
   @Benchmark
   public void untagged() {
     repeat(() -> Indirect.free(Indirect.allocate(size)));
@@ -78,6 +103,11 @@ public class Allocation {
   @Benchmark
   public void direct() {
     repeat(() -> UNSAFE.invokeCleaner(ByteBuffer.allocateDirect(size)));
+  }
+
+  @Benchmark
+  public void dropped() {
+    repeat(() -> ByteBuffer.allocateDirect(size));
   }
 
   @Benchmark

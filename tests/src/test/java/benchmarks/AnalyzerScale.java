@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import programs.load.LongRun;
 import programs.recording.Flood;
 import programs.recording.MallocTraffic;
 
@@ -72,6 +73,25 @@ final class AnalyzerScale {
     compare("wall time", "s", 1.2, median(ours, Cost::seconds), median(theirs, Cost::seconds));
     compare(
         "peak memory", "MB", 0.4, median(ours, Cost::megabytes), median(theirs, Cost::megabytes));
+  }
+
+  /** Each tool records the same run, and is timed from its end to the report. */
+  void longRun() throws IOException {
+    Program watched = new Program(jdk, folder, LongRun.class).agent("packages=programs.load");
+    check(watched.run());
+    Cost ours = analyze(watched.recordingFile(), "");
+    long found = sum(ours, "findings", "blocks");
+    if (found != LongRun.SURVIVORS) {
+      throw new IllegalStateException(found + " blocks in findings, not " + LongRun.SURVIVORS);
+    }
+    String[] profiler = new Flags(folder).profiler("nativemem").toArray(String[]::new);
+    check(new Program(jdk, folder, LongRun.class).flags(profiler).withoutRecording().run());
+    Path profile = folder.resolve("profile.jfr");
+    Cost theirs = measure(Profiler.leakReport(profile, folder.resolve("leaks.collapsed")), "");
+    System.out.printf(
+        "30 million short lives: %.1f MB (target: 20), and %,d MB by async-profiler%n",
+        Files.size(watched.recordingFile()) / 1e6, Files.size(profile) / 1_000_000);
+    compare("time to the report", "s", 0.25, ours.seconds(), theirs.seconds());
   }
 
   void flood() throws IOException {
@@ -147,7 +167,8 @@ final class AnalyzerScale {
 
   private Path recordFlood(long events, int live) {
     // Beside the agent, JFR need not walk the stack again for each of the library's blocks.
-    var program = new Program(jdk, folder, Flood.class).agent().recording("maxsize=100g");
+    var program =
+        new Program(jdk, folder, Flood.class).agent("stacks=all").recording("maxsize=100g");
     check(program.run("1", Long.toString(events), Integer.toString(live)));
     return program.recordingFile();
   }

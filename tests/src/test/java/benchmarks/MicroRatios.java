@@ -17,9 +17,19 @@ record MicroRatios(Flags flags) {
   private static final int FORKS = 3;
 
   void everyBlock() throws IOException {
-    besideProfiler("Unsafe, 256 bytes", "Allocation.unsafe", 256, 35, "0.5");
+    besideProfiler("Unsafe, 256 bytes", "Allocation.unsafe", 256, 35, "0.25");
     besideProfiler("Unsafe at 125 frames", "Allocation.unsafe", 256, 125, "0.25");
-    besideProfiler("Unsafe with no tag, as from a library", "Allocation.untagged", 256, 35, null);
+    compare(
+        "Unsafe, called by a library / async-profiler",
+        of("Allocation.throughALibrary", flags.agent("packages=benchmarks")),
+        of("Allocation.throughALibrary", flags.profiler("nativemem")),
+        "at most 0.4");
+    compare(
+        "Up to 4 KB, 10,000 live, freed in random order / async-profiler",
+        mixed(flags.agent("")),
+        mixed(flags.profiler("nativemem")),
+        "at most 0.5");
+    besideProfiler("Unsafe with no tag", "Allocation.untagged", 256, 35, null);
     compare(
         "stacks=all / async-profiler",
         unsafe(flags.agent("stacks=all")),
@@ -29,10 +39,11 @@ record MicroRatios(Flags flags) {
 
   void sources() throws IOException {
     if (Runtime.version().feature() >= 22) {
-      besideProfiler("An arena, 256 bytes", "ArenaAllocation.arena", 256, 35, "0.5");
+      besideProfiler("An arena, 256 bytes", "ArenaAllocation.arena", 256, 35, "0.3");
     }
     besideProfiler("Inflater", "Allocation.inflater", 0, 35, "0.5");
-    besideProfiler("Direct buffer, 4 KB", "Allocation.direct", 4 << 10, 35, "0.8");
+    besideProfiler("Direct buffer, 4 KB", "Allocation.direct", 4 << 10, 35, "0.5");
+    besideProfiler("The same, left to the GC", "Allocation.dropped", 4 << 10, 35, null);
     compare(
         "LWJGL / its debug allocator",
         of("Allocation.lwjgl", flags.agent("")),
@@ -54,8 +65,8 @@ record MicroRatios(Flags flags) {
             of("Allocation.library", flags.plain()),
             of("Allocation.library", noNativeAccess),
             unsafe(flags.profiler("nativemem")));
-    Ratios.print("TrackingAllocator alone / async-profiler", ns[0], ns[2], "ns", "at most 2");
-    Ratios.print("The same without native access", ns[1], ns[2], "ns", "at most 2");
+    Ratios.print("TrackingAllocator alone / async-profiler", ns[0], ns[2], "ns", "at most 1");
+    Ratios.print("The same without native access", ns[1], ns[2], "ns", "at most 1");
   }
 
   void malloc() throws IOException {
@@ -66,6 +77,14 @@ record MicroRatios(Flags flags) {
         "none");
   }
 
+  void guardPages() throws IOException {
+    compare(
+        "guard=page / async-profiler",
+        unsafe(flags.agent("guard=page")),
+        unsafe(flags.profiler("nativemem")),
+        "none");
+  }
+
   void netty() {
     List<String> paranoid = flags.plain("-Dio.netty.leakDetection.level=paranoid");
     for (String size : List.of("256", "65536")) {
@@ -73,7 +92,7 @@ record MicroRatios(Flags flags) {
           "A Netty buffer of " + size + " bytes / Netty's paranoid level",
           of("Allocation.netty", flags.agent("")).param("size", size),
           of("Allocation.netty", paranoid).param("size", size),
-          size.equals("256") ? "at most 0.25" : "at most 0.5");
+          size.equals("256") ? "at most 0.12" : "at most 0.3");
     }
   }
 
@@ -118,7 +137,7 @@ record MicroRatios(Flags flags) {
   }
 
   void threads() {
-    scaling("Two threads / one", flags.agent(""), "at least 1.7, or as with no agent");
+    scaling("Two threads / one", flags.agent(""), "at least 1.6");
     scaling("Two threads / one, with no agent", flags.plain(), "none");
   }
 
@@ -150,6 +169,10 @@ record MicroRatios(Flags flags) {
       String title, ChainedOptionsBuilder ours, ChainedOptionsBuilder peer, String target) {
     double[] ns = times(ours, peer);
     Ratios.print(title, ns[0], ns[1], "ns", target);
+  }
+
+  private static ChainedOptionsBuilder mixed(List<String> jvm) {
+    return of("Allocation.mixed", jvm).param("size", "4096").param("live", "10000");
   }
 
   private static ChainedOptionsBuilder unsafe(List<String> jvm) {

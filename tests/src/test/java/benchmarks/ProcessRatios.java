@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.memwake.testing.Outcome;
 import dev.memwake.testing.Product;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import programs.load.HttpLoad;
 import programs.load.LiveBlocks;
 import programs.load.Soak;
@@ -38,14 +40,25 @@ record ProcessRatios(Flags flags) {
   }
 
   void http() {
+    server("Netty", jvm -> command(jvm, HttpLoad.class));
+  }
+
+  void vertx() {
+    Path source = Product.ROOT.resolve("tests/src/test/projects/vertx/VertxLoad.java");
+    String classPath =
+        Product.TEST_CLASSES + File.pathSeparator + System.getProperty("vertx.class.path");
+    server("Vert.x", jvm -> command(jvm, classPath, source.toString()));
+  }
+
+  private void server(String name, UnaryOperator<List<String>> command) {
     double[] rates =
         Ratios.inTurns(
-            5,
+            Integer.getInteger("rounds", 5),
             List.of(flags.agent(""), flags.production(), flags.plain()),
-            jvm -> Double.parseDouble(run(jvm, HttpLoad.class)));
+            jvm -> Double.parseDouble(run(command.apply(jvm))));
     String unit = "requests per second of the loop's CPU time";
-    Ratios.print("HTTP with every block / no agent", rates[0], rates[2], unit, "at least 0.6");
-    Ratios.print("HTTP at sample=512k / no agent", rates[1], rates[2], unit, "at least 0.97");
+    Ratios.print(name + " with every block / no agent", rates[0], rates[2], unit, "at least 0.75");
+    Ratios.print(name + " at sample=512k / no agent", rates[1], rates[2], unit, "at least 0.98");
   }
 
   void extension() {
@@ -73,7 +86,11 @@ record ProcessRatios(Flags flags) {
   }
 
   private String run(List<String> jvm, Class<?> main) {
-    Outcome outcome = Outcome.of(flags.folder(), Map.of(), command(jvm, main));
+    return run(command(jvm, main));
+  }
+
+  private String run(List<String> command) {
+    Outcome outcome = Outcome.of(flags.folder(), Map.of(), command);
     if (outcome.status() != 0) {
       throw new IllegalStateException(outcome.toString());
     }
@@ -81,14 +98,19 @@ record ProcessRatios(Flags flags) {
   }
 
   private static List<String> command(List<String> jvm, Class<?> main) {
-    List<String> command = new ArrayList<>(jvm);
-    command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+
     // A trivial program has no libraries, and opening them would be part of its start-up.
     String classPath =
         main == Trivial.class
             ? Product.TEST_CLASSES.toString()
             : System.getProperty("java.class.path");
-    command.addAll(List.of("-cp", classPath, main.getName()));
+    return command(jvm, classPath, main.getName());
+  }
+
+  private static List<String> command(List<String> jvm, String classPath, String main) {
+    List<String> command = new ArrayList<>(jvm);
+    command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-cp", classPath, main));
     return command;
   }
 }

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 public final class Ratios {
   private static final List<String> PARTS =
       List.of(
-          ("block sources large library netty malloc sample http attach idle access segments"
-                  + " threads live start junit analyzer")
+          ("block sources large library netty malloc pages sample http vertx attach idle access segments"
+                  + " threads live start junit analyzer long")
               .split(" "));
 
   private Ratios() {}
@@ -62,8 +62,10 @@ public final class Ratios {
       case "library" -> micro.library();
       case "malloc" -> micro.malloc();
       case "netty" -> micro.netty();
+      case "pages" -> micro.guardPages();
       case "sample" -> micro.sampled();
       case "http" -> process.http();
+      case "vertx" -> process.vertx();
       case "attach" -> new AttachCost(flags).run();
       case "idle" -> micro.idle();
       case "access" -> micro.access();
@@ -80,6 +82,7 @@ public final class Ratios {
         analyzer.small();
         analyzer.besideConverter();
       }
+      case "long" -> analyzer.longRun();
       case "flood" -> analyzer.flood();
       case "formats" -> analyzer.formats();
       default ->

@@ -25,6 +25,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -32,7 +34,9 @@ import java.util.concurrent.TimeUnit;
  * busy. After a warm-up, it prints the requests for each second of the loop's CPU time.
  */
 public final class HttpLoad {
-  private static final byte[] BODY = new byte[1024];
+  public static final int BODY_BYTES = 1024;
+
+  private static final byte[] BODY = new byte[BODY_BYTES];
   private static final int RESPONSE_BYTES =
       "HTTP/1.1 200 OK\r\ncontent-length: 1024\r\n\r\n".length() + BODY.length;
   private static final ByteBuffer REQUEST =
@@ -55,18 +59,22 @@ public final class HttpLoad {
   public static void main(String[] args) throws Exception {
     EventLoopGroup loop = new NioEventLoopGroup(1);
     try {
-      SocketAddress server = serve(loop);
-      List<SocketChannel> connections = new ArrayList<>();
-      for (int i = 0; i < 32; i++) {
-        connections.add(SocketChannel.open(server));
-      }
-      load(connections, 8);
-      long before = cpuNanosOf(loop);
-      long requests = load(connections, 5);
-      System.out.println(requests * 1e9 / (cpuNanosOf(loop) - before));
+      measure(serve(loop), loop);
     } finally {
       loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).sync();
     }
+  }
+
+  /** Loads a server, whose one event loop runs the executor's tasks. */
+  public static void measure(SocketAddress server, Executor loop) throws IOException {
+    List<SocketChannel> connections = new ArrayList<>();
+    for (int i = 0; i < 32; i++) {
+      connections.add(SocketChannel.open(server));
+    }
+    load(connections, 8);
+    long before = cpuNanosOf(loop);
+    long requests = load(connections, 5);
+    System.out.println(requests * 1e9 / (cpuNanosOf(loop) - before));
   }
 
   static SocketAddress serve(EventLoopGroup loop) throws InterruptedException {
@@ -89,8 +97,10 @@ public final class HttpLoad {
         .localAddress();
   }
 
-  private static long cpuNanosOf(EventLoopGroup loop) throws Exception {
-    return loop.submit(() -> ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime()).get();
+  private static long cpuNanosOf(Executor loop) {
+    return CompletableFuture.supplyAsync(
+            ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime, loop)
+        .join();
   }
 
   private static long load(List<SocketChannel> connections, int seconds) throws IOException {
