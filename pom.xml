@@ -5,7 +5,7 @@
 
   <groupId>dev.memwake</groupId>
   <artifactId>memwake-parent</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
 
   <name>Memwake</name>
