@@ -3,6 +3,7 @@ package dev.memwake.agent.hooks;
 import dev.memwake.internal.hot.HotLines;
 import dev.memwake.internal.hot.TaggedCall;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.FrameRules;
 import dev.memwake.internal.stack.Stack;
@@ -48,9 +49,13 @@ public final class HookStacks {
     return isTaken(at) ? at : Trace.onThisThread(stacks.capture());
   }
 
-  /** A free by another thread always gets a stack, which shows where blocks are handed over to. */
+  /**
+   * A free by another thread gets a stack, which shows where blocks that can leak are handed to.
+   */
   public Trace atFree(Entry block) {
-    return block.thread() == Thread.currentThread() ? unlessCostly(block) : atUse(block);
+    boolean handedOver =
+        block.thread() != Thread.currentThread() && block.origin().ownership() != Ownership.GC;
+    return handedOver ? atUse(block) : unlessCostly(block);
   }
 
   /** Like {@link #atUse}, but with no frames if the block is hot and the call has no tag. */
