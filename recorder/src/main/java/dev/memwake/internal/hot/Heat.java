@@ -30,7 +30,7 @@ public final class Heat {
   private long spell;
 
   private int suspects;
-  private boolean librarys;
+  private boolean inLibrary;
 
   Heat(String line) {
     this.line = line;
@@ -46,8 +46,8 @@ public final class Heat {
   }
 
   /** Whether it has been seen to make blocks for sites other than itself. */
-  public boolean isLibrarys() {
-    return librarys;
+  public boolean isInLibrary() {
+    return inLibrary;
   }
 
   public void countRelease() {
@@ -77,8 +77,8 @@ public final class Heat {
     return releases < walkUntil || releases < suspectUntil;
   }
 
-  void markAsLibrarys() {
-    librarys = true;
+  void markAsInLibrary() {
+    inLibrary = true;
   }
 
   /** As {@link #noteFault}, for blocks that may be leaks. The result is for {@link #clear}. */

@@ -56,7 +56,7 @@ public final class HotLines {
   }
 
   void share(Stack walked, Heat ofLibraryCall) {
-    ofLibraryCall.markAsLibrarys();
+    ofLibraryCall.markAsInLibrary();
     behindLibraries.put(walked, ofLibraryCall);
   }
 }

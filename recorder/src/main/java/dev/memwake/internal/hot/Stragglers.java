@@ -86,7 +86,7 @@ public final class Stragglers {
         // It was only slow, as others from this line will be.
         overdue = false;
         patience =
-            Math.min(4 * patience, heat.isLibrarys() ? MOST_PATIENCE_IN_A_LIBRARY : MOST_PATIENCE);
+            Math.min(4 * patience, heat.isInLibrary() ? MOST_PATIENCE_IN_A_LIBRARY : MOST_PATIENCE);
       }
     }
     if (suspicion != NONE && !isSuspect()) {
@@ -96,6 +96,6 @@ public final class Stragglers {
   }
 
   private boolean isSuspect() {
-    return overdue || (watched >= MOST_IN_A_LIBRARY && heat.isLibrarys());
+    return overdue || (watched >= MOST_IN_A_LIBRARY && heat.isInLibrary());
   }
 }

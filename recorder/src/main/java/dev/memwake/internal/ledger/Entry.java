@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * The ledger's record of one block: memory, a buffer, a handle or an object. A source may extend it
  * with what it needs, but must hold no strong reference to the block's owner.
  *
- * <p>Its origin's monitor guards its changes of state. No field is volatile, since each fence would
- * cost a hot block as much as a lock. So a reader without that monitor may see a change late.
+ * <p>Its origin's monitor guards its changes of state. Those fields are not volatile, since each
+ * fence would cost a hot block as much as a lock. So a reader without that monitor may see a change
+ * late.
  */
 public class Entry {
   /** The size of a handle or an object whose native memory cannot be measured. */
@@ -125,7 +126,7 @@ public class Entry {
   /** Whether only a library's line is known of it, through which several sites may allocate. */
   public final boolean lacksSite() {
     Heat heat = origin.heat();
-    return heat != null && heat.isLibrarys() && !origin.stack().wasWalked() && handled() == null;
+    return heat != null && heat.isInLibrary() && !origin.stack().wasWalked() && handled() == null;
   }
 
   /** Its size if that is all that can tell its site from others, or else zero. */

@@ -339,7 +339,7 @@ public final class Ledger {
   /** Notes what has become of a live block. Only the first fate in its life counts. */
   public void settle(Entry entry, Fate fate) {
     Origin from = entry.origin;
-    if (from.isSettled() || frozen) {
+    if (from.isSettled() || !entry.counted || frozen) {
       return;
     }
     Origins.Move move = origins.transfer(entry, from, fate);
