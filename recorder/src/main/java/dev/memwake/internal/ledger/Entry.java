@@ -190,6 +190,12 @@ public class Entry {
     return lastUsedAtTick > 0 && origin.stats().ticks() - lastUsedAtTick <= ticks;
   }
 
+  /** Whether a finding has it as a leak. It leaves its origin for that a moment later. */
+  public final boolean isReportedAsLeak() {
+    Map<Kind, Finding> known = findings;
+    return known != null && known.containsKey(Kind.LEAK);
+  }
+
   public final boolean isCounted() {
     return counted;
   }

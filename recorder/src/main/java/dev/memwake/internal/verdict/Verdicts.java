@@ -134,7 +134,7 @@ public final class Verdicts {
     for (Ruling ruling : rulings.stream().filter(Ruling::isNewLeak).toList()) {
       for (List<Entry> alike :
           ruling.entries().stream()
-              .filter(counts)
+              .filter(entry -> counts.test(entry) && !entry.isReportedAsLeak())
               .collect(Collectors.groupingBy(Entry::historyId))
               .values()) {
         Entry oldest = Collections.min(alike, Comparator.comparingLong(Entry::id));

@@ -2,8 +2,12 @@ package dev.memwake.internal.verdict;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.memwake.format.Cause;
+import dev.memwake.format.HeldBy;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Gap;
+import dev.memwake.internal.stack.Stack;
 import fixtures.Service;
 import fixtures.Service.Page;
 import fixtures.Shop;
@@ -59,6 +63,19 @@ class JudgeTest {
 
     assertThat(program.reasons(Program.EXIT)).isEqualTo(Map.of(atExit, blocks));
     assertThat(program.reasons(Program.DUMP)).isEqualTo(Map.of(before, blocks));
+  }
+
+  @Test
+  void aLeakThatIsBeingRecordedAsTheExitBeginsCountsOnce() {
+    Stack line = program.line(1);
+    Entry recorded = program.allocate(line);
+    program.allocate(line);
+    program.ledger.report(Fault.leak(recorded, Cause.COLLECTED, null, HeldBy.NOTHING));
+    program.ledger.freeze();
+
+    assertThat(program.verdicts.survey(Program.EXIT).leaks())
+        .map(leak -> leak.totals().blocks())
+        .containsExactly(1L);
   }
 
   @Test
