@@ -30,8 +30,9 @@ final class NativeScan implements AutoCloseable {
 
   private final SearchTargets targets;
   private final HeapWalker walker;
+
+  /** A block is read again if its path gets better, since what it leads to shares that path. */
   private final BitSet unread = new BitSet();
-  private final BitSet read = new BitSet();
 
   /** No entry below this index is unread. */
   private int lowestUnread;
@@ -137,7 +138,6 @@ final class NativeScan implements AutoCloseable {
       }
       lowestUnread = index;
       unread.clear(index);
-      read.set(index);
       Entry block = targets.entries.get(index);
       ReferencePath path = Objects.requireNonNull(targets.pathTo(index));
       // What one block of a C library leads to is that library's business, and no pile of Java's.
@@ -168,20 +168,23 @@ final class NativeScan implements AutoCloseable {
 
   private void note(long word, ReferencePath path, int holder, boolean onlyOfC) {
     int index = targets.at(word);
-    if (index < 0 || read.get(index)) {
+    if (index < 0) {
       return;
     }
     Entry block = targets.entries.get(index);
     // A library may keep a stale pointer into memory that has since become part of this block.
-    if (path != ELSEWHERE && (path.root() != Root.LIBRARY_DATA || word == block.address())) {
-      targets.found(index, path, holder);
-    } else if ((block.isBornInC() || !onlyOfC) && !isOfAFreeChunk(word, block)) {
-      targets.foundForNow(index, ELSEWHERE, holder);
-    } else {
-      return;
+    boolean holds =
+        path != ELSEWHERE && (path.root() != Root.LIBRARY_DATA || word == block.address());
+    boolean isNewPath =
+        holds
+            ? targets.found(index, path, holder)
+            : (block.isBornInC() || !onlyOfC)
+                && !isOfAFreeChunk(word, block)
+                && targets.foundForNow(index, ELSEWHERE, holder);
+    if (isNewPath) {
+      unread.set(index);
+      lowestUnread = Math.min(lowestUnread, index);
     }
-    unread.set(index);
-    lowestUnread = Math.min(lowestUnread, index);
   }
 
   /**

@@ -165,21 +165,25 @@ final class SearchTargets implements Goal {
     }
   }
 
-  /** The first path to a block counts. */
-  void found(int index, ReferencePath path, int holder) {
-    if (missing.get(index)) {
-      paths[index] = path;
-      holders[index] = holder;
-      stopSeeking(index);
+  /** The first path to a block counts. Returns whether this is it. */
+  boolean found(int index, ReferencePath path, int holder) {
+    if (!missing.get(index)) {
+      return false;
     }
+    paths[index] = path;
+    holders[index] = holder;
+    stopSeeking(index);
+    return true;
   }
 
-  /** Notes a path that any of {@link #found} replaces. */
-  void foundForNow(int index, ReferencePath path, int holder) {
-    if (paths[index] == null) {
-      paths[index] = path;
-      holders[index] = holder;
+  /** The same, for a path that any of {@link #found} replaces. */
+  boolean foundForNow(int index, ReferencePath path, int holder) {
+    if (!missing.get(index) || paths[index] != null) {
+      return false;
     }
+    paths[index] = path;
+    holders[index] = holder;
+    return true;
   }
 
   /** Readies another search. A path stays unless it starts at a root that may be gone by now. */

@@ -3,6 +3,8 @@ package dev.memwake.internal.search;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.memwake.format.Packages;
+import dev.memwake.internal.heap.DirectBuffers;
+import dev.memwake.internal.heap.UnsafeMemory;
 import dev.memwake.internal.ledger.Birth;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Entry;
@@ -77,6 +79,31 @@ class SearchTest {
     shop.orders.put(1, List.of(List.of(new Shop.Page(ADDRESS))));
 
     assertThat(stepsTo(block())).endsWith("fixtures.Shop$Page.address");
+  }
+
+  /** Blocks are read in the order of the list, and what a pool's block has in it may be stale. */
+  @Test
+  void aStaleCopyThatIsMetFirstHidesNoRealHolder() {
+    long ofPool = UnsafeMemory.allocate(4 * 64);
+    long parent = ofPool + 64;
+    long child = parent + 64;
+    long table = child + 64;
+    UnsafeMemory.fill(ofPool, 4 * 64, (byte) 0);
+    ByteBuffer memory = DirectBuffers.view(ofPool, 4 * 64).order(ByteOrder.nativeOrder());
+    memory.putLong(0, parent + 8).putLong(64, child).putLong(3 * 64, parent);
+    shop.one = new long[] {ofPool, table};
+    Birth birth = ledger.birth(RAW, 64);
+
+    Search search =
+        search(
+            List.of(
+                new Entry(ledger.birth(BlockType.memory("pool", Ownership.LIBRARY), 64), ofPool),
+                new Entry(birth, parent),
+                new Entry(birth, child),
+                new Entry(birth, table)));
+    UnsafeMemory.free(ofPool);
+
+    assertThat(List.of(search.pathTo(1), search.pathTo(2))).containsOnly(search.pathTo(3));
   }
 
   @Test
