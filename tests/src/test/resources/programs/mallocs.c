@@ -43,6 +43,8 @@ void NATIVE(replace)(void *env, void *type, int slot) {
 void *NATIVE(open)(void *env, void *type) {
   void **parent = malloc(48);
   *parent = malloc(1000);
+  /* A stale pointer, such as malloc leaves in memory that it hands out again. */
+  parent[1] = (char *) table[5] + 64;
   return parent;
 }
 
