@@ -1,5 +1,6 @@
 package dev.memwake.analyzer.read;
 
+import dev.memwake.analyzer.model.Amount;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,12 @@ final class Fields {
     return quantity(value).longValue();
   }
 
+  /** The recorder writes a negative number for a size that it does not know. */
+  static long size(@Nullable Object value) {
+    long bytes = number(value);
+    return bytes < 0 ? Amount.UNKNOWN : bytes;
+  }
+
   static IQuantity quantity(@Nullable Object value) {
     if (value instanceof IQuantity quantity) {
       return quantity;
@@ -76,6 +83,15 @@ final class Fields {
 
     long number(String name) {
       return Fields.number(values[index(name)]);
+    }
+
+    long size(String name) {
+      return Fields.size(values[index(name)]);
+    }
+
+    /** For a size that older recordings lack. */
+    long sizeIfAny(String name) {
+      return has(name) ? size(name) : Amount.UNKNOWN;
     }
 
     int integer(String name) {

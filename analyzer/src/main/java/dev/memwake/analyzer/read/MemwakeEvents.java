@@ -63,7 +63,7 @@ final class MemwakeEvents {
       case "memwake.HotSite" -> each(fields, MemwakeEvents::hotSite);
       case "memwake.PeakSite" -> each(fields, MemwakeEvents::peakRow);
       case "memwake.Gap" -> each(fields, MemwakeEvents::gap);
-      case "memwake.Resident" -> each(fields, MemwakeEvents::resident);
+      case "memwake.Resident" -> each(fields, ResidentEvents::decode);
       case "memwake.Census" -> each(fields, MemwakeEvents::census);
       case "memwake.History" -> each(fields, MemwakeEvents::history);
       case "memwake.Finding" -> atChunkEnd(fields, row -> fault(row, row.number("census")));
@@ -149,7 +149,7 @@ final class MemwakeEvents {
       event.block = Fields.number(values[block]);
       event.origin = (int) Fields.number(values[origin]);
       event.census = Fields.number(values[census]);
-      event.size = size(Fields.number(values[size]));
+      event.size = Fields.size(values[size]);
       event.weight = (float) Fields.quantity(values[weight]).doubleValue();
       event.address = address < 0 ? 0 : Fields.number(values[address]);
       event.previousOrigin = previous < 0 ? 0 : (int) Fields.number(values[previous]);
@@ -175,7 +175,7 @@ final class MemwakeEvents {
         row.time("startTime"),
         row.integer("origin"),
         row.number("address"),
-        size(row.number("size")),
+        row.size("size"),
         () -> trace(row, "freed"));
   }
 
@@ -241,34 +241,6 @@ final class MemwakeEvents {
     } catch (NumberFormatException e) {
       throw new Malformed();
     }
-  }
-
-  private static Event resident(Row row) {
-    return new Event.ResidentParts(
-        row.time("startTime"),
-        Math.max(0, row.number("resident")),
-        size(row.number("heap")),
-        size(row.number("metaspaceAndCode")),
-        size(row.number("threadStacks")),
-        size(row.number("mappedFiles")),
-        Math.max(0, row.number("untouched")),
-        sizeIfAny(row, "trackedUntouched"),
-        // glibc always keeps something. Early recorders wrote 0 under another allocator.
-        row.number("mallocFree") > 0 ? row.number("mallocFree") : Amount.UNKNOWN,
-        sizeIfAny(row, "mallocTotal"),
-        size(row.number("nativeOverhead")),
-        size(row.number("heapOverhead")),
-        sizeIfAny(row, "quarantine"),
-        Event.MallocTracking.of(row.flag("tracksMalloc"), row.isSet("autoMalloc")),
-        categories(row.optionalText("jvmCategories")));
-  }
-
-  private static Map<String, Long> categories(@Nullable String lines) {
-    return Objects.requireNonNullElse(lines, "")
-        .lines()
-        .filter(line -> line.matches("[\\w ]+=\\d{1,18}"))
-        .map(line -> line.split("=", 2))
-        .collect(Collectors.toMap(pair -> pair[0], pair -> Long.valueOf(pair[1]), Math::max));
   }
 
   private static void checkFormat(Row row) {
@@ -355,7 +327,7 @@ final class MemwakeEvents {
         row.optionalText("method"),
         row.optionalText("instance"),
         row.number("address"),
-        size(row.number("size")),
+        row.size("size"),
         row.number("offset"),
         row.number("length"),
         hex.isEmpty() || hex.length() % 2 != 0
@@ -375,18 +347,10 @@ final class MemwakeEvents {
   }
 
   private static Amount amount(Row row) {
-    return new Amount(row.number("blocks"), size(row.number("bytes")));
+    return new Amount(row.number("blocks"), row.size("bytes"));
   }
 
   private static Amount allocated(Row row) {
-    return new Amount(row.number("allocatedBlocks"), size(row.number("allocatedBytes")));
-  }
-
-  private static long sizeIfAny(Row row, String field) {
-    return row.has(field) ? size(row.number(field)) : Amount.UNKNOWN;
-  }
-
-  private static long size(long bytes) {
-    return bytes < 0 ? Amount.UNKNOWN : bytes;
+    return new Amount(row.number("allocatedBlocks"), row.size("allocatedBytes"));
   }
 }

@@ -3,7 +3,6 @@ package dev.memwake.analyzer.replay;
 import dev.memwake.analyzer.model.Amount;
 import dev.memwake.analyzer.model.event.Event;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Collects each census's rows until it is whole, and the block events that came after it. */
@@ -75,7 +73,7 @@ final class Censuses {
       lastChanges = changes.computeIfAbsent(census, unused -> new HashMap<>());
       lastChanged = census;
     }
-    lastChanges.computeIfAbsent(origin, unused -> new Tally()).add(blocks, bytes);
+    tallyIn(lastChanges, origin).add(blocks, bytes);
   }
 
   /** Moves on to the newest whole census, and returns those that are new, oldest first. */
@@ -103,28 +101,39 @@ final class Censuses {
 
   /** What was live before the first event seen: the census, less the events that it includes. */
   Map<Origin, Tally> liveAtFirst(Census census) {
-    return rowsPlus(census, changes.headMap(census.number(), true).values(), -1);
+    Map<Origin, Tally> live = sumRows(census);
+    for (Map<Origin, Tally> included : changes.headMap(census.number(), true).values()) {
+      included.forEach((origin, sum) -> tallyIn(live, origin).add(sum, -1));
+    }
+    return live;
   }
 
   /** What is live after the last event seen. Forgets the events that the census includes. */
   Map<Origin, Tally> liveNow(Census census) {
     changes.headMap(census.number(), true).clear();
-    Map<Origin, Tally> live = rowsPlus(census, changes.values(), 1);
-    // A hot origin's later births have no events, so its releases alone would empty it.
-    live.keySet().removeIf(origin -> origin.hot);
-    rowsPlus(census, List.of(), 1).forEach(live::putIfAbsent);
+    Map<Origin, Tally> live = sumRows(census);
+    for (Map<Origin, Tally> later : changes.values()) {
+      later.forEach(
+          (origin, sum) -> {
+            // A hot origin's later births have no events, so its releases alone would empty it.
+            if (!origin.hot) {
+              tallyIn(live, origin).add(sum, 1);
+            }
+          });
+    }
     return live;
   }
 
-  private static Map<Origin, Tally> rowsPlus(
-      Census census, Collection<Map<Origin, Tally>> changes, int sign) {
+  private static Map<Origin, Tally> sumRows(Census census) {
     Map<Origin, Tally> live = new HashMap<>();
-    Function<Origin, Tally> tally = origin -> live.computeIfAbsent(origin, unused -> new Tally());
     census
         .rows()
-        .forEach((origin, rows) -> rows.forEach(row -> tally.apply(origin).add(row.amount())));
-    changes.forEach(each -> each.forEach((origin, sum) -> tally.apply(origin).add(sum, sign)));
+        .forEach((origin, rows) -> rows.forEach(row -> tallyIn(live, origin).add(row.amount())));
     return live;
+  }
+
+  private static Tally tallyIn(Map<Origin, Tally> tallies, Origin origin) {
+    return tallies.computeIfAbsent(origin, unused -> new Tally());
   }
 
   private Open open(long census) {

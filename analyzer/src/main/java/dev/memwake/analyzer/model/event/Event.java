@@ -118,7 +118,7 @@ public sealed interface Event {
       implements OfRun {}
 
   /**
-   * What a census says of the whole run so far.
+   * What the run has allocated so far, and its peak since the census before.
    *
    * @param peakSites the number of its rows for the peak, which is zero if it has none
    */
