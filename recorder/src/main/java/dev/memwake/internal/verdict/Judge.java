@@ -12,8 +12,6 @@ import dev.memwake.internal.search.CleanerClaims.Readiness;
 import dev.memwake.internal.search.ReferencePath.Root;
 import dev.memwake.internal.verdict.Holder.Container;
 import dev.memwake.internal.verdict.Holder.Purpose;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -51,7 +49,6 @@ final class Judge {
       boolean collected,
       boolean draining) {}
 
-  /** The blocks of one line in one holder. */
   private record PileKey(List<String> path, int holder, String line, boolean spare) {}
 
   private Judge(Facts facts) {
@@ -68,7 +65,7 @@ final class Judge {
   }
 
   private void judgeAll() {
-    Map<PileKey, IntStream.Builder> piles = new HashMap<>();
+    Map<PileKey, LineInHolder> piles = new HashMap<>();
     Set<List<String>> drained = new HashSet<>();
     IntStream.Builder missing = IntStream.builder();
     SearchResults results = facts.results();
@@ -85,7 +82,7 @@ final class Judge {
         PileKey key =
             new PileKey(
                 holder.pile(), results.search().holderOf(index), lineOf(entry), entry.isSpare());
-        piles.computeIfAbsent(key, unused -> IntStream.builder()).add(index);
+        piles.computeIfAbsent(key, unused -> new LineInHolder()).add(index, entry);
       }
       if (holder != null && !entry.isLive() && facts.draining()) {
         drained.add(holder.pile());
@@ -93,41 +90,13 @@ final class Judge {
     }
     piles.forEach(
         (key, members) ->
-            bySite(members.build().toArray())
-                .forEach(pile -> judgePile(pile, drained.contains(key.path()))));
+            members.split().forEach(pile -> judgePile(pile, drained.contains(key.path()))));
     new LostRule(facts, reasons).judge(missing.build().toArray());
   }
 
   private static String lineOf(Entry entry) {
     Trace handled = entry.handled();
     return handled == null ? entry.origin().line() : handled.stack().siteFrame();
-  }
-
-  /**
-   * The sites behind a library's line are judged apart. Blocks that could be any of theirs go with
-   * the largest, and come first in it if they outnumber it.
-   */
-  private List<int[]> bySite(int[] ofOneLine) {
-    Map<String, IntStream.Builder> sites = new HashMap<>();
-    IntStream.Builder siteless = IntStream.builder();
-    for (int index : ofOneLine) {
-      Entry entry = facts.entries().get(index);
-      (entry.lacksSite()
-              ? siteless
-              : sites.computeIfAbsent(entry.siteStack().siteFrame(), unused -> IntStream.builder()))
-          .add(index);
-    }
-    List<int[]> piles = new ArrayList<>();
-    sites.values().forEach(members -> piles.add(members.build().toArray()));
-    piles.sort(Comparator.comparingInt(pile -> -pile.length));
-    int[] rest = siteless.build().toArray();
-    int[] largest = piles.isEmpty() ? new int[0] : piles.remove(0);
-    piles.add(largest.length >= rest.length ? joined(largest, rest) : joined(rest, largest));
-    return piles;
-  }
-
-  private static int[] joined(int[] first, int[] second) {
-    return IntStream.concat(IntStream.of(first), IntStream.of(second)).toArray();
   }
 
   private void allowForUnseenReleases() {
