@@ -75,7 +75,7 @@ public final class Account implements Allocator {
   /** Frees a block, if it is this account's, and returns the faults that came to light. */
   public List<Fault> free(GuardedBlock block) {
     // A free by another thread shows where blocks are handed over to.
-    boolean spared = block.isHot() && block.thread() == Thread.currentThread();
+    boolean spared = block.isHot() && block.isFromThisThread();
     Trace at = spared ? Trace.onThisThread(Stack.NOT_TAKEN) : ledger.here();
     return block.allocator() == this
         ? withEvictions(heap.free(block, at))

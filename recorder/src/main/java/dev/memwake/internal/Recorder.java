@@ -152,7 +152,7 @@ public final class Recorder {
 
   /** Records a call that cannot go on whatever {@code onError} says, and returns its error. */
   public MemoryError refuse(Fault fault) {
-    ledger.report(fault);
+    ledger.findings().report(fault);
     MemoryError error = errorFor(fault);
     if (settings.onError() == OnError.ABORT) {
       abort(error);

@@ -189,7 +189,9 @@ public final class AccessChecks {
     if (fault.cause() == Cause.WRITE && block instanceof GuardedBlock guarded) {
       guarded.noteBadWrite();
     }
-    if (onlyRecords && block != null && context.ledger().reportRepeat(block, fault.kind())) {
+    if (onlyRecords
+        && block != null
+        && context.ledger().findings().reportRepeat(block, fault.kind())) {
       return;
     }
     ThreadState thread = context.thread();

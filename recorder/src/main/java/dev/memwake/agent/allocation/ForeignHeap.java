@@ -182,7 +182,7 @@ public final class ForeignHeap {
       // What is known of the block's site is enough for a finding, but not to refuse a free.
       if (!block.mayBeReleasedUnseen() && !block.origin().isEstimated()) {
         ledger.noteRefusedRelease(block);
-        ledger.report(Fault.invalidFree(block, address, ledger.here()));
+        ledger.findings().report(Fault.invalidFree(block, address, ledger.here()));
       }
       return false;
     }

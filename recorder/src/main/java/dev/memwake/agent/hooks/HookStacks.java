@@ -53,8 +53,7 @@ public final class HookStacks {
    * A free by another thread gets a stack, which shows where blocks that can leak are handed to.
    */
   public Trace atFree(Entry block) {
-    boolean handedOver =
-        block.thread() != Thread.currentThread() && block.origin().ownership() != Ownership.GC;
+    boolean handedOver = !block.isFromThisThread() && block.origin().ownership() != Ownership.GC;
     return handedOver ? atUse(block) : unlessCostly(block);
   }
 

@@ -94,7 +94,7 @@ public final class SourceContext {
 
   /** Records a fault of the calling program's, then does what {@code onError} asks. */
   public void report(Fault fault) {
-    ledger().report(fault);
+    ledger().findings().report(fault);
     recorder().react(List.of(fault), OnError.RECORD);
   }
 

@@ -210,7 +210,7 @@ public final class BlackBox implements Outlook {
     chunks.whenStopped(this::finish);
     recording.start();
     awaitWrite(LONGEST_WAIT);
-    ledger.whenFound(this::found);
+    ledger.findings().whenFound(this::found);
   }
 
   /** Called on the faulty thread, for the first fault of each finding. */

@@ -162,7 +162,7 @@ public final class GuardedHeap {
   public List<Fault> free(GuardedBlock block, Trace at) {
     if (!ledger.release(block, at)) {
       Fault fault = Fault.doubleFree(block, ledger.whole(at));
-      ledger.report(fault);
+      ledger.findings().report(fault);
       return List.of(fault);
     }
     boolean fits = block.bytesHeld() <= quarantine.budget() || block.size() <= STUB_BYTES;
@@ -190,7 +190,7 @@ public final class GuardedHeap {
   /** Refuses the free of an address that is not the start of one of this allocator's blocks. */
   public Fault refuse(@Nullable GuardedBlock block, long address, Allocator allocator, Trace at) {
     Fault fault = Fault.invalidFree(block, address, ledger.whole(at));
-    ledger.report(fault);
+    ledger.findings().report(fault);
     if (block != null && block.allocator() == allocator) {
       ledger.noteRefusedRelease(block);
     }
@@ -202,7 +202,7 @@ public final class GuardedHeap {
     List<Fault> faults = block.inspect(at);
     if (!faults.isEmpty()) {
       faults = withoutSpills(block, faults);
-      faults.forEach(ledger::report);
+      faults.forEach(ledger.findings()::report);
     }
     return faults;
   }

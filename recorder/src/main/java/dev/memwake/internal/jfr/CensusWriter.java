@@ -127,7 +127,7 @@ final class CensusWriter {
     Origins.Census census = ledger.origins().takeCensus();
     hotSites.writeFor(census);
     long blockEvents = journal.blockEvents();
-    List<Finding> findings = new ArrayList<>(ledger.findings());
+    List<Finding> findings = new ArrayList<>(ledger.findings().all());
     findings.addAll(survey.leaks());
     List<Gap> gaps = ledger.gaps().all();
     journal.stacks.startAfresh();

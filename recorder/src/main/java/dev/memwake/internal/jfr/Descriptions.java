@@ -27,7 +27,7 @@ final class Descriptions {
     event.state = Reason.of(origin).state().label();
     event.collected = origin.blockType().ownership() == Ownership.GC;
     event.estimated = origin.isEstimated();
-    event.hot = origin.isHot();
+    event.hot = origin.defersEvents();
     event.test = origin.testName();
     event.allocatedBy = origin.lastThread();
     event.allocatedAt = stacks.of(origin.stack());

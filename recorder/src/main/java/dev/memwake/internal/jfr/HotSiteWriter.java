@@ -59,7 +59,7 @@ final class HotSiteWriter {
     for (Origin.Tally tally : census.tallies()) {
       Origin origin = tally.origin();
       Written last = written.get(origin);
-      if (origin.isHot() && (last == null || last.mayBeStale(origin))) {
+      if (origin.defersEvents() && (last == null || last.mayBeStale(origin))) {
         write(tally);
       }
     }

@@ -70,7 +70,7 @@ public final class StackTraceIds {
   /** Says that this thread's next event is the birth of this block. */
   Writing begin(Entry entry, Origin origin) {
     Writing event = writing.get();
-    if (origin.isHot() || origin.stack().isHot()) {
+    if (origin.defersEvents() || origin.stack().isHot()) {
       event.origin = UNWALKED;
     } else {
       // A resized block, or one whose callers were left out, may not be at its origin's stack.

@@ -93,7 +93,7 @@ public final class MemwakeBean implements MemwakeMXBean {
         .filter(kind -> kind != Kind.GROWTH && kind != Kind.CRASH)
         .forEach(kind -> counts.put(kind.label(), 0L));
     Stream.concat(
-            recorder.ledger().findings().stream(),
+            recorder.ledger().findings().all().stream(),
             box == null ? Stream.empty() : box.leaks().stream())
         .map(Finding::first)
         .collect(Collectors.toMap(MemwakeBean::identity, Fault::kind, (one, same) -> one))

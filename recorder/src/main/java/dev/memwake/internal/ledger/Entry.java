@@ -160,6 +160,10 @@ public class Entry {
     return thread.get();
   }
 
+  public final boolean isFromThisThread() {
+    return thread() == Thread.currentThread();
+  }
+
   /** The stack that has its site. */
   public final Stack siteStack() {
     Trace handled = handled();

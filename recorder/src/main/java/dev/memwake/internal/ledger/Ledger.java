@@ -2,20 +2,17 @@ package dev.memwake.internal.ledger;
 
 import dev.memwake.format.Cause;
 import dev.memwake.format.HeldBy;
-import dev.memwake.format.Kind;
 import dev.memwake.internal.hot.Heat;
 import dev.memwake.internal.hot.HotLines;
 import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
-import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows every block from birth to release, whatever its source, and keeps the faults seen on the
- * way. In a block's ordinary life, threads meet only on its entry and its origin.
+ * Follows every block from birth to release, whatever its source. In a block's ordinary life,
+ * threads meet only on its entry and its origin.
  */
 public final class Ledger {
 
@@ -30,12 +27,12 @@ public final class Ledger {
   private final Stacks stacks;
   private final HotLines hotLines;
   private final Origins origins;
-  private final Findings findings = new Findings();
+  private final Findings findings = new Findings(this);
   private final Owners owners = new Owners();
   private final Gaps gaps = new Gaps(this);
   private final IdCounter ids = new IdCounter();
   private Attribution tests = Attribution.NONE;
-  private volatile Consumer<Fault> onNewFinding = fault -> {};
+
   private volatile Journal journal = Journal.SILENT;
   private volatile boolean frozen;
 
@@ -68,11 +65,6 @@ public final class Ledger {
     this.journal = journal;
   }
 
-  /** The watcher hears of each finding's first fault, on its thread, once it has an event. */
-  public void whenFound(Consumer<Fault> watcher) {
-    onNewFinding = watcher;
-  }
-
   public Stacks stacks() {
     return stacks;
   }
@@ -102,8 +94,12 @@ public final class Ledger {
     return journal.testBegan();
   }
 
-  public List<Finding> findings() {
-    return findings.all();
+  public Findings findings() {
+    return findings;
+  }
+
+  Attribution tests() {
+    return tests;
   }
 
   /** Every block born later has a greater id. */
@@ -150,7 +146,7 @@ public final class Ledger {
         && !tests.isTesting()) {
       origin = origins.hotFor(origin);
     }
-    long id = ids.next(origin.isHot());
+    long id = ids.next(origin.defersEvents());
     return new Birth(id, origin, THREADS.get(), Trace.currentThread(), size, weight, false);
   }
 
@@ -173,7 +169,7 @@ public final class Ledger {
     if (frozen && !origin.isSilent()) {
       return;
     }
-    entry.bornAt = origin.isHot() ? System.nanoTime() : 0;
+    entry.bornAt = origin.defersEvents() ? System.nanoTime() : 0;
     long census = origin.add(entry);
     if (census == Origin.DROPPED) {
       // Its test ended between the birth and now, or a class of the same name was unloaded.
@@ -199,7 +195,7 @@ public final class Ledger {
 
   /** Ends a block's life. Returns false if it had ended already. */
   public boolean release(Entry entry, Trace at) {
-    if (entry.thread() != Thread.currentThread()) {
+    if (!entry.isFromThisThread()) {
       entry.origin.noteHandOver(at.stack());
     }
     return end(entry, at);
@@ -258,35 +254,6 @@ public final class Ledger {
     return true;
   }
 
-  /** Records a fault. A repeat of it on the same block only adds to a count. */
-  public void report(Fault fault) {
-    Entry entry = fault.entry();
-    if ((entry != null && entry.origin.isSilent()) || tests.withholds(fault)) {
-      return;
-    }
-    Heat heat = entry == null ? null : entry.origin.heat();
-    if (heat != null) {
-      heat.noteFault();
-    }
-    Finding finding = findings.claim(fault);
-    if (finding != null) {
-      record(fault, finding, finding.addBlock(entry));
-    } else if (entry != null && fault.cause() != Cause.DAMAGE && fault.kind() != Kind.LEAK) {
-      finding = findings.addRepeat(entry, fault.kind());
-    }
-    if (finding != null) {
-      tests.blame(finding, fault);
-    }
-  }
-
-  /**
-   * Counts one more fault of a kind that the block has had before, without the cost of a stack.
-   * Returns false if the caller must report it: it is the first, or may be a test's first.
-   */
-  public boolean reportRepeat(Entry entry, Kind kind) {
-    return !tests.isTesting() && findings.addRepeat(entry, kind) != null;
-  }
-
   /** Records a live block as a leak. It stays a finding even if it is released later. */
   public void reportLeak(Entry entry, Cause cause, @Nullable Trace at, @Nullable HeldBy holder) {
     Origin origin = entry.origin;
@@ -295,7 +262,7 @@ public final class Ledger {
     } else if (origin.isExpectedToLeak()) {
       settle(entry, Fate.EXPECTED_LEAK);
     } else if (entry.isLive() && (!origin.isSettled() || origin.fate() == Fate.REPORTED_LEAK)) {
-      report(Fault.leak(entry, cause, at, holder));
+      findings.report(Fault.leak(entry, cause, at, holder));
       settle(entry, Fate.REPORTED_LEAK);
     }
   }
@@ -305,28 +272,6 @@ public final class Ledger {
     if (entry.isOwnerCollected() && entry.origin.ownership() == Ownership.PROGRAM) {
       reportLeak(entry, Cause.CLEANER, null, HeldBy.NOTHING);
     }
-  }
-
-  /** Records blocks that were live together as one finding, which no test is blamed for. */
-  public Finding reportTogether(Fault first, List<Entry> entries) {
-    Finding finding = findings.findingFor(first);
-    entries.forEach(finding::addBlock);
-    record(first, finding, entries.isEmpty() ? finding.addBlock(null) : finding.totals());
-    return finding;
-  }
-
-  private void record(Fault fault, Finding finding, Finding.Totals totals) {
-    journal.faulted(fault, finding, totals);
-    if (fault == finding.first()) {
-      onNewFinding.accept(fault);
-    }
-  }
-
-  /** Makes a finding that the ledger does not keep, for a verdict that only one census has. */
-  public Finding draft(Fault first, List<Entry> entries) {
-    Finding finding = findings.draft(first);
-    entries.forEach(finding::addBlock);
-    return finding;
   }
 
   /** Notes that the program tried to release a block, and was refused. */

@@ -99,8 +99,11 @@ public final class Origin {
     return heat == null ? stack().siteFrame() : heat.line();
   }
 
-  /** Whether its blocks get events only if they survive. */
-  public boolean isHot() {
+  /**
+   * Whether its blocks get events only if they survive. That goes for all of a hot line's, also
+   * those that have whole stacks.
+   */
+  public boolean defersEvents() {
     return key.stripe() != OriginKey.COLD;
   }
 
@@ -272,7 +275,7 @@ public final class Origin {
     if (nextCensus == DROPPED) {
       return DROPPED;
     }
-    entry.young = isHot();
+    entry.young = defersEvents();
     entry.counted = true;
     live.add(entry);
     stats.noteBirth(entry.id());
@@ -294,8 +297,7 @@ public final class Origin {
   void noteRelease(Entry entry, Trace at, long now) {
     countRelease();
     if (entry.counted) {
-      stats.noteRelease(
-          entry.id(), now, entry.thread() == Thread.currentThread() ? at.stack() : null);
+      stats.noteRelease(entry.id(), now, entry.isFromThisThread() ? at.stack() : null);
     }
   }
 

@@ -216,7 +216,7 @@ public final class Origins {
     if (origin == null) {
       origin =
           new Origin(++lastId, key, lastCensus + 1, peak, roughlyLive, lines.heatOf(key.stack()));
-      if (origin.isHot()) {
+      if (origin.defersEvents()) {
         hot.add(origin);
       }
       byKey.put(key, origin);

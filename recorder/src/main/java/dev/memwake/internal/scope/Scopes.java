@@ -83,7 +83,7 @@ public final class Scopes implements Attribution {
     this.origins = ledger.origins();
     this.stacks = ledger.stacks();
     this.runningTests = new RunningTests(origins);
-    this.assertedRefusals = new AssertedRefusals(ledger::report);
+    this.assertedRefusals = new AssertedRefusals(ledger.findings()::report);
   }
 
   public RunningTests runningTests() {

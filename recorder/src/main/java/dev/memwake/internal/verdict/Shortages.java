@@ -72,8 +72,10 @@ public final class Shortages {
     // A request that is larger than all that is held is itself what went wrong.
     if (largest.isEmpty() || (double) wanted > bytesOf(largest)) {
       Evidence evidence = new Evidence.Shortage(message, at.stack().site(), source, null);
-      return ledger.reportTogether(
-          new Fault(Kind.OUT_OF_MEMORY, Cause.LIMIT, null, at, evidence), List.of());
+      return ledger
+          .findings()
+          .reportTogether(
+              new Fault(Kind.OUT_OF_MEMORY, Cause.LIMIT, null, at, evidence), List.of());
     }
     Ruling top = largest.get(0);
     List<Finding> findings = new ArrayList<>();
@@ -83,7 +85,7 @@ public final class Shortages {
               message, top.siteStack().site(), top.origin().blockType().source(), ruling.heldBy());
       Fault fault =
           new Fault(Kind.OUT_OF_MEMORY, Cause.LIMIT, ruling.entries().get(0), null, at, evidence);
-      findings.add(ledger.reportTogether(fault, ruling.entries()));
+      findings.add(ledger.findings().reportTogether(fault, ruling.entries()));
     }
     return findings.get(0);
   }

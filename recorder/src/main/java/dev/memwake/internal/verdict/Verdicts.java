@@ -138,7 +138,7 @@ public final class Verdicts {
               .collect(Collectors.groupingBy(Entry::historyId))
               .values()) {
         Entry oldest = Collections.min(alike, Comparator.comparingLong(Entry::id));
-        leaks.add(ledger.draft(Fault.leak(oldest, cause, null, ruling.heldBy()), alike));
+        leaks.add(ledger.findings().draft(Fault.leak(oldest, cause, null, ruling.heldBy()), alike));
       }
     }
     return leaks;

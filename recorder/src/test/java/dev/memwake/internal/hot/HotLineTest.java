@@ -81,7 +81,7 @@ class HotLineTest {
     walksIn(WARM_UP);
     Entry block = hotBlock();
     ledger.release(block, ledger.here());
-    ledger.report(Fault.doubleFree(block, ledger.here()));
+    ledger.findings().report(Fault.doubleFree(block, ledger.here()));
 
     assertThat(walksIn(4000)).isEqualTo(4000);
   }

@@ -105,7 +105,8 @@ class ShortLivesTest {
 
         assertThat(census.allocated().bytes()).isEqualTo(allocated);
         assertThat(peakOf(census)).isEqualTo(peak);
-        assertThat(live).allMatch(block -> !block.origin().isHot() || listed.contains(block));
+        assertThat(live)
+            .allMatch(block -> !block.origin().defersEvents() || listed.contains(block));
       }
     }
   }

@@ -70,7 +70,7 @@ class JudgeTest {
     Stack line = program.line(1);
     Entry recorded = program.allocate(line);
     program.allocate(line);
-    program.ledger.report(Fault.leak(recorded, Cause.COLLECTED, null, HeldBy.NOTHING));
+    program.ledger.findings().report(Fault.leak(recorded, Cause.COLLECTED, null, HeldBy.NOTHING));
     program.ledger.freeze();
 
     assertThat(program.verdicts.survey(Program.EXIT).leaks())

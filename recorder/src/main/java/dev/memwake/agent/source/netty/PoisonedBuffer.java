@@ -78,7 +78,10 @@ final class PoisonedBuffer implements Quarantine.Evictable {
     if (!evicted && !isIntact()) {
       DamageSurvey.Range all = new DamageSurvey.Range(0, length);
       Evidence damage = context.recorder().heap().survey().of(this::get, all, all, Fills.POISON);
-      context.ledger().report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
+      context
+          .ledger()
+          .findings()
+          .report(new Fault(Kind.USE_AFTER_FREE, Cause.DAMAGE, entry, null, damage));
     }
   }
 
