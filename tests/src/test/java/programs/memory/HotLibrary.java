@@ -6,7 +6,9 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import programs.vendor.Memory;
 
@@ -22,6 +24,7 @@ public final class HotLibrary {
   private static final List<Object> KEPT = new ArrayList<>();
   private static final Queue<Long> CACHE = new ArrayDeque<>();
 
+  private static final Map<Integer, Long> BY_KEY = new HashMap<>();
   private static long scratch;
 
   private HotLibrary() {}
@@ -37,6 +40,7 @@ public final class HotLibrary {
       case "growth" -> grow();
       case "cache" -> turnOver(0);
       case "beside-a-cache" -> turnOver(LEAKS);
+      case "in-a-cache" -> pinAmongTurnover();
       default -> burst();
     }
   }
@@ -112,6 +116,23 @@ public final class HotLibrary {
       }
     }
     churn(leaks == 0 ? 10 * WARM_UP : 0);
+  }
+
+  /** A bounded cache and a leak share one map, one line and one size. */
+  private static void pinAmongTurnover() {
+    for (int key = 0; key < (LEAKS + 5) * CALLS_BETWEEN_LEAKS; key++) {
+      BY_KEY.put(key, cached());
+      if (key >= 100) {
+        Memory.give(BY_KEY.remove(key - 100));
+      }
+      if (key % CALLS_BETWEEN_LEAKS == 0 && key >= 5 * CALLS_BETWEEN_LEAKS) {
+        BY_KEY.put(-key, guilty());
+      }
+    }
+  }
+
+  private static long cached() {
+    return Memory.take(SIZE);
   }
 
   /** The peak lasts some microseconds, in the middle of a flood. */

@@ -39,6 +39,10 @@ public final class LiveSiteEvent extends OriginFields {
   @Label("Handled At")
   public @Nullable String handledAt;
 
+  @Label("Likely Site")
+  @Description("Where they count, if their stack has only a library's hot line")
+  public @Nullable String likelySite;
+
   @Label("Block Ids")
   @Description("Differences between ids, with DxN for N alike. Absent for the rest of the origin.")
   public @Nullable String blockIds;

@@ -150,7 +150,7 @@ public final class Account implements Allocator {
   }
 
   private Birth birth(long size, @Nullable TaggedCall call) {
-    Stack stack = call == null ? ledger.stacks().capture() : call.atBirth();
+    Stack stack = call == null ? ledger.stacks().capture() : call.atBirth(size);
     return ledger.birth(blockType, size, 1, false, stack);
   }
 

@@ -33,6 +33,7 @@ class HotLibraryIT {
     "lost, leak unsafe, guilty",
     "held, leak unsafe, guilty",
     "beside-a-cache, leak unsafe, guilty",
+    "in-a-cache, leak unsafe, guilty",
     "netty, leak netty, guiltyCopy",
     "overflow, overflow unsafe, overflow"
   })

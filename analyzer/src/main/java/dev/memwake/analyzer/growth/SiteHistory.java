@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +38,16 @@ public record SiteHistory(
     @Nullable Survival survival) {
 
   /** A pool is memory that the program did not ask for: a pool's capacity, or the JVM's own. */
-  public record Key(String site, String source, boolean pool, boolean sized) {}
+  public record Key(String site, String source, boolean pool, boolean sized) {
+    public Key at(String otherSite) {
+      return new Key(otherSite, source, pool, sized);
+    }
+  }
 
   /**
    * Live blocks that share an origin and a verdict.
    *
+   * @param likelySite where they count, if they have only a library's hot line
    * @param judged whether a search gave them their state, rather than an event on the way
    */
   public record Blocks(
@@ -49,12 +55,15 @@ public record SiteHistory(
       State state,
       @Nullable HeldBy heldBy,
       Trace handled,
+      @Nullable String likelySite,
       Amount amount,
       boolean judged) {
 
     /** The program's method that last handled them, or else the one that allocated them. */
     public String site() {
-      return handled.known() ? Frames.method(handled.stack().frames().get(0)) : origin.site();
+      return handled.known()
+          ? Frames.method(handled.stack().frames().get(0))
+          : Objects.requireNonNullElse(likelySite, origin.site());
     }
 
     private Variant variant() {

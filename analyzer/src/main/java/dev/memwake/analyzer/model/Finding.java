@@ -60,11 +60,6 @@ public record Finding(
     return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 
-  /** The same fault, as one of another site. */
-  public Finding at(String otherSite) {
-    return of(kind, source, otherSite, detectedSite, estimated, first());
-  }
-
   /** The largest variant, which a report shows first. */
   public Variant first() {
     return variants.get(0);

@@ -279,6 +279,7 @@ final class MemwakeEvents {
         row.optionalText("reason"),
         heldBy(row),
         trace(row, "handled"),
+        row.optionalText("likelySite"),
         row.textIfSet("blockIds"));
   }
 

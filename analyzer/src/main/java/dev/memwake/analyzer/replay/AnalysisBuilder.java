@@ -57,9 +57,7 @@ final class AnalysisBuilder {
   }
 
   Analysis analysis(boolean listBlocks) {
-    List<Finding> recorded =
-        LibraryLines.withSites(
-            runs.stream().flatMap(run -> run.recordedFindings().stream()).toList());
+    List<Finding> recorded = runs.stream().flatMap(run -> run.recordedFindings().stream()).toList();
     List<Finding> parts = new ArrayList<>(recorded);
     var inventory = new Inventory(runs);
     Map<RunReplay, List<SiteHistory>> histories = new HashMap<>();

@@ -103,7 +103,6 @@ final class LedgerReplay extends RunReplay {
       searchedAheadAt = census.event().start() - interim.searchAge();
     }
     new CensusVerdicts(origins, table).apply(census);
-    LibraryLines.giveSites(origins);
   }
 
   @Override

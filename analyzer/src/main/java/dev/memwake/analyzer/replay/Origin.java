@@ -31,8 +31,8 @@ final class Origin {
   /** The last of the program's code that had its blocks, if none of it allocated them. */
   Trace handled = Trace.NONE;
 
-  /** Where its blocks count, if it has only a library's line. See {@link LibraryLines}. */
-  @Nullable String siteOfItsLike;
+  /** Where its blocks count, if it has only a library's hot line. */
+  @Nullable String likelySite;
 
   /** Whether a search gave it its state at the end, rather than an event on the way. */
   boolean judged;
@@ -89,6 +89,7 @@ final class Origin {
     reason = row.reason();
     heldBy = row.heldBy();
     handled = row.handled();
+    likelySite = row.likelySite();
   }
 
   /** An origin with no blocks yet that is alike in all else, for blocks with another verdict. */
@@ -119,11 +120,11 @@ final class Origin {
   }
 
   SiteHistory.Blocks blocks(Amount amount) {
-    return new SiteHistory.Blocks(description, state, heldBy, handled, amount, judged);
+    return new SiteHistory.Blocks(description, state, heldBy, handled, likelySite, amount, judged);
   }
 
   String site() {
-    return siteOfItsLike == null ? liveBlocks().site() : siteOfItsLike;
+    return liveBlocks().site();
   }
 
   /** A class loader survives young collections as garbage too, and so do its classes. */

@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The latest that is known of each of a ledger's findings, whichever events were lost. */
 final class RecordedFaults {
+  /** A census's row has the stacks of the first block, and a later one may know its site better. */
+  private static final Comparator<Event.Fault> BEST_EXAMPLE_LAST =
+      Comparator.comparing(RecordedFaults::hasStacks).thenComparingLong(Event.Fault::census);
+
   private final Map<Integer, Event.Fault> faults = new TreeMap<>();
   private final Map<Integer, Long> passedOver = new TreeMap<>();
 
@@ -54,7 +58,7 @@ final class RecordedFaults {
   }
 
   private static Event.Fault combined(Event.Fault known, Event.Fault next) {
-    Event.Fault example = rank(next) > rank(known) ? next : known;
+    Event.Fault example = BEST_EXAMPLE_LAST.compare(next, known) > 0 ? next : known;
     Variant totals = (isLater(next, known) ? next : known).variant();
     Variant shown = example.variant();
     return new Event.Fault(
@@ -79,10 +83,8 @@ final class RecordedFaults {
         > 0;
   }
 
-  /** Prefers an event with stacks, and then a census row, whose stacks are the first block's. */
-  private static int rank(Event.Fault fault) {
-    boolean hasStacks = fault.variant().allocated().known() || fault.variant().detected().known();
-    return (hasStacks ? 2 : 0) + (fault.census() > 0 ? 1 : 0);
+  private static boolean hasStacks(Event.Fault fault) {
+    return fault.variant().allocated().known() || fault.variant().detected().known();
   }
 
   private static boolean isVerdict(Event.Fault fault) {

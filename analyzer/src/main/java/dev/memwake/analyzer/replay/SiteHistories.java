@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 
 /** Takes the history of each of a run's sites, as things stand at one point of the replay. */
@@ -78,6 +77,7 @@ final class SiteHistories {
               state,
               row.heldBy(),
               row.handled(),
+              row.likelySite(),
               row.amount(),
               state != origin.state);
       all.add(blocks);
@@ -99,15 +99,15 @@ final class SiteHistories {
             blocks.computeIfAbsent(block.origin().trend, unused -> new ArrayList<>()).add(block);
           }
         });
-    Map<SiteTrend, List<Blocks>> liveBySite = liveBySite();
+    Map<SiteHistory.Key, List<Blocks>> liveBySite = liveBySite();
     return run.footprint.trends().stream()
-        .filter(liveBySite::containsKey)
+        .filter(trend -> liveBySite.containsKey(trend.key))
         .flatMap(
             trend ->
                 TimeScales.of(
                     history(
                         trend,
-                        liveBySite.getOrDefault(trend, List.of()),
+                        liveBySite.getOrDefault(trend.key, List.of()),
                         blocks.getOrDefault(trend, List.of())),
                     run.wholeRun(trend.key),
                     trend.floor.tailsUpTo(until),
@@ -116,24 +116,18 @@ final class SiteHistories {
         .toList();
   }
 
-  private Map<SiteTrend, List<Blocks>> liveBySite() {
-    var lines = new LibraryLines<SiteTrend>();
-    forEachLive(lines::add);
-    Map<SiteTrend, List<Blocks>> bySite = new HashMap<>();
-    forEachLive(
-        (trend, blocks) ->
-            bySite
-                .computeIfAbsent(lines.siteOf(blocks).orElse(trend), unused -> new ArrayList<>())
-                .add(blocks));
-    return bySite;
-  }
-
-  private void forEachLive(BiConsumer<SiteTrend, Blocks> action) {
+  private Map<SiteHistory.Key, List<Blocks>> liveBySite() {
+    Map<SiteHistory.Key, List<Blocks>> bySite = new HashMap<>();
     for (SiteTrend trend : run.footprint.trends()) {
       for (Origin origin : trend.origins) {
-        live.getOrDefault(origin, List.of()).forEach(blocks -> action.accept(trend, blocks));
+        for (Blocks blocks : live.getOrDefault(origin, List.of())) {
+          String likely = blocks.likelySite();
+          SiteHistory.Key site = likely == null ? trend.key : trend.key.at(likely);
+          bySite.computeIfAbsent(site, unused -> new ArrayList<>()).add(blocks);
+        }
       }
     }
+    return bySite;
   }
 
   private SiteHistory history(SiteTrend trend, List<Blocks> rows, List<BlockTable.Entry> blocks) {

@@ -56,6 +56,7 @@ final class FakeLedger {
   Event.Interim interim;
 
   private final Map<Integer, Ruling> verdicts = new HashMap<>();
+  final Map<Integer, String> likelySites = new HashMap<>();
   private long now = EPOCH;
   private long chunkStart;
   private long census = 1;
@@ -138,6 +139,18 @@ final class FakeLedger {
   }
 
   void fault(int id, Kind kind, String cause, String site, String detectedSite, long blocks) {
+    fault(0, id, kind, cause, site, detectedSite, blocks);
+  }
+
+  /** As a row of the census with this number. */
+  void fault(
+      long ofCensus,
+      int id,
+      Kind kind,
+      String cause,
+      String site,
+      String detectedSite,
+      long blocks) {
     var allocated = new Trace("main", Stack.parse(site + "(A.java:" + id + ")", site));
     var variant =
         new Variant(
@@ -151,7 +164,8 @@ final class FakeLedger {
             Trace.NONE,
             null,
             Example.NONE);
-    events.add(new Event.Fault(RUN, 0, id, kind, "unsafe", site, detectedSite, false, variant));
+    events.add(
+        new Event.Fault(RUN, ofCensus, id, kind, "unsafe", site, detectedSite, false, variant));
   }
 
   List<Block> live() {
@@ -235,7 +249,15 @@ final class FakeLedger {
             born.thread(),
             born.stack());
     return new Event.LiveRow(
-        RUN, census, judged, amount, reason, ruling.heldBy(), Trace.NONE, null);
+        RUN,
+        census,
+        judged,
+        amount,
+        reason,
+        ruling.heldBy(),
+        Trace.NONE,
+        likelySites.get(born.origin()),
+        null);
   }
 
   void endChunk() {

@@ -40,6 +40,17 @@ class GroupingTest {
   }
 
   @Test
+  void theLatestCensusSaysWhichSiteAFindingHas() {
+    ledger.fault(2, 1, Kind.LEAK, "collected", "a.A.open", null, 1);
+    ledger.fault(1, 1, Kind.LEAK, "collected", "org.lib.Memory.take", null, 1);
+    ledger.fault(2, 2, Kind.LEAK, "collected", "a.A.open", null, 4);
+
+    assertThat(ledger.dump().findings())
+        .map(leak -> leak.site() + " " + leak.amount().blocks())
+        .containsExactly("a.A.open 5");
+  }
+
+  @Test
   void highestTotalsWinInAnyOrder() {
     ledger.fault(1, Kind.DOUBLE_FREE, "release", "a.A.open", "a.A.close", 9);
     ledger.fault(1, Kind.DOUBLE_FREE, "release", "a.A.open", "a.A.close", 3);

@@ -28,6 +28,18 @@ class LiveRowsTest {
   }
 
   @Test
+  void blocksFromALibrarysLineCountUnderTheirLikelySite() {
+    int libraryLine = ledger.origin("org.lib.Memory.take");
+    ledger.allocate(libraryLine, 8);
+    ledger.allocate(site, 8);
+    ledger.likelySites.put(libraryLine, "a.A.open");
+
+    assertThat(ledger.exit().live())
+        .extracting(LiveSite::site, LiveSite::amount)
+        .containsExactly(tuple("a.A.open", new Amount(2, 16)));
+  }
+
+  @Test
   void blocksBornAfterTheLastCensusDoNotShareItsVerdict() {
     ledger.allocate(site, 8);
     ledger.judge(site, State.POOL, null);

@@ -212,11 +212,10 @@ public final class GuardedAllocations {
       if (thread.isReentered() || !context.isTracking()) {
         return 0;
       }
-      Stack stack = (pending == null ? context : pending.context).stacks().atBirth(thread);
+      long size = pending == null ? bytes : pending.size;
+      Stack stack = (pending == null ? context : pending.context).stacks().atBirth(thread, size);
       Birth birth =
-          pending == null
-              ? context.births().birth(RAW, bytes, weight, stack)
-              : context.births().birth(pending.blockType, pending.size, weight, stack);
+          context.births().birth(pending == null ? RAW : pending.blockType, size, weight, stack);
       if (birth == null) {
         return 0;
       }

@@ -108,7 +108,7 @@ public final class Reallocations {
     long[] address = {0};
     context.inHook(
         () -> {
-          Trace at = Trace.onThisThread(context.stacks().atBirth(context.thread()));
+          Trace at = Trace.onThisThread(context.stacks().atBirth(context.thread(), bytes));
           Birth birth =
               context.isTracking() ? context.births().birth(RAW, bytes, 1, at.stack()) : null;
           GuardedBlock block =

@@ -63,7 +63,7 @@ public final class Births {
     float weight = pick(size);
     return weight == 0
         ? null
-        : birth(blockType, size, weight, context.stacks().atBirth(tracking.thread()));
+        : birth(blockType, size, weight, context.stacks().atBirth(tracking.thread(), size));
   }
 
   /** Notes the birth of a block that has been picked. Returns null if the ledger is full. */

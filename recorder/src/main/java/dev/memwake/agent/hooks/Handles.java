@@ -56,7 +56,10 @@ public final class Handles<E extends Entry> {
     }
     Class<?> type = object.getClass();
     Stack stack =
-        context.stacks().rules().blameCaller(context.stacks().atBirth(context.thread()), making);
+        context
+            .stacks()
+            .rules()
+            .blameCaller(context.stacks().atBirth(context.thread(), size), making);
     return context
         .births()
         .birth(BlockType.object(context.source(), type, judge.apply(stack)), size, weight, stack);

@@ -33,14 +33,14 @@ public final class HookStacks {
   }
 
   /** The stack of a block that is being born. At a hot line it may lack its callers. */
-  public Stack atBirth(ThreadState thread) {
+  public Stack atBirth(ThreadState thread, long size) {
     TaggedCall call = tracking.tags.callOf(thread.callTag, source);
     if (needsWholeStacks(thread)) {
       Stack whole = walk(call);
       thread.initializing = whole.traits().initializer();
       return whole;
     }
-    return call == null ? lines.forNextBlock(stacks.capture()) : call.atBirth();
+    return call == null ? lines.forNextBlock(stacks.capture(), size) : call.atBirth(size);
   }
 
   /** Where a block is being retained, touched or released. */

@@ -1,6 +1,7 @@
 package dev.memwake.internal.hot;
 
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one line that allocates. It grows hot by releases, so one whose blocks only pile up
@@ -18,6 +19,11 @@ public final class Heat {
   private static final int LEAST_RELEASES_AFTER_A_RISE = 1 << 10;
   private static final int MOST_RELEASES_AFTER_A_RISE = 1 << 20;
 
+  /** A library's line walks this many blocks of each size, give or take a clash in the table. */
+  private static final byte FIRST_OF_A_SIZE = Byte.MAX_VALUE;
+
+  private static final int SIZE_SLOT_BITS = 8;
+
   private final String line;
 
   private long releases;
@@ -30,7 +36,9 @@ public final class Heat {
   private long spell;
 
   private int suspects;
-  private boolean inLibrary;
+
+  /** Null unless the line is a library's. There an unusual size is the sign of another caller. */
+  private byte @Nullable [] birthsBySize;
 
   Heat(String line) {
     this.line = line;
@@ -47,7 +55,7 @@ public final class Heat {
 
   /** Whether it has been seen to make blocks for sites other than itself. */
   public boolean isInLibrary() {
-    return inLibrary;
+    return birthsBySize != null;
   }
 
   public void countRelease() {
@@ -62,8 +70,8 @@ public final class Heat {
   }
 
   /** Whether the next block can do without whole stacks. */
-  boolean sparesNextBlock() {
-    if (needsWalks()) {
+  boolean sparesNextBlock(long size) {
+    if (countIfUnusual(size) || needsWalks()) {
       return false;
     }
     boolean sampled = ThreadLocalRandom.current().nextInt(BLOCKS_PER_SAMPLE) == 0;
@@ -73,12 +81,24 @@ public final class Heat {
     return !sampled;
   }
 
+  private boolean countIfUnusual(long size) {
+    byte[] births = birthsBySize;
+    int slot = (int) ((size * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - SIZE_SLOT_BITS));
+    int seen = births == null ? FIRST_OF_A_SIZE : births[slot];
+    if (births != null && seen < FIRST_OF_A_SIZE) {
+      births[slot] = (byte) (seen + 1);
+    }
+    return seen < FIRST_OF_A_SIZE;
+  }
+
   private boolean needsWalks() {
     return releases < walkUntil || releases < suspectUntil;
   }
 
   void markAsInLibrary() {
-    inLibrary = true;
+    if (birthsBySize == null) {
+      birthsBySize = new byte[1 << SIZE_SLOT_BITS];
+    }
   }
 
   /** As {@link #noteFault}, for blocks that may be leaks. The result is for {@link #clear}. */

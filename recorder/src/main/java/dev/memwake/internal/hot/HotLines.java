@@ -46,9 +46,9 @@ public final class HotLines {
   }
 
   /** A whole stack, as that of a new block whose call has no tag to go by. */
-  public Stack forNextBlock(Stack walked) {
+  public Stack forNextBlock(Stack walked, long size) {
     Heat heat = heatOf(walked);
-    return heat != null && heat.sparesNextBlock() ? walked.withHeat() : walked;
+    return heat != null && heat.sparesNextBlock(size) ? walked.withHeat() : walked;
   }
 
   Stacks stacks() {

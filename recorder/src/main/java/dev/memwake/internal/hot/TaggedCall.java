@@ -37,13 +37,13 @@ public final class TaggedCall {
   }
 
   /** The stack of a block that is born under this call. */
-  public Stack atBirth() {
+  public Stack atBirth(long size) {
     Line known = line;
-    if (known != null && known.heat().sparesNextBlock()) {
+    if (known != null && known.heat().sparesNextBlock(size)) {
       return known.stack();
     }
     Stack walked = learn(lines.stacks().capture());
-    return known == null ? lines.forNextBlock(walked) : walked;
+    return known == null ? lines.forNextBlock(walked, size) : walked;
   }
 
   /** The stack of a later step of a hot block. A call that is seldom made gets a whole one. */

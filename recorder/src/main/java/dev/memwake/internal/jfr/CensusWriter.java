@@ -12,10 +12,12 @@ import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Finding;
 import dev.memwake.internal.ledger.Gap;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.LikelySites;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Origins;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.process.MemoryLimit;
+import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.verdict.BoundedWait;
 import dev.memwake.internal.verdict.Reason;
 import dev.memwake.internal.verdict.Ruling;
@@ -131,7 +133,8 @@ final class CensusWriter {
     findings.addAll(survey.leaks());
     List<Gap> gaps = ledger.gaps().all();
     journal.stacks.startAfresh();
-    findings.forEach(finding -> writeFinding(finding, census.number()));
+    LikelySites sites = LikelySites.among(findings);
+    findings.forEach(finding -> writeFinding(finding, sites, census.number()));
     int rows = writeLiveSites(census, survey.rulings());
     event.peakSites = writePeakSites(census);
     nextDue =
@@ -244,6 +247,7 @@ final class CensusWriter {
     row.state = ruling.state().label();
     row.reason = ruling.reason().text();
     row.heldBy = Descriptions.textOf(ruling.heldBy());
+    row.likelySite = ruling.likelySite() == null ? null : ruling.siteStack().site();
     Trace handled = ruling.handled();
     if (handled != null) {
       row.handledSite = handled.stack().site();
@@ -269,12 +273,16 @@ final class CensusWriter {
     event.commit();
   }
 
-  private void writeFinding(Finding finding, long census) {
+  private void writeFinding(Finding finding, LikelySites sites, long census) {
     FindingEvent event = new FindingEvent();
     event.run = journal.run();
     event.census = census;
     Descriptions.fault(event, finding.first(), finding, finding.totals());
     Descriptions.stacks(event, finding.first(), journal.stacks);
+    Stack likely = sites.siteOf(finding.first());
+    if (likely != null) {
+      event.site = likely.site();
+    }
     event.commit();
   }
 }

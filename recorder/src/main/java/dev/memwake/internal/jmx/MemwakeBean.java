@@ -7,13 +7,17 @@ import dev.memwake.internal.jfr.FlightRecorderLink;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Fault;
 import dev.memwake.internal.ledger.Finding;
+import dev.memwake.internal.ledger.LikelySites;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Ownership;
 import dev.memwake.internal.process.MemoryLimit;
+import dev.memwake.internal.stack.Stack;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -92,11 +96,12 @@ public final class MemwakeBean implements MemwakeMXBean {
     Stream.of(Kind.values())
         .filter(kind -> kind != Kind.GROWTH && kind != Kind.CRASH)
         .forEach(kind -> counts.put(kind.label(), 0L));
-    Stream.concat(
-            recorder.ledger().findings().all().stream(),
-            box == null ? Stream.empty() : box.leaks().stream())
+    List<Finding> findings = new ArrayList<>(recorder.ledger().findings().all());
+    findings.addAll(box == null ? List.of() : box.leaks());
+    LikelySites sites = LikelySites.among(findings);
+    findings.stream()
         .map(Finding::first)
-        .collect(Collectors.toMap(MemwakeBean::identity, Fault::kind, (one, same) -> one))
+        .collect(Collectors.toMap(fault -> identity(fault, sites), Fault::kind, (one, same) -> one))
         .values()
         .forEach(kind -> counts.merge(kind.label(), 1L, Long::sum));
     return counts;
@@ -151,9 +156,11 @@ public final class MemwakeBean implements MemwakeMXBean {
   }
 
   /** A report joins the ledger's findings of one kind and site. */
-  private static List<@Nullable Object> identity(Fault fault) {
+  private static List<@Nullable Object> identity(Fault fault, LikelySites sites) {
     Entry entry = fault.entry();
-    return Arrays.asList(fault.kind(), entry == null ? null : entry.siteStack().site());
+    Stack site =
+        entry == null ? null : Objects.requireNonNullElse(sites.siteOf(fault), entry.siteStack());
+    return Arrays.asList(fault.kind(), site == null ? null : site.site());
   }
 
   private static String source(Origin origin) {

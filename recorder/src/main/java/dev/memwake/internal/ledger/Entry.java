@@ -129,11 +129,6 @@ public class Entry {
     return heat != null && heat.isInLibrary() && !origin.stack().wasWalked() && handled() == null;
   }
 
-  /** Its size if that is all that can tell its site from others, or else zero. */
-  public final long tellingSize() {
-    return lacksSite() ? size : 0;
-  }
-
   /** How many nanoseconds late its Allocate event would be now. */
   public final long delayOfBirth() {
     return bornAt == 0 ? delay() : System.nanoTime() - bornAt;

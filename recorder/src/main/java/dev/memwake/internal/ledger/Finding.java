@@ -10,6 +10,7 @@ public final class Finding {
   private double blocks;
   private double bytes;
   private long occurrences;
+  private Spread spread = Spread.NONE;
 
   /**
    * The totals at one instant.
@@ -43,7 +44,12 @@ public final class Finding {
     occurrences++;
     blocks += entry == null ? 1 : entry.weight();
     bytes += entry == null ? 0 : entry.weightedBytes();
+    spread = entry == null ? spread : spread.plus(Spread.of(entry));
     return totals();
+  }
+
+  synchronized Spread spread() {
+    return spread;
   }
 
   public synchronized void addRepeat() {

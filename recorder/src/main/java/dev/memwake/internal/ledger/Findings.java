@@ -145,6 +145,17 @@ public final class Findings {
     return entry == null
         ? Collections.singletonList(faulty)
         : Arrays.asList(
-            faulty, entry.siteStack(), entry.historyId(), entry.tellingSize(), fault.heldBy());
+            faulty, entry.siteStack(), entry.historyId(), markOf(entry, fault), fault.heldBy());
+  }
+
+  /**
+   * Keeps apart the blocks that may turn out to have different {@link LikelySites}. Few such blocks
+   * leak, since they bring the walks back, but a whole quarantine of them may be misused.
+   */
+  private static long markOf(Entry entry, Fault fault) {
+    if (!entry.lacksSite()) {
+      return 0;
+    }
+    return fault.kind() == Kind.LEAK ? entry.id() : entry.size();
   }
 }

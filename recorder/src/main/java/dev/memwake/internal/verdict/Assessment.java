@@ -4,6 +4,7 @@ import dev.memwake.format.HeldBy;
 import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.Ledger;
+import dev.memwake.internal.ledger.LikelySites;
 import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.search.ReferencePath.Root;
@@ -196,21 +197,38 @@ final class Assessment {
   }
 
   private List<Ruling> rulings() {
+    LikelySites sites = likelySites();
     Map<List<@Nullable Object>, Ruling> rulings = new LinkedHashMap<>();
     for (int index = 0; index < reasons.length; index++) {
       Entry entry = entries.get(index);
       Reason reason = reasons[index];
       HeldBy path = entry.heldBy(pathOf(index));
       Trace handled = entry.handled();
-      Stack site = handled == null ? null : handled.stack();
+      Stack likely = entry.lacksSite() ? sites.siteOf(entry, fateOf(index)) : null;
+      Stack site = handled == null ? likely : handled.stack();
       rulings
           .computeIfAbsent(
-              Arrays.asList(entry.origin(), reason, path, site, entry.tellingSize()),
-              unused -> new Ruling(entry.origin(), reason, path, handled, new ArrayList<>()))
+              Arrays.asList(entry.origin(), reason, path, site),
+              unused ->
+                  new Ruling(entry.origin(), reason, path, handled, likely, new ArrayList<>()))
           .entries()
           .add(entry);
     }
     return List.copyOf(rulings.values());
+  }
+
+  private LikelySites likelySites() {
+    LikelySites sites = new LikelySites();
+    if (entries.stream().anyMatch(Entry::lacksSite)) {
+      // With no holder, nothing says that two blocks have anything to do with each other.
+      IntStream.of(indexes(index -> pathOf(index) != null))
+          .forEach(index -> sites.add(entries.get(index), fateOf(index)));
+    }
+    return sites;
+  }
+
+  private Object fateOf(int index) {
+    return Arrays.asList(reasons[index].state(), pathOf(index));
   }
 
   /** Of a block that was not found and is no leak or garbage either, nothing is known. */

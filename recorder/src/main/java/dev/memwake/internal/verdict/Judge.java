@@ -90,7 +90,7 @@ final class Judge {
     }
     piles.forEach(
         (key, members) ->
-            members.split().forEach(pile -> judgePile(pile, drained.contains(key.path()))));
+            members.judge(pile -> judgePile(pile, drained.contains(key.path())), reasons));
     new LostRule(facts, reasons).judge(missing.build().toArray());
   }
 
@@ -173,7 +173,7 @@ final class Judge {
     };
   }
 
-  private void judgePile(int[] members, boolean draining) {
+  private Reason judgePile(int[] members, boolean draining) {
     SearchResults results = Objects.requireNonNull(facts.results());
     List<Entry> pile = IntStream.of(members).mapToObj(facts.entries()::get).toList();
     Holder holder = Objects.requireNonNull(results.holderOf(members[0]));
@@ -183,16 +183,16 @@ final class Judge {
     } else {
       reason = facts.point().isTest() ? leftByTest(pile, holder) : byTrend(pile, holder);
     }
-    if (reason.state() == State.LEAKED && draining) {
-      reason = Reason.BEING_RELEASED;
-    } else if (reason.state() == State.LEAKED && pile.get(0).lacksSite()) {
-      reason = Reason.SITE_UNKNOWN;
-    } else if (reason.state() == State.LEAKED && !results.search().sawAllCleaners()) {
-      reason = Reason.CLEANERS_UNSEEN;
+    if (reason.state() != State.LEAKED) {
+      return reason;
     }
-    for (int index : members) {
-      reasons[index] = reason;
+    if (draining) {
+      return Reason.BEING_RELEASED;
     }
+    if (pile.get(0).lacksSite()) {
+      return Reason.SITE_UNKNOWN;
+    }
+    return results.search().sawAllCleaners() ? reason : Reason.CLEANERS_UNSEEN;
   }
 
   private Reason byTrend(List<Entry> pile, Holder holder) {

@@ -1,11 +1,16 @@
 package dev.memwake.internal.verdict;
 
+import dev.memwake.format.State;
 import dev.memwake.internal.ledger.Entry;
+import dev.memwake.internal.ledger.LikelySites;
+import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -13,33 +18,65 @@ import java.util.stream.IntStream;
  * sites may lie behind it, and each is judged apart.
  */
 final class LineInHolder {
-  private final Map<String, IntStream.Builder> bySite = new HashMap<>();
-  private final IntStream.Builder siteless = IntStream.builder();
+  private final Map<String, Pile> bySite = new HashMap<>();
+  private final Map<Integer, Entry> siteless = new HashMap<>();
+  private final LikelySites likely = new LikelySites();
 
-  void add(int index, Entry block) {
-    if (block.lacksSite()) {
-      siteless.add(index);
-    } else {
-      bySite
-          .computeIfAbsent(block.siteStack().siteFrame(), unused -> IntStream.builder())
-          .add(index);
+  private static final class Pile {
+    final IntStream.Builder known = IntStream.builder();
+    final List<Integer> likely = new ArrayList<>();
+
+    /** The larger part goes first, since a pile's first block says whether its site is known. */
+    int[] members() {
+      int[] sure = known.build().toArray();
+      IntStream others = likely.stream().mapToInt(index -> index);
+      return (sure.length >= likely.size()
+              ? IntStream.concat(IntStream.of(sure), others)
+              : IntStream.concat(others, IntStream.of(sure)))
+          .toArray();
     }
   }
 
-  /** One pile for each site. Blocks that could be any site's go with the largest. */
-  List<int[]> split() {
-    List<int[]> piles = new ArrayList<>();
-    bySite.values().forEach(members -> piles.add(members.build().toArray()));
-    piles.sort(Comparator.comparingInt(pile -> -pile.length));
-    int[] largest = piles.isEmpty() ? new int[0] : piles.remove(0);
-    piles.add(majorityFirst(largest, siteless.build().toArray()));
-    return piles;
+  void add(int index, Entry block) {
+    likely.add(block, this);
+    if (block.lacksSite()) {
+      siteless.put(index, block);
+    } else {
+      pileAt(block.siteStack().siteFrame()).known.add(index);
+    }
   }
 
-  /** A pile's first block says whether its site is known. */
-  private static int[] majorityFirst(int[] some, int[] others) {
-    return some.length < others.length
-        ? majorityFirst(others, some)
-        : IntStream.concat(IntStream.of(some), IntStream.of(others)).toArray();
+  /** Fills in the reasons of its blocks, by a rule for the indexes of one pile. */
+  void judge(Function<int[], Reason> rule, Reason[] reasons) {
+    Map<Integer, List<Stack>> undecided = new HashMap<>();
+    siteless.forEach(
+        (index, block) -> {
+          List<Stack> sites = likely.candidatesFor(block, this);
+          if (sites.size() > 1) {
+            undecided.put(index, sites);
+          } else {
+            pileAt(sites.isEmpty() ? "" : sites.get(0).siteFrame()).likely.add(index);
+          }
+        });
+    Map<String, Reason> verdicts = new HashMap<>();
+    bySite.forEach(
+        (site, pile) -> {
+          int[] members = pile.members();
+          Reason reason = rule.apply(members);
+          verdicts.put(site, reason);
+          IntStream.of(members).forEach(index -> reasons[index] = reason);
+        });
+    // A block that may be any of several sites' is a leak only if they all leak.
+    undecided.forEach(
+        (index, sites) ->
+            reasons[index] =
+                sites.stream()
+                    .map(site -> Objects.requireNonNull(verdicts.get(site.siteFrame())))
+                    .min(Comparator.comparing(reason -> reason.state() == State.LEAKED))
+                    .orElseThrow());
+  }
+
+  private Pile pileAt(String site) {
+    return bySite.computeIfAbsent(site, unused -> new Pile());
   }
 }

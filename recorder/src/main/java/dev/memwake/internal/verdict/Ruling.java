@@ -7,6 +7,7 @@ import dev.memwake.internal.ledger.Origin;
 import dev.memwake.internal.ledger.Trace;
 import dev.memwake.internal.stack.Stack;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param heldBy null if it is not known
  * @param handled the last of the program's code that handled them, if none allocated them
+ * @param likelySite where they count, if only a library's hot line is known of them
  */
 public record Ruling(
     Origin origin,
     Reason reason,
     @Nullable HeldBy heldBy,
     @Nullable Trace handled,
+    @Nullable Stack likelySite,
     List<Entry> entries) {
   public State state() {
     return reason.state();
@@ -27,7 +30,9 @@ public record Ruling(
 
   /** The stack that has their site. */
   public Stack siteStack() {
-    return handled == null ? origin.stack() : handled.stack();
+    return handled == null
+        ? Objects.requireNonNullElse(likelySite, origin.stack())
+        : handled.stack();
   }
 
   /** Whether they are leaks that no finding has yet. */

@@ -135,13 +135,18 @@ public final class Verdicts {
       for (List<Entry> alike :
           ruling.entries().stream()
               .filter(entry -> counts.test(entry) && !entry.isReportedAsLeak())
-              .collect(Collectors.groupingBy(Entry::historyId))
+              .collect(Collectors.groupingBy(Verdicts::kindOfLeak))
               .values()) {
         Entry oldest = Collections.min(alike, Comparator.comparingLong(Entry::id));
         leaks.add(ledger.findings().draft(Fault.leak(oldest, cause, null, ruling.heldBy()), alike));
       }
     }
     return leaks;
+  }
+
+  /** A block that lacks its site is a finding by itself, until a census gives it a likely one. */
+  private static List<Number> kindOfLeak(Entry entry) {
+    return List.of(entry.historyId(), entry.lacksSite() ? entry.id() : 0);
   }
 
   /**

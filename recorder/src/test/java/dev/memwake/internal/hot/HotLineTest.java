@@ -12,6 +12,7 @@ import dev.memwake.internal.stack.Stack;
 import dev.memwake.internal.stack.Stacks;
 import fixtures.Calls;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +23,7 @@ class HotLineTest {
 
   private final Ledger ledger = new Ledger(new Stacks(100, Packages.parse("fixtures")), true);
   private final TaggedCall call = new TaggedCall(ledger.hotLines(), Calls.class.getName(), "line");
+  private final Supplier<Stack> atBirth = () -> call.atBirth(8);
 
   @Test
   void theFirstThousandsHaveWholeStacksAndThenOnlySamplesDo() {
@@ -88,16 +90,16 @@ class HotLineTest {
 
   @Test
   void aTagThatOneWalkContradictsIsNeverTrusted() {
-    Calls.elsewhere(call::atBirth);
+    Calls.elsewhere(atBirth);
 
     assertThat(walksIn(3 * WARM_UP)).isEqualTo(3 * WARM_UP);
   }
 
   private Entry hotBlock() {
-    Entry block = admit(Calls.seldom(call::atBirth));
+    Entry block = admit(Calls.seldom(atBirth));
     while (!block.isHot()) {
       ledger.writeOff(block);
-      block = admit(Calls.seldom(call::atBirth));
+      block = admit(Calls.seldom(atBirth));
     }
     return block;
   }
@@ -113,7 +115,7 @@ class HotLineTest {
   }
 
   private Entry allocate() {
-    return admit(Calls.often(call::atBirth));
+    return admit(Calls.often(atBirth));
   }
 
   private Entry admit(Stack stack) {

@@ -24,7 +24,8 @@ class LibraryLineTest {
   private final Ledger ledger = new Ledger(new Stacks(100, Packages.parse("fixtures")), true);
   private final TaggedCall call =
       new TaggedCall(ledger.hotLines(), Library.class.getName(), "line");
-  private final Supplier<Stack> throughTheLibrary = () -> Library.line(call::atBirth);
+  private final Supplier<Stack> atBirth = () -> call.atBirth(8);
+  private final Supplier<Stack> throughTheLibrary = () -> Library.line(atBirth);
 
   @Test
   void theReleasesOfAllItsCallersMakeItHot() {
@@ -48,6 +49,15 @@ class LibraryLineTest {
                     .isEqualTo(
                         stack.wasWalked() ? "fixtures.Calls.elsewhere" : "vendor.Library.line"))
         .anyMatch(stack -> stack.frames().size() == 1);
+  }
+
+  @Test
+  void aSizeThatItHasSeldomSeenIsWalked() {
+    lives(6000, () -> Calls.often(throughTheLibrary));
+    Supplier<Stack> larger = () -> Calls.elsewhere(() -> Library.line(() -> call.atBirth(4096)));
+
+    assertThat(lives(100, larger)).allMatch(Stack::wasWalked);
+    assertThat(lives(1000, larger)).filteredOn(Stack::wasWalked).hasSizeLessThan(100);
   }
 
   @Test
@@ -78,7 +88,7 @@ class LibraryLineTest {
   void aCallerThatOwnsItsBlocksExcusesNoOtherCallers() {
     ledger.stacks().rules().addWrapper(frame -> frame.getMethodName().equals("refill"));
 
-    assertThat(lives(6000, () -> Calls.often(() -> Library.refill(call::atBirth))))
+    assertThat(lives(6000, () -> Calls.often(() -> Library.refill(atBirth))))
         .allMatch(stack -> stack.wasWalked() && stack.traits().wrapped());
     assertThat(Calls.often(throughTheLibrary).traits().wrapped()).isFalse();
   }

@@ -65,6 +65,7 @@ public sealed interface Event {
       @Nullable String reason,
       @Nullable HeldBy heldBy,
       Trace handled,
+      @Nullable String likelySite,
       @Nullable String blockIds)
       implements OfRun {}
 

@@ -185,7 +185,8 @@ final class BufferBirths {
     Birth birth =
         context
             .births()
-            .birth(type.blockType(), size, weight, context.stacks().atBirth(context.thread()));
+            .birth(
+                type.blockType(), size, weight, context.stacks().atBirth(context.thread(), size));
     // Another library may build its own blocks on Netty's, and then it is that one's to report.
     if (birth != null && birth.origin().ownership() != Ownership.LIBRARY) {
       BufferEntry entry = new BufferEntry(birth, listed);

@@ -1,0 +1,30 @@
+package dev.memwake.internal.ledger;
+
+/** How many some blocks are, and the range of their sizes and of their ids. */
+record Spread(long blocks, long smallest, long largest, long firstId, long lastId) {
+  static final Spread NONE = new Spread(0, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, 0);
+
+  static Spread of(Entry block) {
+    return new Spread(1, block.size(), block.size(), block.id(), block.id());
+  }
+
+  Spread plus(Spread other) {
+    return new Spread(
+        blocks + other.blocks,
+        Math.min(smallest, other.smallest),
+        Math.max(largest, other.largest),
+        Math.min(firstId, other.firstId),
+        Math.max(lastId, other.lastId));
+  }
+
+  /** Sizes that vary may go somewhat beyond those that were seen. */
+  boolean fitsSize(long size) {
+    return smallest == largest ? size == smallest : size <= 2 * largest;
+  }
+
+  /** Whether an id lies among theirs, or within so many of their usual steps from them. */
+  boolean isWithin(long steps, long id) {
+    double step = Math.max(1, (lastId - firstId) / (double) Math.max(1, blocks - 1));
+    return Math.max(firstId - id, id - lastId) <= steps * step;
+  }
+}
