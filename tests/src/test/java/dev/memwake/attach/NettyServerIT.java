@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import programs.attach.Conveyor;
 import programs.attach.Shop;
 
 @EnabledOnOs(OS.LINUX)
@@ -38,6 +39,21 @@ class NettyServerIT {
       }
     } finally {
       threads.shutdown();
+    }
+  }
+
+  @Test
+  void aBufferThatIsHandedOutAgainAsTheAttachFindsItIsNoLeak() throws IOException {
+    List<String> command = Running.java(Jdk.newest(), Conveyor.class, List.of("netty-4.1/*"));
+    try (var conveyor = new Running(folder, command)) {
+      JsonReport report =
+          Analyzer.json("--pid", conveyor.pid(), "--duration=1s", "--agent=sample=0");
+
+      assertThat(report.findings()).isEmpty();
+      assertThat(report.table("live", "state", "source"))
+          .contains("live netty")
+          .doesNotContain("leaked netty");
+      conveyor.finish();
     }
   }
 

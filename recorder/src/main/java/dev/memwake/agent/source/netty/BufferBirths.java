@@ -144,10 +144,7 @@ final class BufferBirths {
       return;
     }
     BufferEntry entry = new BufferEntry(owner.birth(type.blockType(), type.capacity(buffer)), true);
-    admit(entry, buffer);
-    BufferState state = new BufferState(entry);
-    VarHandle.releaseFence();
-    type.setState(buffer, state);
+    track(entry, buffer, type);
     VarHandle.fullFence();
     if (type.count(buffer) == 0) {
       // Its last release came before it was tracked.
@@ -189,11 +186,17 @@ final class BufferBirths {
                 type.blockType(), size, weight, context.stacks().atBirth(context.thread(), size));
     // Another library may build its own blocks on Netty's, and then it is that one's to report.
     if (birth != null && birth.origin().ownership() != Ownership.LIBRARY) {
-      BufferEntry entry = new BufferEntry(birth, listed);
-      if (listed) {
-        admit(entry, buffer);
-      }
-      type.setState(buffer, new BufferState(entry));
+      track(new BufferEntry(birth, listed), buffer, type);
+    }
+  }
+
+  /** An attach may find a pooled buffer just as it is handed out again. Only one entry stays. */
+  private void track(BufferEntry entry, Object buffer, BufferClass type) throws Throwable {
+    if (entry.isListed()) {
+      admit(entry, buffer);
+    }
+    if (!type.setStateIfAbsent(buffer, new BufferState(entry))) {
+      ledger.writeOff(entry);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.memwake.internal.ledger.Ownership;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
@@ -65,6 +66,7 @@ final class BufferClass {
   private record Counter(
       MethodHandle getState,
       MethodHandle setState,
+      MethodHandle setIfAbsent,
       MethodHandle count,
       MethodHandle capacity,
       MethodHandle view,
@@ -170,6 +172,11 @@ final class BufferClass {
     counter().setState().invokeExact(buffer, (Object) state);
   }
 
+  /** Returns false, and changes nothing, if the buffer has a state. */
+  boolean setStateIfAbsent(Object buffer, BufferState state) throws Throwable {
+    return (boolean) counter().setIfAbsent().invokeExact(buffer, (Object) state);
+  }
+
   int count(Object buffer) throws Throwable {
     return (int) counter().count().invokeExact(buffer);
   }
@@ -261,12 +268,21 @@ final class BufferClass {
         hasField
             ? onObjects(lookup.findSetter(counted, Gate.STATE_FIELD, Object.class))
             : lookup.bind(lateStates, "set", TWO_OBJECTS),
+        hasField
+            ? onObjects(findSetIfAbsent(counted))
+            : lookup.bind(lateStates, "setIfAbsent", TWO_OBJECTS.changeReturnType(boolean.class)),
         onObjects(lookup.findVirtual(counted, "refCnt", methodType(int.class))),
         onObjects(lookup.findVirtual(counted, "capacity", methodType(int.class))),
         onObjects(
             lookup.findVirtual(
                 counted, "nioBuffer", methodType(ByteBuffer.class, int.class, int.class))),
         onObjects(lookup.findVirtual(counted, "deallocate", methodType(void.class))));
+  }
+
+  private MethodHandle findSetIfAbsent(Class<?> counted) throws ReflectiveOperationException {
+    VarHandle state = lookup.findVarHandle(counted, Gate.STATE_FIELD, Object.class);
+    return MethodHandles.insertArguments(
+        state.toMethodHandle(VarHandle.AccessMode.COMPARE_AND_SET), 1, (Object) null);
   }
 
   /** Netty's recycler has a handle that does nothing, for objects that it does not want back. */

@@ -30,6 +30,14 @@ final class BufferStateTable {
     states = known;
   }
 
+  synchronized boolean setIfAbsent(Object buffer, Object state) {
+    boolean absent = !has(buffer);
+    if (absent) {
+      set(buffer, state);
+    }
+    return absent;
+  }
+
   synchronized void clear() {
     states = null;
   }

@@ -104,8 +104,10 @@ final class RefCounts {
     ByteBuffer memory = state.memory;
     state.memory = null;
     Trace at = Objects.requireNonNullElseGet(state.release, ledger::here);
+    // An attach may have measured an earlier life of this pooled object.
     if (memory == null
         || memory.capacity() != type.capacity(buffer)
+        || memory.capacity() < entry.size()
         || !quarantine.hasRoomFor(type, memory)) {
       ledger.release(entry, at);
       return;
