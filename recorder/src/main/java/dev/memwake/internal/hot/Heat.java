@@ -71,14 +71,14 @@ public final class Heat {
 
   /** Whether the next block can do without whole stacks. */
   boolean sparesNextBlock(long size) {
-    if (countIfUnusual(size) || needsWalks()) {
-      return false;
-    }
-    boolean sampled = ThreadLocalRandom.current().nextInt(BLOCKS_PER_SAMPLE) == 0;
-    if (sampled) {
-      releases += BLOCKS_PER_SAMPLE;
-    }
-    return !sampled;
+    return !countIfUnusual(size)
+        && !needsWalks()
+        && ThreadLocalRandom.current().nextInt(BLOCKS_PER_SAMPLE) != 0;
+  }
+
+  /** Blocks without walks count in batches, at birth, so that threads seldom write to the line. */
+  void countSpared(int blocks) {
+    releases += blocks;
   }
 
   private boolean countIfUnusual(long size) {

@@ -22,10 +22,13 @@ public final class Stragglers {
   /** Patience is halved after this many times itself in which no block has needed it. */
   private static final int SPANS_BEFORE_HALVING = 8;
 
+  private static final int COUNTED_TOGETHER = 512;
+
   private final Heat heat;
 
   private long patienceSetAt;
-  private long birthsSinceRise;
+  private long births;
+  private long birthsAtRise;
   private long patience = FIRST_PATIENCE;
   private long live;
   private long mostLive = 1;
@@ -45,11 +48,13 @@ public final class Stragglers {
   }
 
   public void added(long id) {
-    birthsSinceRise++;
+    if (++births % COUNTED_TOGETHER == 0) {
+      heat.countSpared(COUNTED_TOGETHER);
+    }
     if (++live > mostLive) {
       mostLive *= 2;
-      heat.noteRise(birthsSinceRise);
-      birthsSinceRise = 0;
+      heat.noteRise(births - birthsAtRise);
+      birthsAtRise = births;
     }
     if (id - patienceSetAt > SPANS_BEFORE_HALVING * patience) {
       patience = Math.max(FIRST_PATIENCE, patience / 2);

@@ -267,6 +267,14 @@ public final class Ledger {
     }
   }
 
+  /** Records a block whose owner was collected as a leak, if only the program can release it. */
+  public void reportDropped(Entry orphan) {
+    if (orphan.origin.ownership() == Ownership.PROGRAM && !gaps.isInDoubt(orphan)) {
+      reportLeak(
+          orphan, orphan.hasCleaner() ? Cause.CLEANER : Cause.COLLECTED, null, HeldBy.NOTHING);
+    }
+  }
+
   /** Call it before a release. If the owner is gone by then, it is a cleaner's and comes late. */
   public void reportIfOrphan(Entry entry) {
     if (entry.isOwnerCollected() && entry.origin.ownership() == Ownership.PROGRAM) {
@@ -314,14 +322,10 @@ public final class Ledger {
       if (orphan == null) {
         return;
       }
-      Ownership ownership = orphan.origin.ownership();
-      if (ownership == Ownership.PROGRAM && !gaps.isInDoubt(orphan)) {
-        Cause cause = orphan.hasCleaner() ? Cause.CLEANER : Cause.COLLECTED;
-        reportLeak(orphan, cause, null, HeldBy.NOTHING);
-      }
+      reportDropped(orphan);
       if (orphan.endsWithOwner()) {
         writeOff(orphan);
-      } else if (ownership == Ownership.GC) {
+      } else if (orphan.origin.ownership() == Ownership.GC) {
         settle(orphan, Fate.OWNER_COLLECTED);
       }
     }

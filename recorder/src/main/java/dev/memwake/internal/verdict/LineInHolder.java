@@ -48,14 +48,19 @@ final class LineInHolder {
 
   /** Fills in the reasons of its blocks, by a rule for the indexes of one pile. */
   void judge(Function<int[], Reason> rule, Reason[] reasons) {
-    Map<Integer, List<Stack>> undecided = new HashMap<>();
+    Map<Integer, List<String>> undecided = new HashMap<>();
     siteless.forEach(
         (index, block) -> {
-          List<Stack> sites = likely.candidatesFor(block, this);
+          // A handler may have given a site's only block another site since it was compared.
+          List<String> sites =
+              likely.candidatesFor(block, this).stream()
+                  .map(Stack::siteFrame)
+                  .filter(bySite::containsKey)
+                  .toList();
           if (sites.size() > 1) {
             undecided.put(index, sites);
           } else {
-            pileAt(sites.isEmpty() ? "" : sites.get(0).siteFrame()).likely.add(index);
+            pileAt(sites.isEmpty() ? "" : sites.get(0)).likely.add(index);
           }
         });
     Map<String, Reason> verdicts = new HashMap<>();
@@ -71,7 +76,7 @@ final class LineInHolder {
         (index, sites) ->
             reasons[index] =
                 sites.stream()
-                    .map(site -> Objects.requireNonNull(verdicts.get(site.siteFrame())))
+                    .map(site -> Objects.requireNonNull(verdicts.get(site)))
                     .min(Comparator.comparing(reason -> reason.state() == State.LEAKED))
                     .orElseThrow());
   }

@@ -126,6 +126,10 @@ public final class Verdicts {
             point,
             pace,
             Assessment::conclude));
+    // The ledger is about to hear of these from the GC. Until it has, they would count twice.
+    rulings.stream()
+        .filter(ruling -> ruling.reason() == Reason.DROPPED)
+        .forEach(ruling -> ruling.entries().forEach(ledger::reportDropped));
     return rulings;
   }
 
@@ -150,13 +154,14 @@ public final class Verdicts {
   }
 
   /**
-   * Whether an origin has made blocks for some seconds, and has many left, or any whose callers are
-   * unknown.
+   * Whether an origin has made blocks for some seconds and has many left. One that lacks callers
+   * need have only one, since a leak's later blocks are walked and go elsewhere.
    */
   public static boolean keepsGaining(Origin origin) {
     return Reason.of(origin) == Reason.NOT_JUDGED
-        && origin.stats().ticksWithBirths() > 2
-        && origin.liveCount() >= (origin.stack().wasWalked() ? BLOCKS_OF_A_GAIN : 1);
+        && (origin.stack().wasWalked()
+            ? origin.stats().ticksWithBirths() > 2 && origin.liveCount() >= BLOCKS_OF_A_GAIN
+            : origin.stats().ticks() > 2 && origin.liveCount() > 0);
   }
 
   /** Says who holds the blocks of some origins at this moment, with one short search. */

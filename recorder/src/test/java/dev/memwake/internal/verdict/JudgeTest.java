@@ -79,6 +79,19 @@ class JudgeTest {
   }
 
   @Test
+  void aLeakThatTheCollectorFoundJustBeforeADumpCountsOnce() {
+    Entry block = program.allocate(program.line(1));
+    program.ledger.watch(block, new Object());
+    System.gc();
+
+    assertThat(program.verdicts.survey(Program.DUMP).leaks()).isEmpty();
+    program.ledger.reportOrphans();
+    assertThat(program.ledger.findings().all())
+        .map(leak -> leak.totals().blocks())
+        .containsExactly(1L);
+  }
+
+  @Test
   void aChainIsNamedByAnyFieldThatLeadsToIt() {
     List<Page> pages = pages(20);
     IntStream.range(1, 20).forEach(index -> pages.get(index - 1).next = pages.get(index));
