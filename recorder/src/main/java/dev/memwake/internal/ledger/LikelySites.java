@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * came through the same line and met the same fate, and keeps its own stack.
  */
 public final class LikelySites {
+  /** A site that made blocks so many times more slowly than another is no rival to it. */
+  private static final int FAR_SLOWER = 100;
+
   private final Map<List<Object>, Kin> byLineAndFate = new HashMap<>();
 
   private record Site(Stack stack, Spread blocks) {
@@ -53,17 +57,16 @@ public final class LikelySites {
     Kin kin = kinOf(block, fate);
     List<Site> fitting =
         kin.sites.values().stream().filter(site -> site.blocks().fitsSize(block.size())).toList();
-    List<Stack> atThatTime =
+    List<Site> atThatTime =
         fitting.stream()
             .filter(site -> site.blocks().isWithin(kin.siteless + 1, block.id()))
-            .map(Site::stack)
             .toList();
-    return atThatTime.isEmpty()
-        ? fitting.stream()
-            .filter(site -> site.blocks().blocks() >= kin.siteless)
-            .map(Site::stack)
-            .toList()
-        : atThatTime;
+    double quickest = atThatTime.stream().mapToDouble(site -> site.blocks().step()).min().orElse(0);
+    Stream<Site> candidates =
+        atThatTime.isEmpty()
+            ? fitting.stream().filter(site -> site.blocks().blocks() >= kin.siteless)
+            : atThatTime.stream().filter(site -> site.blocks().step() < FAR_SLOWER * quickest);
+    return candidates.map(Site::stack).toList();
   }
 
   /** The one candidate for a block that lacks its site. Null for any other block. */

@@ -24,7 +24,11 @@ record Spread(long blocks, long smallest, long largest, long firstId, long lastI
 
   /** Whether an id lies among theirs, or within so many of their usual steps from them. */
   boolean isWithin(long steps, long id) {
-    double step = Math.max(1, (lastId - firstId) / (double) Math.max(1, blocks - 1));
-    return Math.max(firstId - id, id - lastId) <= steps * step;
+    return Math.max(firstId - id, id - lastId) <= steps * step();
+  }
+
+  /** The mean distance between their ids. */
+  double step() {
+    return Math.max(1, (lastId - firstId) / (double) Math.max(1, blocks - 1));
   }
 }

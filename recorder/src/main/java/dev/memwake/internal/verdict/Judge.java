@@ -189,9 +189,7 @@ final class Judge {
     if (draining) {
       return Reason.BEING_RELEASED;
     }
-    if (pile.get(0).lacksSite()) {
-      return Reason.SITE_UNKNOWN;
-    }
+
     return results.search().sawAllCleaners() ? reason : Reason.CLEANERS_UNSEEN;
   }
 

@@ -5,7 +5,6 @@ import dev.memwake.internal.ledger.Entry;
 import dev.memwake.internal.ledger.LikelySites;
 import dev.memwake.internal.stack.Stack;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,14 +25,22 @@ final class LineInHolder {
     final IntStream.Builder known = IntStream.builder();
     final List<Integer> likely = new ArrayList<>();
 
-    /** The larger part goes first, since a pile's first block says whether its site is known. */
-    int[] members() {
+    /** Gives all its blocks one reason. A leak needs proof without the blocks that are guesses. */
+    Reason judge(Function<int[], Reason> rule, Reason[] reasons) {
       int[] sure = known.build().toArray();
-      IntStream others = likely.stream().mapToInt(index -> index);
-      return (sure.length >= likely.size()
-              ? IntStream.concat(IntStream.of(sure), others)
-              : IntStream.concat(others, IntStream.of(sure)))
-          .toArray();
+      int[] guessed = likely.stream().mapToInt(index -> index).toArray();
+      // The larger part goes first, since a pile's first block says whose record it is judged by.
+      int[] all = sure.length >= guessed.length ? join(sure, guessed) : join(guessed, sure);
+      Reason ofAll = rule.apply(all);
+      boolean unproven =
+          isLeak(ofAll) && guessed.length > 0 && (sure.length == 0 || !isLeak(rule.apply(sure)));
+      Reason reason = unproven ? Reason.SITE_UNKNOWN : ofAll;
+      IntStream.of(all).forEach(index -> reasons[index] = reason);
+      return reason;
+    }
+
+    private static int[] join(int[] first, int[] second) {
+      return IntStream.concat(IntStream.of(first), IntStream.of(second)).toArray();
     }
   }
 
@@ -64,21 +71,24 @@ final class LineInHolder {
           }
         });
     Map<String, Reason> verdicts = new HashMap<>();
-    bySite.forEach(
-        (site, pile) -> {
-          int[] members = pile.members();
-          Reason reason = rule.apply(members);
-          verdicts.put(site, reason);
-          IntStream.of(members).forEach(index -> reasons[index] = reason);
-        });
-    // A block that may be any of several sites' is a leak only if they all leak.
+    bySite.forEach((site, pile) -> verdicts.put(site, pile.judge(rule, reasons)));
     undecided.forEach(
         (index, sites) ->
             reasons[index] =
-                sites.stream()
-                    .map(site -> Objects.requireNonNull(verdicts.get(site)))
-                    .min(Comparator.comparing(reason -> reason.state() == State.LEAKED))
-                    .orElseThrow());
+                agreed(
+                    sites.stream()
+                        .map(site -> Objects.requireNonNull(verdicts.get(site)))
+                        .toList()));
+  }
+
+  /** The reason of a block that may be any of several sites', given theirs. */
+  private static Reason agreed(List<Reason> ofSites) {
+    long leaks = ofSites.stream().filter(LineInHolder::isLeak).count();
+    return leaks == 0 || leaks == ofSites.size() ? ofSites.get(0) : Reason.SITE_UNKNOWN;
+  }
+
+  private static boolean isLeak(Reason reason) {
+    return reason.state() == State.LEAKED;
   }
 
   private Pile pileAt(String site) {

@@ -27,7 +27,7 @@ public enum Reason {
   MAYBE_IN_VARIABLE(POSSIBLY_LEAKED, "No field holds it, but a running thread may have it."),
   STALLED(POSSIBLY_LEAKED, "Releases have stopped, and its holder has far more than it ever had."),
   SITE_UNKNOWN(
-      POSSIBLY_LEAKED, "Its holder has many, but only a library's hot line is known of them."),
+      POSSIBLY_LEAKED, "It may be part of a pile, but a library's hot line hides some callers."),
   NOT_CONFIRMED(POSSIBLY_LEAKED, "A search missed it, and no later one could confirm that."),
   NOT_SEARCHED(POSSIBLY_LEAKED, "It was not found, but some memory could not be searched."),
   CLEANERS_UNSEEN(POSSIBLY_LEAKED, "It looks leaked, but the search may have missed its cleaner."),

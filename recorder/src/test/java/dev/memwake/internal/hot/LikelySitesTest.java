@@ -100,6 +100,19 @@ class LikelySitesTest {
   }
 
   @Test
+  void aBlockAmidABurstIsNotATricklesThatSpansIt() {
+    lose(other, 8);
+    pause(5000);
+    lose(one, 8);
+    Entry amid = lose(lineOnly, 8);
+    lose(one, 8);
+    pause(5000);
+    lose(other, 8);
+
+    assertThat(sites.siteOf(amid, LOST)).isEqualTo(one);
+  }
+
+  @Test
   void ifBothWereItStaysAtTheLibrarysLine() {
     Entry first = lose(lineOnly, 8);
     for (int leak = 0; leak < 10; leak++) {
