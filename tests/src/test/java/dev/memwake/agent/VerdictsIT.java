@@ -88,6 +88,15 @@ class VerdictsIT {
             "garbage arena droppedAutomatic 1 66");
   }
 
+  @OnFfmJdks
+  void anArenaIsNotDroppedWhileItCloses(Jdk jdk) {
+    new Program(jdk, folder, "programs.memory.ClosingArena")
+        .agent()
+        .flags("-Xbatch")
+        .report()
+        .assertClean();
+  }
+
   @Test
   void theSearchTellsGarbageWhereTheJvmWillNotCollect() {
     JsonReport report =

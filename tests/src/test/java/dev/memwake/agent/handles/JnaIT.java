@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import programs.handles.JnaBugs;
 import programs.handles.JnaCallBugs;
 import programs.handles.JnaClean;
+import programs.handles.JnaClosing;
 import programs.handles.JnaFullHeap;
 
 @EnabledOnOs({OS.LINUX, OS.MAC})
@@ -48,6 +49,11 @@ class JnaIT {
 
     report.assertClean();
     assertThat(report.table("live", "source")).contains("jna");
+  }
+
+  @Test
+  void memoryIsNotDroppedWhileItCloses() {
+    program(Jdk.newest(), "5.19.1", JnaClosing.class).flags("-Xbatch").report().assertClean();
   }
 
   @Test

@@ -5,6 +5,7 @@ import dev.memwake.agent.hooks.SelfTestCase;
 import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.FenceCode;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Target;
 import dev.memwake.internal.heap.UnsafeAccess;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Confined, shared, automatic and global arenas, on JDK 22 and later. */
 public final class ArenaSource implements Source {
   private static final String ARENA = "jdk.internal.foreign.ArenaImpl";
+  private static final String SCOPE = "jdk.internal.foreign.MemorySessionImpl";
 
   private final GuardedAllocations allocations;
 
@@ -44,6 +46,7 @@ public final class ArenaSource implements Source {
                 hook(context, type, "allocate(JJ)");
                 hook(context, type, "allocateNoInit(JJ)");
               });
+      context.classes().hook(SCOPE, FenceCode::keepUntilClosed);
       context
           .classes()
           .hookEach(name -> name.startsWith(ARENA + "$"), type -> bypassPool(context, type));

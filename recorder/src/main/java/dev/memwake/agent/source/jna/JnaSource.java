@@ -7,6 +7,7 @@ import dev.memwake.agent.hooks.Handles;
 import dev.memwake.agent.hooks.Source;
 import dev.memwake.agent.hooks.SourceContext;
 import dev.memwake.agent.weave.Call;
+import dev.memwake.agent.weave.FenceCode;
 import dev.memwake.agent.weave.Gate;
 import dev.memwake.agent.weave.Point;
 import dev.memwake.agent.weave.Target;
@@ -91,6 +92,10 @@ public final class JnaSource implements Source {
         type.after("autoAllocate(I)", Gate.EVER_ARMED, call -> WHOLE.remove());
       } else if (type.name().equals(MEMORY)) {
         boolean closeable = type.declares("close()");
+
+        if (closeable) {
+          FenceCode.keepUntilClosed(type);
+        }
         type.at(
             new Point.BeforeCall("malloc"),
             "<init>(J)",
