@@ -39,6 +39,14 @@ final class NativeScan implements AutoCloseable {
 
   private @Nullable NativeReader reader;
 
+  /**
+   * Memory that is being read, and the path that it gives to the blocks it points to.
+   *
+   * @param sure false if a better path to this memory may yet turn up
+   * @param onlyOfC whether it counts only for the blocks that C made for itself
+   */
+  private record Place(ReferencePath path, int holder, boolean sure, boolean onlyOfC) {}
+
   NativeScan(SearchTargets targets, HeapWalker walker) {
     this.targets = targets;
     this.walker = walker;
@@ -58,7 +66,7 @@ final class NativeScan implements AutoCloseable {
       for (Entry entry : origin.liveEntries()) {
         int index = targets.untaggedAt(entry.address());
         if (index < 0 && targets.missesAddresses()) {
-          readBlock(entry, ELSEWHERE, 0);
+          readBlock(entry, new Place(ELSEWHERE, 0, false, false));
         }
       }
     }
@@ -114,8 +122,8 @@ final class NativeScan implements AutoCloseable {
   private void readMapping(Mapping mapping, ReferencePath path, ResidentPages pages)
       throws IOException {
     // C's thread-locals lie in the stacks. So does each address that Java code once had.
-    boolean onlyOfC = mapping.use() == Mapping.Use.THREAD_STACK;
-    LongConsumer note = word -> note(word, path, 0, onlyOfC);
+    Place place = new Place(path, 0, true, mapping.use() == Mapping.Use.THREAD_STACK);
+    LongConsumer note = word -> note(word, place);
     for (Mappings.Range range : pages.in(mapping)) {
       List<Entry> inside = new ArrayList<>();
       targets.forEachIn(
@@ -143,13 +151,14 @@ final class NativeScan implements AutoCloseable {
       // What one block of a C library leads to is that library's business, and no pile of Java's.
       boolean leavesJava = block.isBornInC() && path.root() != Root.LIBRARY_DATA;
       boolean isPools = block.origin().ownership() == Ownership.LIBRARY;
-      readBlock(block, leavesJava || isPools ? ELSEWHERE : path, targets.holderOf(index));
+      ReferencePath onward = leavesJava || isPools ? ELSEWHERE : path;
+      readBlock(block, new Place(onward, targets.holderOf(index), !targets.isSought(index), false));
     }
   }
 
-  private void readBlock(Entry block, ReferencePath path, int holder) throws IOException {
+  private void readBlock(Entry block, Place place) throws IOException {
     walker.checkBudget();
-    LongConsumer note = word -> note(word, path, holder, false);
+    LongConsumer note = word -> note(word, place);
     if (block instanceof GuardedBlock guarded) {
       guarded.readWords(note);
     } else if (block.address() != 0 && !block.origin().blockType().source().equals("mapping")) {
@@ -166,25 +175,26 @@ final class NativeScan implements AutoCloseable {
     }
   }
 
-  private void note(long word, ReferencePath path, int holder, boolean onlyOfC) {
+  private void note(long word, Place place) {
     int index = targets.at(word);
-    if (index < 0) {
-      return;
-    }
-    Entry block = targets.entries.get(index);
-    // A library may keep a stale pointer into memory that has since become part of this block.
-    boolean holds =
-        path != ELSEWHERE && (path.root() != Root.LIBRARY_DATA || word == block.address());
-    boolean isNewPath =
-        holds
-            ? targets.found(index, path, holder)
-            : (block.isBornInC() || !onlyOfC)
-                && !isOfAFreeChunk(word, block)
-                && targets.foundForNow(index, ELSEWHERE, holder);
-    if (isNewPath) {
+    if (index >= 0 && givesNewPath(word, index, place)) {
       unread.set(index);
       lowestUnread = Math.min(lowestUnread, index);
     }
+  }
+
+  private boolean givesNewPath(long word, int index, Place place) {
+    Entry block = targets.entries.get(index);
+    ReferencePath path = place.path();
+    // A library may keep a stale pointer into memory that has since become part of this block.
+    if (path != ELSEWHERE && (path.root() != Root.LIBRARY_DATA || word == block.address())) {
+      return place.sure()
+          ? targets.found(index, path, place.holder())
+          : targets.foundForNow(index, path, place.holder());
+    }
+    return (block.isBornInC() || !place.onlyOfC())
+        && !isOfAFreeChunk(word, block)
+        && targets.foundForNow(index, ELSEWHERE, place.holder());
   }
 
   /**

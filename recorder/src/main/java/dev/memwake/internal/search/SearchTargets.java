@@ -106,6 +106,11 @@ final class SearchTargets implements Goal {
     return missingAddresses > 0;
   }
 
+  /** Whether the entry has no path yet, or one that may be bettered. */
+  boolean isSought(int index) {
+    return missing.get(index);
+  }
+
   /** Whether the entry is known only by its address, and has no path at all. */
   boolean isAddressUnseen(int index) {
     return byAddress.get(index) && paths[index] == null && entries.get(index).isLive();
@@ -176,9 +181,14 @@ final class SearchTargets implements Goal {
     return true;
   }
 
-  /** The same, for a path that any of {@link #found} replaces. */
+  /**
+   * The same, for a path that any of {@link #found} replaces, and any other if it is only native.
+   */
   boolean foundForNow(int index, ReferencePath path, int holder) {
-    if (!missing.get(index) || paths[index] != null) {
+    ReferencePath known = paths[index];
+    boolean isBetter =
+        known == null || (known.root() == Root.NATIVE_MEMORY && path.root() != Root.NATIVE_MEMORY);
+    if (!missing.get(index) || !isBetter) {
       return false;
     }
     paths[index] = path;

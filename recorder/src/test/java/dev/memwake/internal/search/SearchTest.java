@@ -107,6 +107,27 @@ class SearchTest {
   }
 
   @Test
+  void aBufferThatCarriedANodesAddressDoesNotHoldTheRestOfItsList() {
+    long head = UnsafeMemory.allocate(4 * 64);
+    UnsafeMemory.fill(head, 4 * 64, (byte) 0);
+    ByteBuffer memory = DirectBuffers.view(head, 4 * 64).order(ByteOrder.nativeOrder());
+    IntStream.range(0, 3).forEach(node -> memory.putLong(64 * node, head + 64L * (node + 1)));
+    shop.one = new Shop.Page(head);
+    shop.orders.put(1, ByteBuffer.allocate(8).putLong(head + 2 * 64).array());
+    Birth birth = ledger.birth(RAW, 64);
+
+    // The newest come first, as they do from the ledger.
+    Search search =
+        search(
+            IntStream.of(3, 2, 1, 0)
+                .mapToObj(node -> new Entry(birth, head + 64L * node))
+                .toList());
+    UnsafeMemory.free(head);
+
+    assertThat(IntStream.range(0, 4).mapToObj(search::pathTo)).containsOnly(search.pathTo(3));
+  }
+
+  @Test
   void aCollectionIsOneStepAndShowsNoKey() {
     IntStream.range(0, 100).forEach(key -> shop.orders.put("key" + key, new Object()));
     shop.orders.put("mine", new ArrayList<>(List.of(new Shop.Page(ADDRESS))));
