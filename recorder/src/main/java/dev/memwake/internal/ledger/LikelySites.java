@@ -49,9 +49,9 @@ public final class LikelySites {
   }
 
   /**
-   * The sites that may have made a block which was added, and lacks its own. They have its size,
-   * and were making such blocks at about that time. If none was, a site must have at least as many
-   * as are in doubt.
+   * The sites that may have made a block that lacks its own, once all blocks are added. They fit
+   * its size, and were making such blocks at about that time. If no site was, one that fits must
+   * have come later, with at least as many blocks as the line has without a site.
    */
   public List<Stack> candidatesFor(Entry block, Object fate) {
     Kin kin = kinOf(block, fate);
@@ -64,7 +64,9 @@ public final class LikelySites {
     double quickest = atThatTime.stream().mapToDouble(site -> site.blocks().step()).min().orElse(0);
     Stream<Site> candidates =
         atThatTime.isEmpty()
-            ? fitting.stream().filter(site -> site.blocks().blocks() >= kin.siteless)
+            ? fitting.stream()
+                .filter(site -> site.blocks().lastId() > block.id())
+                .filter(site -> site.blocks().blocks() >= kin.siteless)
             : atThatTime.stream().filter(site -> site.blocks().step() < FAR_SLOWER * quickest);
     return candidates.map(Site::stack).toList();
   }

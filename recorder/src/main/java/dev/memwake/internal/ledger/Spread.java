@@ -1,6 +1,6 @@
 package dev.memwake.internal.ledger;
 
-/** How many some blocks are, and the range of their sizes and of their ids. */
+/** The number of blocks in a group, and the ranges of their sizes and ids. */
 record Spread(long blocks, long smallest, long largest, long firstId, long lastId) {
   static final Spread NONE = new Spread(0, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, 0);
 
@@ -17,7 +17,7 @@ record Spread(long blocks, long smallest, long largest, long firstId, long lastI
         Math.max(lastId, other.lastId));
   }
 
-  /** Sizes that vary may go somewhat beyond those that were seen. */
+  /** Where sizes vary, any up to twice the largest fits. A small block can distort no total. */
   boolean fitsSize(long size) {
     return smallest == largest ? size == smallest : size <= 2 * largest;
   }

@@ -25,16 +25,16 @@ final class LineInHolder {
     final IntStream.Builder known = IntStream.builder();
     final List<Integer> likely = new ArrayList<>();
 
-    /** Gives all its blocks one reason. A leak needs proof without the blocks that are guesses. */
+    /** Gives all its blocks one reason. Guesses may neither make a leak nor excuse one. */
     Reason judge(Function<int[], Reason> rule, Reason[] reasons) {
       int[] sure = known.build().toArray();
       int[] guessed = likely.stream().mapToInt(index -> index).toArray();
       // The larger part goes first, since a pile's first block says whose record it is judged by.
       int[] all = sure.length >= guessed.length ? join(sure, guessed) : join(guessed, sure);
       Reason ofAll = rule.apply(all);
-      boolean unproven =
-          isLeak(ofAll) && guessed.length > 0 && (sure.length == 0 || !isLeak(rule.apply(sure)));
-      Reason reason = unproven ? Reason.SITE_UNKNOWN : ofAll;
+      boolean leaksAlone =
+          guessed.length == 0 ? isLeak(ofAll) : sure.length > 0 && isLeak(rule.apply(sure));
+      Reason reason = isLeak(ofAll) == leaksAlone ? ofAll : Reason.SITE_UNKNOWN;
       IntStream.of(all).forEach(index -> reasons[index] = reason);
       return reason;
     }

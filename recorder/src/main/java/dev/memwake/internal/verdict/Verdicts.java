@@ -126,7 +126,7 @@ public final class Verdicts {
             point,
             pace,
             Assessment::conclude));
-    // The ledger is about to hear of these from the GC. Until it has, they would count twice.
+    // Record these now, or the survey would count them, and then the ledger would too.
     rulings.stream()
         .filter(ruling -> ruling.reason() == Reason.DROPPED)
         .forEach(ruling -> ruling.entries().forEach(ledger::reportDropped));

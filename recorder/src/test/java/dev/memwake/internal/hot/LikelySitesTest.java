@@ -85,6 +85,14 @@ class LikelySitesTest {
   }
 
   @Test
+  void aSiteThatStoppedLongBeforeTakesNone() {
+    LongStream.of(8, 8, 8, 8).forEach(size -> lose(one, size));
+    pause(5000);
+
+    assertThat(sites.siteOf(lose(lineOnly, 8), LOST)).isNull();
+  }
+
+  @Test
   void ofTwoSitesThatFitItGoesToTheOneThatWasAtWorkThen() {
     Entry ofABurst = lose(lineOnly, 8);
     LongStream.of(8, 8, 8, 8).forEach(size -> lose(one, size));
