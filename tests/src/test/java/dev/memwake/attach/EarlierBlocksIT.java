@@ -7,6 +7,7 @@ import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Await;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
+import dev.memwake.testing.OnFfmJdks;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import programs.attach.BusyArena;
 import programs.attach.Warehouse;
 
 @EnabledOnOs(OS.LINUX)
@@ -61,6 +63,21 @@ class EarlierBlocksIT {
           .contains("malloc programs.attach.Warehouse.leakInC");
       Await.until("the agent's threads to end", () -> !warehouse.isAttached());
       warehouse.finish();
+    }
+  }
+
+  @OnFfmJdks
+  void anArenaThatIsInUseKeepsItsEarlierBlocks(Jdk jdk) throws IOException {
+    try (var program = new Running(folder, Running.java(jdk, BusyArena.class, List.of()))) {
+      JsonReport report =
+          Analyzer.json("--pid", program.pid(), "--duration=1ms", "--agent=sample=0");
+
+      assertThat(heldBy(report, "BusyArena.arena"))
+          .singleElement()
+          .satisfies(
+              row ->
+                  assertThat(Long.parseLong(row.split(" ")[2]))
+                      .isGreaterThanOrEqualTo(BusyArena.LARGE));
     }
   }
 

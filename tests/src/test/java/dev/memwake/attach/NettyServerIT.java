@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.memwake.testing.Analyzer;
 import dev.memwake.testing.Jdk;
 import dev.memwake.testing.JsonReport;
+import dev.memwake.testing.Product;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +23,11 @@ import programs.attach.Shop;
 
 @EnabledOnOs(OS.LINUX)
 class NettyServerIT {
+  /** A sampled leak detector would wrap some buffers, and so give them another path. */
+  private static final String PLAIN = "-Dio.netty.leakDetection.level=disabled";
+
+  private static final String BANNERS = "netty 50 " + Shop.BANNERS * Shop.BANNER_BYTES;
+
   @TempDir Path folder;
 
   /** All at once, since most of the time is spent waiting for the growth. */
@@ -57,10 +63,26 @@ class NettyServerIT {
     }
   }
 
+  @Test
+  void aSecondAttachFindsTheOldBuffersAgainWhereTheAgentWasThereFromTheStart() throws IOException {
+    List<String> command =
+        Running.java(
+            Jdk.newest(),
+            Shop.class,
+            List.of("netty-4.1/*"),
+            "-javaagent:" + Product.RECORDER,
+            PLAIN);
+    try (var shop = new Running(folder, command)) {
+      for (int attach = 0; attach < 2; attach++) {
+        JsonReport report = Analyzer.json("--pid", shop.pid(), "--duration=1ms");
+        assertThat(EarlierBlocksIT.heldBy(report, "Shop.BANNER_CACHE")).containsExactly(BANNERS);
+      }
+    }
+  }
+
   private Jdk check(Jdk jdk, String netty) throws IOException {
-    // A sampled leak detector would wrap some buffers, and so give them another path.
-    String plain = "-Dio.netty.leakDetection.level=disabled";
-    try (var shop = new Running(folder, Running.java(jdk, Shop.class, List.of(netty), plain))) {
+
+    try (var shop = new Running(folder, Running.java(jdk, Shop.class, List.of(netty), PLAIN))) {
       JsonReport report = Analyzer.json("--pid", shop.pid(), "--duration", "6s");
       String about = jdk + " " + report.json();
 
@@ -74,7 +96,7 @@ class NettyServerIT {
           .containsExactly("direct-buffer 24 " + Shop.IMAGES * Shop.IMAGE_BYTES);
       assertThat(EarlierBlocksIT.heldBy(report, "Shop.BANNER_CACHE"))
           .as(about)
-          .containsExactly("netty 50 " + Shop.BANNERS * Shop.BANNER_BYTES);
+          .containsExactly(BANNERS);
       assertThat(shop.finish()).contains("\n0 failed\n").doesNotContain("memwake:", "Exception");
     }
     return jdk;

@@ -4,6 +4,8 @@ import dev.memwake.agent.hooks.FieldReader;
 import dev.memwake.agent.hooks.Handles;
 import dev.memwake.internal.ledger.BlockType;
 import dev.memwake.internal.ledger.Ownership;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -36,19 +38,26 @@ final class ArenaFinder implements EarlierBlocks.Finder {
   }
 
   @Override
+  public List<Object> partsOf(Object scope) throws Throwable {
+    List<Object> steps = new ArrayList<>();
+    Object list = resources.of(scope);
+    for (Object step = first.orNull(list); step != null; step = next.orNull(step)) {
+      steps.add(step);
+    }
+    // A confined scope keeps its first step apart.
+    Object apart = has(list, "cache") ? cache.orNull(list) : null;
+    if (apart != null) {
+      steps.add(apart);
+    }
+    return steps;
+  }
+
+  @Override
   public void admit(EarlierBlocks.Owner owner) throws Throwable {
     boolean automatic = owner.object.getClass().getName().equals(FOREIGN + "ImplicitSession");
     Ownership ownership = automatic ? Ownership.GC : Ownership.PROGRAM;
-    Object list = resources.of(owner.object);
-    for (Object step = first.orNull(list); step != null; step = next.orNull(step)) {
+    for (Object step : owner.parts) {
       admit(owner, step, ownership);
-    }
-    // A confined scope keeps its first step apart.
-    if (has(list, "cache")) {
-      Object step = cache.orNull(list);
-      if (step != null) {
-        admit(owner, step, ownership);
-      }
     }
   }
 

@@ -62,13 +62,22 @@ public final class EarlierBlocks {
   private final List<Runnable> whenForgetting = new CopyOnWriteArrayList<>();
   private final List<Finder> finders = new ArrayList<>();
   private final Map<Class<?>, Finder> byClass = new HashMap<>();
-  private @Nullable InstanceSweep found;
+
+  /** From a search until what it found is admitted. */
+  private @Nullable List<Owner> found;
+
+  private boolean foundAll;
 
   /** Knows the objects that own one source's blocks. */
   public interface Finder {
     String source();
 
     boolean knows(Class<?> type);
+
+    /** For an owner that gains blocks: those it has before the agent is armed and sees the rest. */
+    default List<Object> partsOf(Object owner) throws Throwable {
+      return List.of();
+    }
 
     /** Admits the blocks that the object has now, if it has any. */
     void admit(Owner owner) throws Throwable;
@@ -77,6 +86,10 @@ public final class EarlierBlocks {
   /** Whether an owner still has its block. */
   public interface Check {
     boolean isOpen(Object owner) throws Throwable;
+  }
+
+  private interface Request {
+    void to(Finder finder) throws Throwable;
   }
 
   /** An object that the search found. */
@@ -88,6 +101,9 @@ public final class EarlierBlocks {
 
     /** Whether it is capacity that a pool or the JDK keeps. */
     public final boolean inPool;
+
+    /** As {@link Finder#partsOf} gave them. */
+    List<Object> parts = List.of();
 
     private Owner(Object object, List<String> path, boolean inPool) {
       this.object = object;
@@ -178,30 +194,40 @@ public final class EarlierBlocks {
       }
     }
     long most = Math.min(1 << 26, Runtime.getRuntime().maxMemory() / HEAP_PER_OWNER);
-    found = recorder.verdicts().sweep(byClass.keySet(), (int) most);
+    InstanceSweep sweep = recorder.verdicts().sweep(byClass.keySet(), (int) most);
+    Set<Object> known = ownersKnownExactly(sweep);
+    IdentityHashMap<List<String>, Boolean> pools = new IdentityHashMap<>();
+    List<Owner> owners = new ArrayList<>();
+    sweep.forEach(
+        (object, path) -> {
+          if (!known.contains(object)) {
+            owners.add(
+                new Owner(object, path, pools.computeIfAbsent(path, EarlierBlocks::isInPool)));
+          }
+        });
+    owners.forEach(owner -> ask(owner, finder -> owner.parts = finder.partsOf(owner.object)));
+    found = owners;
+    foundAll = sweep.isComplete();
   }
 
   /** Puts what {@link #search} found in the ledger. Call it once the agent is armed. */
   public void admit() {
-    InstanceSweep sweep = found;
+    List<Owner> owners = found;
     found = null;
-    if (sweep == null) {
+    if (owners == null) {
       return;
     }
     ledger.gaps().open(ATTACHED);
-    if (!sweep.isComplete()) {
+    if (!foundAll) {
       ledger.gaps().open(INCOMPLETE);
     }
-    Set<Object> known = ownersKnownExactly(sweep);
-    IdentityHashMap<List<String>, Boolean> pools = new IdentityHashMap<>();
-    sweep.forEach(
-        (object, path) -> {
-          if (!tracking.hasRoom()) {
-            ledger.gaps().open(INCOMPLETE);
-          } else if (!known.contains(object)) {
-            admit(new Owner(object, path, pools.computeIfAbsent(path, EarlierBlocks::isInPool)));
-          }
-        });
+    for (Owner owner : owners) {
+      if (tracking.hasRoom()) {
+        ask(owner, finder -> finder.admit(owner));
+      } else {
+        ledger.gaps().open(INCOMPLETE);
+      }
+    }
     byClass.clear();
   }
 
@@ -218,10 +244,10 @@ public final class EarlierBlocks {
     return path.stream().anyMatch(POOL.asPredicate());
   }
 
-  private void admit(Owner owner) {
+  private void ask(Owner owner, Request request) {
     Finder finder = Objects.requireNonNull(byClass.get(owner.object.getClass()));
     try {
-      finder.admit(owner);
+      request.to(finder);
     } catch (Throwable failure) {
       String source = finder.source();
       ledger

@@ -37,6 +37,10 @@ public final class ArenaSource implements Source {
 
   @Override
   public void install(SourceContext context) {
+    // On 21, where arenas are a preview, a scope already owns the files that are mapped in it.
+    if (Runtime.version().feature() >= 21) {
+      context.classes().hook(SCOPE, FenceCode::keepUntilClosed);
+    }
     if (Runtime.version().feature() >= 22) {
       context
           .classes()
@@ -46,7 +50,7 @@ public final class ArenaSource implements Source {
                 hook(context, type, "allocate(JJ)");
                 hook(context, type, "allocateNoInit(JJ)");
               });
-      context.classes().hook(SCOPE, FenceCode::keepUntilClosed);
+
       context
           .classes()
           .hookEach(name -> name.startsWith(ARENA + "$"), type -> bypassPool(context, type));

@@ -143,8 +143,13 @@ final class BufferBirths {
     if (!type.isAllocatorsOwn() || isCapacity(owner) || type.count(buffer) == 0) {
       return;
     }
+    // It may have been handed out again just now, or have the state of an earlier attach.
+    BufferState known = type.stateOf(buffer);
+    if (known != null && known.entry().isCounted()) {
+      return;
+    }
     BufferEntry entry = new BufferEntry(owner.birth(type.blockType(), type.capacity(buffer)), true);
-    track(entry, buffer, type);
+    track(entry, buffer, type, known);
     VarHandle.fullFence();
     if (type.count(buffer) == 0) {
       // Its last release came before it was tracked.
@@ -186,16 +191,18 @@ final class BufferBirths {
                 type.blockType(), size, weight, context.stacks().atBirth(context.thread(), size));
     // Another library may build its own blocks on Netty's, and then it is that one's to report.
     if (birth != null && birth.origin().ownership() != Ownership.LIBRARY) {
-      track(new BufferEntry(birth, listed), buffer, type);
+      track(new BufferEntry(birth, listed), buffer, type, null);
     }
   }
 
   /** An attach may find a pooled buffer just as it is handed out again. Only one entry stays. */
-  private void track(BufferEntry entry, Object buffer, BufferClass type) throws Throwable {
+  private void track(
+      BufferEntry entry, Object buffer, BufferClass type, @Nullable BufferState before)
+      throws Throwable {
     if (entry.isListed()) {
       admit(entry, buffer);
     }
-    if (!type.setStateIfAbsent(buffer, new BufferState(entry))) {
+    if (!type.replaceState(buffer, before, new BufferState(entry))) {
       ledger.writeOff(entry);
     }
   }

@@ -66,7 +66,7 @@ final class BufferClass {
   private record Counter(
       MethodHandle getState,
       MethodHandle setState,
-      MethodHandle setIfAbsent,
+      MethodHandle replaceState,
       MethodHandle count,
       MethodHandle capacity,
       MethodHandle view,
@@ -172,9 +172,11 @@ final class BufferClass {
     counter().setState().invokeExact(buffer, (Object) state);
   }
 
-  /** Returns false, and changes nothing, if the buffer has a state. */
-  boolean setStateIfAbsent(Object buffer, BufferState state) throws Throwable {
-    return (boolean) counter().setIfAbsent().invokeExact(buffer, (Object) state);
+  /** Returns false, and changes nothing, if the buffer has another state than the one expected. */
+  boolean replaceState(Object buffer, @Nullable BufferState expected, BufferState state)
+      throws Throwable {
+    return (boolean)
+        counter().replaceState().invokeExact(buffer, (Object) expected, (Object) state);
   }
 
   int count(Object buffer) throws Throwable {
@@ -269,20 +271,20 @@ final class BufferClass {
             ? onObjects(lookup.findSetter(counted, Gate.STATE_FIELD, Object.class))
             : lookup.bind(lateStates, "set", TWO_OBJECTS),
         hasField
-            ? onObjects(findSetIfAbsent(counted))
-            : lookup.bind(lateStates, "setIfAbsent", TWO_OBJECTS.changeReturnType(boolean.class)),
+            ? onObjects(
+                lookup
+                    .findVarHandle(counted, Gate.STATE_FIELD, Object.class)
+                    .toMethodHandle(VarHandle.AccessMode.COMPARE_AND_SET))
+            : lookup.bind(
+                lateStates,
+                "replace",
+                MethodType.genericMethodType(3).changeReturnType(boolean.class)),
         onObjects(lookup.findVirtual(counted, "refCnt", methodType(int.class))),
         onObjects(lookup.findVirtual(counted, "capacity", methodType(int.class))),
         onObjects(
             lookup.findVirtual(
                 counted, "nioBuffer", methodType(ByteBuffer.class, int.class, int.class))),
         onObjects(lookup.findVirtual(counted, "deallocate", methodType(void.class))));
-  }
-
-  private MethodHandle findSetIfAbsent(Class<?> counted) throws ReflectiveOperationException {
-    VarHandle state = lookup.findVarHandle(counted, Gate.STATE_FIELD, Object.class);
-    return MethodHandles.insertArguments(
-        state.toMethodHandle(VarHandle.AccessMode.COMPARE_AND_SET), 1, (Object) null);
   }
 
   /** Netty's recycler has a handle that does nothing, for objects that it does not want back. */

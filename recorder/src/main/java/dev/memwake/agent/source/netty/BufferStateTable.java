@@ -30,12 +30,12 @@ final class BufferStateTable {
     states = known;
   }
 
-  synchronized boolean setIfAbsent(Object buffer, Object state) {
-    boolean absent = !has(buffer);
-    if (absent) {
+  synchronized boolean replace(Object buffer, @Nullable Object expected, Object state) {
+    boolean isExpected = get(buffer) == expected;
+    if (isExpected) {
       set(buffer, state);
     }
-    return absent;
+    return isExpected;
   }
 
   synchronized void clear() {
