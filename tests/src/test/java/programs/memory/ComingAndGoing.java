@@ -40,8 +40,11 @@ public final class ComingAndGoing {
     traffic.join();
   }
 
+  /** After a late start, a stale copy of its address could hide a block that has no siblings. */
   static void leak() {
-    UNSAFE.allocateMemory(500);
+    for (int block = 0; block < 20; block++) {
+      UNSAFE.allocateMemory(500);
+    }
   }
 
   static void traffic(AtomicBoolean done) {

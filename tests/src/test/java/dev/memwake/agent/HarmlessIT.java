@@ -74,7 +74,7 @@ class HarmlessIT {
     Program program = new Program(jdk, folder, ComingAndGoing.class).withoutRecording().agent();
 
     assertThat(program.report().findings())
-        .containsExactly("leak unsafe programs.memory.ComingAndGoing.leak 1 500");
+        .containsExactly("leak unsafe programs.memory.ComingAndGoing.leak 20 10000");
   }
 
   @OnEveryJdk

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * ledger with no stack. From then on they are judged as any other block is.
  */
 public final class EarlierBlocks {
-  /** The search keeps about 32 bytes for each owner, and so takes at most a 32nd of the heap. */
+  /** The search keeps about 64 bytes for each owner, and so takes at most a 16th of the heap. */
   private static final int HEAP_PER_OWNER = 1024;
 
   private static final Gap ATTACHED =

@@ -30,6 +30,7 @@ final class NativeScan implements AutoCloseable {
 
   private final SearchTargets targets;
   private final HeapWalker walker;
+  private final InnerPointers inner;
 
   /** A block is read again if its path gets better, since what it leads to shares that path. */
   private final BitSet unread = new BitSet();
@@ -47,7 +48,8 @@ final class NativeScan implements AutoCloseable {
    */
   private record Place(ReferencePath path, int holder, boolean sure, boolean onlyOfC) {}
 
-  NativeScan(SearchTargets targets, HeapWalker walker) {
+  NativeScan(SearchTargets targets, HeapWalker walker, InnerPointers inner) {
+    this.inner = inner;
     this.targets = targets;
     this.walker = walker;
   }
@@ -194,6 +196,7 @@ final class NativeScan implements AutoCloseable {
     }
     return (block.isBornInC() || !place.onlyOfC())
         && !isOfAFreeChunk(word, block)
+        && inner.believes(word, block)
         && targets.foundForNow(index, ELSEWHERE, place.holder());
   }
 

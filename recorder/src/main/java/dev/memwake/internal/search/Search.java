@@ -31,6 +31,7 @@ public final class Search {
   private final Roots roots;
   private final SearchTargets targets;
   private final HeapRoom room;
+  private final InnerPointers inner = new InnerPointers();
   private final @Nullable Duration limit;
   private @Nullable CleanerClaims claims;
   private Coverage coverage = Coverage.CUT_SHORT;
@@ -193,7 +194,8 @@ public final class Search {
 
   private void scanNativeMemory(
       HeapWalker walker, Origins origins, Predicate<Entry> mayBeUntracked) {
-    try (NativeScan scan = new NativeScan(targets, walker)) {
+    inner.beginRun();
+    try (NativeScan scan = new NativeScan(targets, walker, inner)) {
       scan.inFoundBlocks();
       if (isAnyUnseen(entry -> !entry.isBornInC())) {
         scan.inOtherBlocks(origins);

@@ -157,6 +157,22 @@ class LostRuleTest {
     assertThat(program.reasons(Program.DUMP)).isEqualTo(Map.of(Reason.LOST, 10));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "1, 0, IN_NATIVE_MEMORY",
+    "1, 24, IN_NATIVE_MEMORY",
+    "5, 40, LOST",
+    "10, 40, IN_NATIVE_MEMORY"
+  })
+  void aPointerDeepIntoABlockHoldsItOnlyIfThereAreMany(int blocks, int offset, Reason reason) {
+    program.ledger.gaps().noteMissedBlocks();
+    for (int block = 0; block < blocks; block++) {
+      Program.write(program.untracked(8), program.allocate(program.line(1)).address() + offset);
+    }
+
+    assertThat(program.reasons(Program.DUMP)).isEqualTo(Map.of(reason, blocks));
+  }
+
   @Test
   void afterAMissedStepNothingOlderIsALeak() {
     program.allocate(program.line(1));
